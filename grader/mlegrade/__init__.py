@@ -1,0 +1,5 @@
+"""An autograder and homework checker for maximum-likelihood homework."""
+
+from .mistake import Mistake
+
+__all__ = ["Mistake"]

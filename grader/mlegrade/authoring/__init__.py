@@ -1,0 +1,1 @@
+"""What an instructor does with an assignment: start it, verify it, build it."""

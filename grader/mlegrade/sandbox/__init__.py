@@ -1,0 +1,1 @@
+"""The trusted side of running student code: launching, file access, time limits, the self-test."""

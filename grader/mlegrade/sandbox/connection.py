@@ -1,0 +1,161 @@
+"""A running worker as the grader sees it: requests out, distrusted replies in, a clock on both."""
+
+import os
+import select
+import shutil
+import signal
+import sys
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from msgspec import Raw
+
+from .. import limits, wire
+from ..errors import DeadlineError, SandboxError
+from .broker import Broker
+from .launcher import Launcher
+
+_TICK = 0.025
+_WALL_FACTOR = 10  # a busy machine may give a worker this small a share of a core
+_START_SECONDS = 60
+
+Serve = Callable[[wire.Callback], wire.Return]
+
+
+class Lost(Exception):
+    """The worker is of no more use: "timeout", "crash", "MemoryError" or "garbled"."""
+
+
+class _Clock:
+    """Charges a request for the time that it computes or sleeps, not for waiting for a core."""
+
+    def __init__(self, pid: int, budget: float) -> None:
+        self._pid, self._budget = pid, budget
+        self._started = self._looked = time.monotonic()
+        self._process: Any = None
+        self._cpu = self._used = 0.0
+        self._signals = [] if sys.platform == "win32" else [(0.5, signal.SIGUSR1), (1.0, signal.SIGUSR2)]
+
+    def check(self) -> None:
+        now = time.monotonic()
+        if now - self._looked < _TICK:
+            return
+        import psutil  # quick answers, which are nearly all, never need it
+
+        try:
+            first_look = self._process is None
+            self._process = self._process or psutil.Process(self._pid)
+            cpu, memory = sum(self._process.cpu_times()[:2]), self._process.memory_info().rss
+            if first_look:
+                self._cpu, self._memory = cpu, memory
+            asleep = self._process.status() == psutil.STATUS_SLEEPING
+        except psutil.Error:
+            return  # it has ended, and its last words may be on their way
+        self._used += cpu - self._cpu
+        if asleep and cpu == self._cpu and not first_look:
+            self._used += min(now - self._looked, 2 * _TICK)
+        self._cpu, self._looked = cpu, now
+        if memory - self._memory > limits.MEMORY_BYTES:  # where the system has no limit to set
+            raise Lost("MemoryError")
+        spent = max(self._used, (now - self._started - 2) / _WALL_FACTOR)
+        if self._signals and spent >= self._signals[0][0] * self._budget:
+            os.kill(self._pid, self._signals.pop(0)[1])  # to learn where it is stuck
+        elif spent >= self._budget + 4 * _TICK:
+            raise Lost("timeout")
+
+
+class Connection:
+    def __init__(
+        self,
+        launcher: Launcher,
+        confine: bool,
+        files: Mapping[str, bytes],
+        warm: list[str],
+        deadline: float = float("inf"),
+    ) -> None:
+        self._scratch = launcher.new_scratch()
+        for name, content in files.items():
+            path = Path(self._scratch, name)
+            with suppress(OSError):  # a name that this system cannot hold costs only that file
+                if "/" in name:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+        self._process = launcher.start(self._scratch, confine, warm)
+        self._sockets = [each for each in (self._process.channel, self._process.broker) if each]
+        for each in self._sockets:
+            each.setblocking(False)
+        entries = sum(1 + name.count("/") for name in files)
+        self._broker = Broker(launcher.readable, self._scratch, entries)
+        self._deadline = deadline
+        self._incoming, self._outgoing = bytearray(), bytearray()
+        self._sent, self._awaited = 1, 0
+        try:
+            self.protections: dict[str, str] = wire.unpack(self.receive(_START_SECONDS).value)
+        except Lost:
+            self.close()
+            raise SandboxError("the process that runs student code ended as it started") from None
+
+    def close(self) -> None:
+        self._process.kill()
+        for each in filter(None, (self._process.channel, self._process.broker)):
+            each.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def send(self, requests: list[bytes]) -> None:
+        self._outgoing += wire.frame(wire.Batch(self._sent, list(map(Raw, requests))))
+        self._sent += len(requests)
+
+    def receive(self, budget: float, serve: Serve | None = None) -> wire.Reply:
+        """The reply to the oldest request that has none yet."""
+        clock = _Clock(self._process.pid, budget)
+        for _ in range(limits.CALLBACKS):
+            message = self._next_message(clock)
+            if isinstance(message, wire.Callback):
+                self._outgoing += wire.frame(serve(message) if serve else wire.Return(error="unknown"))
+            elif message.serial == self._awaited:
+                self._awaited += 1
+                return message
+            elif not 0 < message.serial < self._awaited:  # a second answer costs no later check
+                raise Lost("garbled")
+        raise Lost("timeout")
+
+    def _next_message(self, clock: _Clock) -> wire.Reply | wire.Callback:
+        header = wire.HEADER.size
+        while True:
+            if len(self._incoming) >= header:
+                end = header + wire.HEADER.unpack_from(self._incoming)[0]
+                if end > limits.REPLY_BYTES:
+                    raise Lost("garbled")
+                if len(self._incoming) >= end:
+                    body = bytes(self._incoming[header:end])
+                    del self._incoming[:end]
+                    try:
+                        return wire.decode_untrusted(body)
+                    except wire.WireError:
+                        raise Lost("garbled") from None
+            if time.monotonic() > self._deadline:
+                raise DeadlineError
+            clock.check()
+            if not self._exchange():
+                raise Lost("crash")
+
+    def _exchange(self) -> bool:
+        """Move what can be moved within one tick. False once the worker has gone."""
+        channel = self._process.channel
+        try:
+            if self._outgoing:
+                with suppress(BlockingIOError):
+                    del self._outgoing[: channel.send(self._outgoing)]
+            for ready in select.select(self._sockets, [channel] if self._outgoing else [], [], _TICK)[0]:
+                if ready is channel:
+                    if not (data := channel.recv(1 << 16)):
+                        return False
+                    self._incoming += data
+                elif not self._broker.serve(ready):
+                    self._sockets.remove(ready)
+        except ConnectionError:
+            return False
+        return True

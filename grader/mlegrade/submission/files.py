@@ -1,0 +1,128 @@
+"""Reads one submission into memory, within the limits, from a file, a folder or a zip."""
+
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from .. import limits
+from ..errors import SubmissionError
+
+Files = dict[str, bytes]  # by path within the submission, with forward slashes
+
+_CLUTTER = {"__macosx", ".ipynb_checkpoints", "__pycache__", ".git", "site-packages", "node_modules", ".venv"}
+_CLUTTER |= {".ds_store", "thumbs.db", "desktop.ini", ".virtual_documents", ".mypy_cache", ".pytest_cache"}
+_UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+
+
+class Entry(NamedTuple):
+    """A file that has been listed and not yet read."""
+
+    path: str
+    size: int
+    read: Callable[[], bytes]
+
+
+def read(path: Path) -> Files:
+    if path.is_dir():
+        return gather(list_folder(path))
+    return gather([Entry(path.name, path.stat().st_size, path.read_bytes)])
+
+
+def list_folder(folder: Path) -> Iterator[Entry]:
+    """Its files. A link that leads outside is listed, and refused when it is read."""
+    root = folder.resolve()
+    for parent, folders, names in os.walk(root):
+        if "pyvenv.cfg" in names and parent != str(root):
+            folders.clear()
+            continue
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
+        if len(Path(parent).parts) - len(root.parts) > 2 * limits.FOLDER_DEPTH:
+            links, folders[:] = list(folders), []  # listed, so that the depth is refused
+        for name in sorted(name for name in [*names, *links] if not is_clutter(name)):
+            path = Path(parent, name)
+            relative = path.relative_to(root).as_posix()
+            if path.is_symlink():
+                yield Entry(relative, 0, partial(_refuse_link, relative))
+            elif path.is_file() or name in links:
+                yield Entry(relative, path.stat().st_size, path.read_bytes)
+
+
+def list_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
+    members = archive.infolist()
+    if len(members) > limits.ZIP_ENTRIES:
+        raise SubmissionError(f"The zip has more than {limits.ZIP_ENTRIES:,} entries. Hand in only your work.")
+    paths = [member.filename.replace("\\", "/") for member in members]
+    environments = {path.removesuffix("pyvenv.cfg") for path in paths if path.endswith("/pyvenv.cfg")}
+    for member, path in zip(members, paths, strict=True):
+        inside_environment = environments and any(path[: at + 1] in environments for at in _slashes(path))
+        if path.endswith("/") or is_clutter(path) or inside_environment:
+            continue
+        is_link = member.external_attr >> 28 == 0o12
+        reader = partial(_refuse_link, path) if is_link else partial(_read_member, archive, member)
+        yield Entry(path, member.file_size, reader)
+
+
+def is_clutter(path: str) -> bool:
+    return any(part in _CLUTTER or part.startswith("._") for part in path.lower().split("/"))
+
+
+def gather(entries: Iterable[Entry]) -> Files:
+    """Read the entries, and unpack the zips among them."""
+    files: Files = {}
+    size = count = 0
+
+    def add(entries: Iterable[Entry], prefix: str, zips: int) -> None:
+        nonlocal size, count
+        for entry in entries:
+            path = prefix + _inside(entry.path)
+            size, count = size + entry.size, count + 1
+            _enforce_limits(path, size, count, zips)
+            try:
+                content = entry.read()
+                if path.lower().endswith(".zip"):
+                    add(list_zip(zipfile.ZipFile(io.BytesIO(content))), path[:-4] + "/", zips + 1)
+                else:
+                    files[path] = content
+            except _UNREADABLE as error:
+                cause = error.strerror if isinstance(error, OSError) and error.strerror else error
+                raise SubmissionError(f"{path} cannot be read ({cause}). Hand in the file again.") from None
+
+    add(entries, "", 0)
+    return files
+
+
+def _slashes(path: str) -> Iterator[int]:
+    return (at for at, character in enumerate(path) if character == "/")
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    with archive.open(member) as file:
+        return file.read(member.file_size + 1)  # never more than was declared, and counted
+
+
+def _refuse_link(path: str) -> bytes:
+    raise SubmissionError(f"{path} is a link to another file, which is not followed. Hand in the file itself.")
+
+
+def _inside(path: str) -> str:
+    parts = [part for part in path.replace("\\", "/").split("/") if part not in ("", ".")]
+    if not parts or ".." in parts or path.startswith(("/", "\\")) or parts[0].endswith(":"):
+        raise SubmissionError(f"The entry {path} points outside the submission. Hand in the files themselves.")
+    return "/".join(parts).replace(":", "_").encode(errors="replace").decode()
+
+
+def _enforce_limits(path: str, size: int, count: int, zips: int) -> None:
+    for exceeded, what in [
+        (size > limits.SUBMISSION_BYTES, f"is larger than {limits.SUBMISSION_BYTES // limits.MB} MB"),
+        (count > limits.SUBMISSION_FILES, f"has more than {limits.SUBMISSION_FILES:,} files"),
+        (path.count("/") > limits.FOLDER_DEPTH, f"has folders nested more than {limits.FOLDER_DEPTH} deep"),
+        (zips > limits.ZIP_DEPTH, f"has zips nested more than {limits.ZIP_DEPTH} deep"),
+    ]:
+        if exceeded:
+            raise SubmissionError(f"The submission {what}. Hand in only your notebook or module, and its helpers.")

@@ -1,0 +1,1 @@
+"""The untrusted side. The grader launches these modules and never imports them."""

@@ -1,0 +1,131 @@
+"""What a worker gives up before it runs a student's code."""
+
+import ctypes
+import json
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from .. import limits
+
+if sys.platform != "win32":
+    import resource
+
+_PR_SET_PDEATHSIG = 1
+_FIRST_WORKER_ID = 60_000  # inside the 65,536 ids that a container usually maps
+
+Step = Callable[[], None]
+
+
+class Confinement:
+    """Prepared once in the template, applied in each worker."""
+
+    def __init__(self, libraries: list[str], private: list[str], scratch_root: str) -> None:
+        self._libraries, self._private = libraries, private
+        self._libc = ctypes.CDLL(None, use_errno=True)
+        self._unavailable: dict[str, str] = {}
+        self._steps: dict[str, Step] = {"resource limits": self._limit_resources}
+        if sys.platform == "darwin":
+            self._steps["macOS sandbox"] = self._enter_macos_sandbox
+        if sys.platform == "linux":
+            self._user = _FIRST_WORKER_ID + os.getpid() % 5_000
+            self._needs_root_lookups = not all(map(_anyone_can_reach, [*libraries, scratch_root]))
+            if os.geteuid() == 0:
+                self._steps["separate user"] = self._become_nobody
+            self._steps["ends with the grader"] = self._end_with_parent
+            self._prepare("Landlock", self._prepare_landlock)
+            self._prepare("seccomp", self._prepare_seccomp)
+
+    def apply(self, broker: socket.socket) -> dict[str, str]:
+        """Take each step. Gives, for each, why it failed or else an empty text."""
+        self._broker = broker
+        outcome = dict(self._unavailable)
+        for name, step in self._steps.items():
+            try:
+                step()
+                outcome[name] = ""
+            except (OSError, ValueError) as error:  # the self-test decides what is enough
+                outcome[name] = str(error)
+        return outcome
+
+    def _prepare(self, name: str, prepare: Callable[[], Step]) -> None:
+        try:
+            self._steps[name] = prepare()
+        except Exception as error:  # each binding has its own ways to say "not here"
+            self._unavailable[name] = str(error) or type(error).__name__
+
+    def _limit_resources(self) -> None:
+        caps = {
+            resource.RLIMIT_CORE: 0,
+            resource.RLIMIT_FSIZE: limits.SCRATCH_FILE_BYTES,
+            resource.RLIMIT_NOFILE: limits.OPEN_FILES,
+        }
+        if sys.platform == "linux":
+            caps[resource.RLIMIT_AS] = int(_read("/proc/self/statm")[0]) * resource.getpagesize()
+            caps[resource.RLIMIT_AS] += limits.MEMORY_BYTES
+            # The kernel counts all of a user's threads, and a TA has many already.
+            running = int(_read("/proc/loadavg")[3].split(b"/")[1]) if os.geteuid() else 0
+            caps[resource.RLIMIT_NPROC] = running + limits.THREADS
+        for kind, cap in caps.items():
+            with suppress(ValueError):  # already lower
+                resource.setrlimit(kind, (cap, cap))
+
+    def _become_nobody(self) -> None:
+        os.setgroups([])
+        os.setresgid(self._user, self._user, self._user)
+        os.setresuid(self._user, self._user, 0 if self._needs_root_lookups else self._user)
+        if self._needs_root_lookups:
+            # Imports must look files up under a closed home folder. Opening stays with the broker.
+            self._libc.setfsuid(0)
+
+    def _end_with_parent(self) -> None:
+        self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+
+    def _prepare_landlock(self) -> Step:
+        import landlock
+
+        nothing_allowed = landlock.Ruleset()  # the broker opens files on the worker's behalf
+
+        def restrict() -> None:
+            nothing_allowed.apply()
+            os.close(nothing_allowed._fd)  # or a worker could add rules for the next one
+
+        return restrict
+
+    def _prepare_seccomp(self) -> Step:
+        from .syscalls import Filter
+
+        allowed = Filter(self._libc)
+        return lambda: allowed.load(self._broker)
+
+    def _enter_macos_sandbox(self) -> None:
+        def rule(verb: str, paths: list[str]) -> str:
+            quoted = (json.dumps(os.path.realpath(path), ensure_ascii=False) for path in paths)
+            return f"({verb} {' '.join(f'(subpath {path})' for path in quoted)})"
+
+        system = ["/usr/lib", "/System/Library", "/dev/urandom", f"{sys.base_prefix}/lib"]
+        homebrew = ["/opt/homebrew/Cellar", "/usr/local/Cellar"]
+        profile = [
+            "(version 1) (deny default) (allow file-read-metadata) (allow signal (target self))",
+            '(allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "kern.os"))',
+            rule("allow file-read* file-map-executable", [*system, *homebrew, *self._libraries]),
+            rule("deny file-read-data", self._private),
+            rule("allow file-read* file-write*", [os.getcwd(), "/dev/null"]),
+        ]
+        reason = ctypes.c_char_p()
+        if self._libc.sandbox_init("\n".join(profile).encode(), ctypes.c_uint64(0), ctypes.byref(reason)):
+            raise OSError((reason.value or b"refused").decode())
+
+
+def _read(path: str) -> list[bytes]:
+    with open(path, "rb", buffering=0) as file:
+        return file.read(200).split()
+
+
+def _anyone_can_reach(folder: str) -> bool:
+    path = Path(folder).resolve()
+    return all(each.stat().st_mode & 0o001 for each in [path, *path.parents] if each.is_dir())

@@ -1,0 +1,60 @@
+"""What student code can import: the same things on every machine, whatever is installed."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from types import FrameType, ModuleType
+from typing import Any
+
+
+class Importer:
+    """Finds the modules that were handed in, and refuses packages that are not allowed."""
+
+    def __init__(
+        self,
+        packages: list[str],
+        scratch: str,
+        helpers: dict[str, list[bytes]],
+        run: Callable[[list[bytes], dict[str, Any]], None],
+    ) -> None:
+        self._packages, self._scratch, self._run = packages, scratch, run
+        self._helpers = {os.path.join(scratch, *path.split("/")): code for path, code in helpers.items()}
+        self._folders = [os.getcwd(), scratch]
+
+    def is_students(self, frame: FrameType) -> bool:
+        return frame.f_code.co_filename.startswith(("<student ", self._scratch))
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        frame = sys._getframe(1)
+        while frame.f_back and frame.f_globals.get("__name__", "").lstrip("_").startswith(_MACHINERY):
+            frame = frame.f_back
+        if not self.is_students(frame):
+            return None  # a library's own imports are its own affair
+        if path is None:
+            added = [os.path.abspath(folder) for folder in sys.path]
+            # Platforms flatten folders, so a module is looked for wherever it was handed in.
+            elsewhere = map(os.path.dirname, self._helpers)
+            path = [*self._folders, *added, *elsewhere]
+        spec = PathFinder.find_spec(name, [folder for folder in path if folder.startswith(self._scratch)])
+        is_library = name.partition(".")[0] in (*self._packages, *sys.stdlib_module_names)
+        if spec and name not in self._packages and (spec.origin or not is_library):
+            if spec.origin in self._helpers:
+                spec.loader = self  # type: ignore[assignment]
+            return spec
+        if is_library or "." in name:
+            return None
+        raise ModuleNotFoundError(
+            f"{name} is not available. Answers may import the standard library, "
+            f"{', '.join(self._packages)} and modules that are handed in with them.",
+            name=name,
+        )
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._run(self._helpers[str(module.__file__)], vars(module))
+
+
+_MACHINERY = ("importlib", "frozen_importlib")
