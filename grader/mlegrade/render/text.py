@@ -1,0 +1,19 @@
+"""Makes any text safe to show, and writes numbers as every renderer does."""
+
+import re
+
+# Controls other than tab and newline, marks that reorder or break a line, and halves of surrogate pairs.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def safe(text: str) -> str:
+    """The text with whatever could steer a display spelt out, as in `\\x1b`."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def number(points: float) -> str:
+    return f"{round(points, 2) + 0:g}"
+
+
+def out_of(score: float, maximum: float) -> str:
+    return f"{number(score)} / {number(maximum)}"
