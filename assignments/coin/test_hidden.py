@@ -1,0 +1,153 @@
+"""Checks that students see once marks are published."""
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import weight
+
+# Ranges for theta and for the share of heads. Neither comes near the other or near a fair coin.
+LOW, HIGH = (0.17, 0.4), (0.6, 0.83)
+# An estimate may come from a numerical search, which stops within about 1e-5.
+SEARCHED = {"scale": 1, "tolerance": 2e-5}
+
+
+def flips_of(rng, n, share):
+    """n flips in a random order, with a share of heads from this range."""
+    return rng.permutation(np.arange(n) < round(n * rng.uniform(*share))).astype(int)
+
+
+def either_side(rng):
+    """A theta and some flips, with theta below the estimate and then above it."""
+    return [(rng.uniform(*LOW), flips_of(rng, 13, HIGH)), (rng.uniform(*HIGH), flips_of(rng, 41, LOW))]
+
+
+def one_sided(rng):
+    """A theta and some flips: all heads, all tails, and a single flip."""
+    return [
+        (rng.uniform(*LOW), np.ones(6, dtype=int)),
+        (rng.uniform(*HIGH), np.zeros(9, dtype=int)),
+        (rng.uniform(*HIGH), np.array([1])),
+    ]
+
+
+@weight(6)
+def test_parse_flips_of_any_length(agree, rng):
+    """parse_flips reads records of any length"""
+    for n in (11, 37):
+        agree.parse_flips("".join("TH"[flip] for flip in flips_of(rng, n, HIGH)))
+    agree.parse_flips("TTTT")
+    agree.parse_flips("H")
+
+
+@weight(7)
+def test_likelihood_of_mixed_flips(agree, rng):
+    """likelihood of mixed heads and tails"""
+    for theta, flips in either_side(rng):
+        agree.likelihood(theta, flips)
+
+
+@weight(3)
+def test_likelihood_of_one_sided_flips(agree, rng):
+    """likelihood of all heads or all tails"""
+    for theta, flips in one_sided(rng):
+        agree.likelihood(theta, flips)
+
+
+@weight(2)
+def test_likelihood_at_the_ends(agree):
+    """likelihood when theta is 0 or 1"""
+    agree.likelihood(1.0, np.array([1, 1, 1]), scale=1)
+    agree.likelihood(0.0, np.array([0, 0]), scale=1)
+    agree.likelihood(1.0, np.array([1, 0, 1]), scale=1)
+    agree.likelihood(0.0, np.array([0, 1, 0, 0]), scale=1)
+
+
+@weight(6)
+def test_log_likelihood_of_mixed_flips(agree, rng):
+    """log_likelihood of mixed heads and tails"""
+    for theta, flips in either_side(rng):
+        agree.log_likelihood(theta, flips)
+
+
+@weight(3)
+def test_log_likelihood_of_one_sided_flips(agree, rng):
+    """log_likelihood of all heads or all tails"""
+    for theta, flips in one_sided(rng):
+        agree.log_likelihood(theta, flips)
+
+
+@weight(4)
+def test_log_likelihood_of_many_flips(agree, rng):
+    """log_likelihood stays finite for 3,000 flips"""
+    agree.log_likelihood(rng.uniform(*LOW), flips_of(rng, 3000, HIGH))
+
+
+@weight(8)
+def test_gradient_around_the_peak(agree, rng):
+    """gradient below, above and at the estimate"""
+    for theta, flips in either_side(rng):
+        agree.gradient(theta, flips)
+    flips = flips_of(rng, 19, HIGH)
+    agree.gradient(float(flips.mean()), flips, scale=len(flips))
+
+
+@weight(4)
+def test_gradient_of_one_sided_flips(agree, rng):
+    """gradient for all heads or all tails"""
+    for theta, flips in one_sided(rng):
+        agree.gradient(theta, flips)
+
+
+@weight(5)
+def test_second_derivative_of_mixed_flips(agree, rng):
+    """second_derivative for mixed heads and tails"""
+    for theta, flips in either_side(rng):
+        agree.second_derivative(theta, flips)
+
+
+@weight(2)
+def test_second_derivative_of_one_sided_flips(agree, rng):
+    """second_derivative for all heads or all tails"""
+    for theta, flips in one_sided(rng):
+        agree.second_derivative(theta, flips)
+
+
+@weight(5)
+def test_mle_of_mixed_flips(agree, rng):
+    """mle of mixed heads and tails"""
+    for n, share in [(13, HIGH), (41, LOW), (173, HIGH)]:
+        agree.mle(flips_of(rng, n, share), **SEARCHED)
+
+
+@weight(2)
+def test_mle_of_one_sided_flips(agree):
+    """mle of all heads, all tails, and all tails but one"""
+    agree.mle(np.ones(6, dtype=int), **SEARCHED)
+    agree.mle(np.zeros(9, dtype=int), **SEARCHED)
+    agree.mle(np.array([0, 0, 0, 0, 1, 0]), **SEARCHED)
+
+
+@weight(6)
+def test_gradient_ascent_from_below(agree, rng):
+    """gradient_ascent from below the estimate, after 0, 1 and 7 updates"""
+    flips, theta0 = flips_of(rng, 13, HIGH), rng.uniform(*LOW)
+    for n_steps in (0, 1, 7):
+        agree.gradient_ascent(flips, theta0, 0.002, n_steps)
+
+
+@weight(6)
+def test_gradient_ascent_from_above(agree, rng):
+    """gradient_ascent from above the estimate, after 2, 5 and 24 updates"""
+    flips, theta0 = flips_of(rng, 31, LOW), rng.uniform(*HIGH)
+    for n_steps in (2, 5, 24):
+        agree.gradient_ascent(flips, theta0, 0.0004, n_steps)
+
+
+@weight(3)
+def test_theta_hat_five_value(agree):
+    """theta_hat_five is the estimate for HTHHT"""
+    agree.theta_hat_five(**SEARCHED)
+
+
+@weight(3)
+def test_theta_hat_fifty_value(agree):
+    """theta_hat_fifty is the estimate for 29 heads in 50 flips"""
+    agree.theta_hat_fifty(**SEARCHED)

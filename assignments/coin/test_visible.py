@@ -1,0 +1,77 @@
+"""Checks that students see, on flips few enough to redo by hand."""
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import weight
+
+HTHHT = np.array([1, 0, 1, 1, 0])
+TTHTTTH = np.array([0, 0, 1, 0, 0, 0, 1])
+HHHT = np.array([1, 1, 1, 0])
+
+
+@weight(2)
+def test_parse_flips_by_hand(agree):
+    """parse_flips reads short records"""
+    agree.parse_flips("HTHHT")
+    agree.parse_flips("TTH")
+
+
+@weight(4)
+def test_likelihood_by_hand(agree):
+    """likelihood of a few flips"""
+    agree.likelihood(0.3, HTHHT)
+    agree.likelihood(0.8, HHHT)
+    agree.likelihood(0.4, TTHTTTH)
+
+
+@weight(5)
+def test_log_likelihood_by_hand(agree):
+    """log_likelihood of a few flips"""
+    agree.log_likelihood(0.3, HTHHT)
+    agree.log_likelihood(0.8, HHHT)
+    agree.log_likelihood(0.4, TTHTTTH)
+
+
+@weight(4)
+def test_gradient_by_hand(agree):
+    """gradient for a few flips"""
+    agree.gradient(0.2, HTHHT)
+    agree.gradient(0.4, HHHT)
+    agree.gradient(0.7, TTHTTTH)
+
+
+@weight(3)
+def test_second_derivative_by_hand(agree):
+    """second_derivative for a few flips"""
+    agree.second_derivative(0.2, HTHHT)
+    agree.second_derivative(0.4, HHHT)
+    agree.second_derivative(0.7, TTHTTTH)
+
+
+@weight(3)
+def test_mle_by_hand(agree):
+    """mle of a few flips"""
+    # Not HTHHT, whose estimate is a later question. The tolerance admits a numerical search.
+    agree.mle(HHHT, scale=1, tolerance=2e-5)
+    agree.mle(TTHTTTH, scale=1, tolerance=2e-5)
+    agree.mle(np.array([1, 0, 1, 1, 0, 0, 1, 1]), scale=1, tolerance=2e-5)
+
+
+@weight(4)
+def test_gradient_ascent_by_hand(agree):
+    """gradient_ascent after 1, 0, 2 and 3 updates"""
+    agree.gradient_ascent(HTHHT, 0.2, 0.01, 1)
+    agree.gradient_ascent(HTHHT, 0.2, 0.01, 0)
+    agree.gradient_ascent(HTHHT, 0.2, 0.01, 2)
+    agree.gradient_ascent(TTHTTTH, 0.7, 0.005, 3)
+
+
+@weight(0)
+def test_theta_hat_five_form(agree):
+    """theta_hat_five is one number"""
+    agree.theta_hat_five(form_only=True)
+
+
+@weight(0)
+def test_theta_hat_fifty_form(agree):
+    """theta_hat_fifty is one number"""
+    agree.theta_hat_fifty(form_only=True)

@@ -1,0 +1,1 @@
+"""The mathematics of each assignment. Every expected value comes from here."""

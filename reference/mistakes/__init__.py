@@ -1,0 +1,1 @@
+"""Known wrong answers. Each sentence describes the outputs, so it holds for any code that gives them."""

@@ -1,0 +1,419 @@
+"""Known wrong answers to the coin assignment."""
+
+from collections.abc import Callable
+from math import comb, lgamma
+from typing import Any
+
+import numpy as np
+from numpy import log
+
+from mlegrade import Mistake
+
+from .. import coin
+from .loops import AVERAGED_STEP, CLOSED_FORM, RETURNS_HEIGHT, Loop, climb, loop_mistakes
+
+Forms = tuple[Callable[..., Any], ...]
+
+
+def counted(*formulas: Callable[[Any, int, int], Any]) -> Forms:
+    """Answers from formulas in p (theta), h (the number of heads) and t (the number of tails)."""
+
+    def answer(formula: Callable[[Any, int, int], Any]) -> Callable[..., Any]:
+        return lambda theta, flips: formula(np.float64(theta), *coin.heads_and_tails(flips))
+
+    return tuple(map(answer, formulas))
+
+
+def misread(change: Callable[[Any], Any]) -> dict[str, Callable[..., Any]]:
+    """Each right formula, applied to flips that have been changed."""
+    return {
+        "likelihood": lambda theta, flips: coin.likelihood(theta, change(flips)),
+        "log_likelihood": lambda theta, flips: coin.log_likelihood(theta, change(flips)),
+        "gradient": lambda theta, flips: coin.gradient(theta, change(flips)),
+        "second_derivative": lambda theta, flips: coin.second_derivative(theta, change(flips)),
+    }
+
+
+def ascent(loop: Loop, flips: Any, theta0: float, step_size: float, n_steps: int) -> Any:
+    return loop(lambda theta: coin.gradient(np.float64(theta), flips), theta0, step_size, n_steps)
+
+
+MISTAKES = [
+    Mistake(
+        "negated",
+        "Your values are those for the negative of the log-likelihood. We maximise here, so there is no minus sign "
+        "in front, as there would be for a loss.",
+        log_likelihood=lambda theta, flips: -coin.log_likelihood(theta, flips),
+        gradient=lambda theta, flips: -coin.gradient(theta, flips),
+        second_derivative=lambda theta, flips: -coin.second_derivative(theta, flips),
+    ),
+    Mistake(
+        "heads-tails-swapped",
+        "Heads and tails have changed places. A 1 is heads, and theta is the probability of heads.",
+        **misread(lambda flips: 1 - flips),
+        parse_flips=lambda text: 1 - coin.parse_flips(text),
+        mle=lambda flips: 1 - coin.mle(flips),
+        gradient_ascent=lambda flips, *rest: ascent(climb, 1 - flips, *rest),
+        theta_hat_five=0.4,
+        theta_hat_fifty=0.42,
+    ),
+    Mistake(
+        "first-dropped",
+        "The first flip is left out. Python counts positions from 0.",
+        **misread(lambda flips: flips[1:]),
+        parse_flips=lambda text: coin.parse_flips(text[1:]),
+        mle=(lambda flips: coin.mle(flips[1:]), lambda flips: flips[1:].sum() / len(flips)),
+    ),
+    Mistake(
+        "last-dropped",
+        "The last flip is left out. A range or a slice already stops just before its end.",
+        **misread(lambda flips: flips[:-1]),
+        parse_flips=lambda text: coin.parse_flips(text[:-1]),
+        mle=(lambda flips: coin.mle(flips[:-1]), lambda flips: flips[:-1].sum() / len(flips)),
+    ),
+    Mistake(
+        "only-first",
+        "Only the first flip counts in your result. If there is a loop, the return belongs after it.",
+        **misread(lambda flips: flips[:1]),
+        parse_flips=lambda text: coin.parse_flips(text[:1]),
+    ),
+    Mistake(
+        "only-last",
+        "Only the last flip counts in your result. Each flip should build on what came before, not replace it.",
+        **misread(lambda flips: flips[-1:]),
+        parse_flips=lambda text: coin.parse_flips(text[-1:]),
+    ),
+    Mistake(
+        "all-tails",
+        'Every flip is treated as tails. The text has a capital "H" for heads, and the array has the number 1.',
+        **misread(np.zeros_like),
+        parse_flips=lambda text: [0] * len(text),
+    ),
+    Mistake(
+        "all-heads",
+        "Every flip is treated as heads. Check how you tell heads from tails, and how you count them.",
+        **misread(np.ones_like),
+        parse_flips=lambda text: [1] * len(text),
+    ),
+    Mistake(
+        "tails-missing",
+        "Only the heads count in your result. Each tail has its own part to play.",
+        **misread(lambda flips: flips[flips == 1]),
+        parse_flips=lambda text: [1] * text.count("H"),
+    ),
+    Mistake(
+        "heads-missing",
+        "Only the tails count in your result. Each head has its own part to play.",
+        **misread(lambda flips: flips[flips == 0]),
+    ),
+    Mistake(
+        "n-for-tails",
+        "The number of flips stands where the number of tails belongs. Of n flips, only n − k are tails.",
+        **misread(lambda flips: np.append(flips, np.zeros(flips.sum()))),
+    ),
+    Mistake(
+        "n-for-heads",
+        "The number of flips stands where the number of heads belongs. Of n flips, only k are heads.",
+        **misread(lambda flips: np.append(flips, np.ones((1 - flips).sum()))),
+    ),
+    Mistake(
+        "heads-for-tails",
+        "The number of heads is used for the tails as well. There are k heads but n − k tails.",
+        **misread(lambda flips: np.repeat([1, 0], flips.sum())),
+    ),
+    Mistake(
+        "counts-missing",
+        "Your result is that for one head and one tail, whatever the flips. Each must count as often as it occurs.",
+        **misread(lambda flips: [1, 0]),
+    ),
+    Mistake(
+        "tails-off-by-one",
+        "Your number of tails is out by one. Heads and tails together should come to the number of flips.",
+        likelihood=counted(lambda p, h, t: p**h * (1 - p) ** (t - 1), lambda p, h, t: p**h * (1 - p) ** (t + 1)),
+        log_likelihood=counted(
+            lambda p, h, t: h * log(p) + (t - 1) * log(1 - p), lambda p, h, t: h * log(p) + (t + 1) * log(1 - p)
+        ),
+        gradient=counted(lambda p, h, t: h / p - (t - 1) / (1 - p), lambda p, h, t: h / p - (t + 1) / (1 - p)),
+    ),
+    Mistake(
+        "plus-for-minus",
+        "There is a plus where a minus belongs: the tails number n − k, and each has probability 1 − θ.",
+        likelihood=counted(lambda p, h, t: p**h * (1 + p) ** t, lambda p, h, t: p**h * (1 - p) ** (t + 2 * h)),
+        log_likelihood=counted(
+            lambda p, h, t: h * log(p) + t * log(1 + p), lambda p, h, t: h * log(p) + (t + 2 * h) * log(1 - p)
+        ),
+        gradient=counted(lambda p, h, t: h / p - t / (1 + p), lambda p, h, t: h / p - (t + 2 * h) / (1 - p)),
+        second_derivative=counted(
+            lambda p, h, t: -h / p**2 - t / (1 + p) ** 2, lambda p, h, t: -h / p**2 - (t + 2 * h) / (1 - p) ** 2
+        ),
+    ),
+    Mistake(
+        "theta-for-tails",
+        "The tails are given the probability θ too. If heads has probability θ, tails has what is left.",
+        likelihood=counted(lambda p, h, t: p ** (h + t)),
+        log_likelihood=counted(lambda p, h, t: (h + t) * log(p)),
+        gradient=counted(lambda p, h, t: (h - t) / p),
+        second_derivative=counted(lambda p, h, t: -(h + t) / p**2),
+    ),
+    Mistake(
+        "brackets",
+        "Your values are what the formula gives with a pair of brackets missing or misplaced. Python does ** "
+        "first, then * and /, then + and −, so 1 − θ and n − k each need their own.",
+        likelihood=counted(
+            lambda p, h, t: p**h * (1 - p) ** (h + t) - h,
+            lambda p, h, t: p**h * (1 - p**t),
+            lambda p, h, t: p**h - p**t,
+            lambda p, h, t: (p**h * (1 - p)) ** t,
+        ),
+        log_likelihood=counted(
+            lambda p, h, t: h * log(p) + h + t - h * log(1 - p),
+            lambda p, h, t: h * log(p) + t * (1 - log(p)),
+            lambda p, h, t: (h * log(p) + t) * log(1 - p),
+        ),
+        gradient=counted(
+            lambda p, h, t: h / p - t - p,
+            lambda p, h, t: h / p - (h + t) - h / (1 - p),
+            lambda p, h, t: h / p - (h + t) - h - p,
+            lambda p, h, t: (h / p - t) / (1 - p),
+            lambda p, h, t: (h - (h + t) * p) / p * (1 - p),
+        ),
+        second_derivative=counted(
+            lambda p, h, t: -h / p**2 - t / (1 - p**2),
+            lambda p, h, t: -h / p**2 - t - p**2,
+            lambda p, h, t: -h / p**2 - (h + t) - h / (1 - p) ** 2,
+            lambda p, h, t: -((h / p) ** 2) - (t / (1 - p)) ** 2,
+        ),
+    ),
+    Mistake(
+        "tails-sign",
+        "The term for tails has the wrong sign; the term for heads is right. Check it against the formula.",
+        likelihood=counted(lambda p, h, t: p**h * (p - 1) ** t),
+        log_likelihood=counted(lambda p, h, t: h * log(p) - t * log(1 - p)),
+        gradient=counted(lambda p, h, t: h / p + t / (1 - p)),
+        second_derivative=counted(lambda p, h, t: -h / p**2 + t / (1 - p) ** 2),
+    ),
+    Mistake(
+        "heads-sign",
+        "The term for heads has the wrong sign; the term for tails is right. Check it against the formula.",
+        log_likelihood=counted(lambda p, h, t: -h * log(p) + t * log(1 - p)),
+        gradient=counted(lambda p, h, t: -h / p - t / (1 - p)),
+        second_derivative=counted(lambda p, h, t: h / p**2 - t / (1 - p) ** 2),
+    ),
+    Mistake(
+        "times-for-power",
+        "You multiply where the formula raises to a power. In Python a power is written with two stars.",
+        likelihood=counted(
+            lambda p, h, t: p * h * (1 - p) * t,
+            lambda p, h, t: p * h * (1 - p) ** t,
+            lambda p, h, t: p**h * (1 - p) * t,
+        ),
+        second_derivative=counted(lambda p, h, t: -h / p * 2 - t / (1 - p) * 2),
+    ),
+    Mistake(
+        "divide-and-multiply",
+        "Multiplying and dividing have changed places somewhere. Check each term against the formula.",
+        likelihood=counted(lambda p, h, t: p**h / (1 - p) ** t),
+        log_likelihood=counted(
+            lambda p, h, t: h / log(p) + t * log(1 - p), lambda p, h, t: h * log(p) + t / log(1 - p)
+        ),
+        gradient=counted(
+            lambda p, h, t: h * p - t * (1 - p),
+            lambda p, h, t: h * p - t / (1 - p),
+            lambda p, h, t: h / p - t * (1 - p),
+        ),
+        second_derivative=counted(
+            lambda p, h, t: -h * p**2 - t / (1 - p) ** 2, lambda p, h, t: -h / p**2 - t * (1 - p) ** 2
+        ),
+        mle=lambda flips: flips.sum() * len(flips),
+    ),
+    Mistake(
+        "sum-for-product",
+        "You add probabilities. The chance that independent flips all happen is the product of their chances.",
+        likelihood=counted(
+            lambda p, h, t: h * p + t * (1 - p),
+            lambda p, h, t: 1 + h * p + t * (1 - p),
+            lambda p, h, t: p**h + (1 - p) ** t,
+        ),
+        log_likelihood=counted(lambda p, h, t: log(h * p + t * (1 - p))),
+    ),
+    Mistake(
+        "logs-multiplied",
+        "You multiply logs. A log turns a product into a sum, so the terms are added.",
+        log_likelihood=counted(
+            lambda p, h, t: h * log(p) * t * log(1 - p), lambda p, h, t: log(p) ** h * log(1 - p) ** t
+        ),
+    ),
+    Mistake(
+        "counts-misplaced",
+        "The counts of heads and tails are in the wrong place. A log brings a power down in front, as a multiplier.",
+        log_likelihood=counted(
+            lambda p, h, t: log(h * p) + log(t * (1 - p)), lambda p, h, t: log(p) ** h + log(1 - p) ** t
+        ),
+    ),
+    Mistake(
+        "log-missing",
+        "A log is missing. Both θ and 1 − θ go inside one.",
+        log_likelihood=counted(
+            lambda p, h, t: h * p + t * (1 - p),
+            lambda p, h, t: h * log(p) + t * (1 - p),
+            lambda p, h, t: h * p + t * log(1 - p),
+        ),
+    ),
+    Mistake(
+        "binomial-coefficient",
+        "You include the binomial coefficient, which counts every order of the flips. We want this one order alone.",
+        likelihood=counted(lambda p, h, t: comb(h + t, h) * p**h * (1 - p) ** t),
+        log_likelihood=counted(
+            lambda p, h, t: lgamma(h + t + 1) - lgamma(h + 1) - lgamma(t + 1) + h * log(p) + t * log(1 - p)
+        ),
+    ),
+    Mistake(
+        "log-for-likelihood",
+        "This is the log-likelihood. The likelihood itself is a probability, between 0 and 1.",
+        likelihood=coin.log_likelihood,
+    ),
+    Mistake(
+        "likelihood-for-log",
+        "This is the likelihood itself. The question asks for its log.",
+        log_likelihood=coin.likelihood,
+    ),
+    Mistake(
+        "underflow",
+        "Your values are right until the likelihood is too small for a float and becomes 0. Add up logs, so that "
+        "the tiny product is never formed.",
+        log_likelihood=counted(
+            lambda p, h, t: log(p**h * (1 - p) ** t), lambda p, h, t: log(p**h * (1 - p) ** t + 1e-300)
+        ),
+    ),
+    Mistake(
+        "likelihood-by-logs",
+        "Your likelihood is right except where θ is 0 or 1, where a log would not exist. Powers have no such trouble.",
+        likelihood=counted(lambda p, h, t: np.exp(h * log(p) + t * log(1 - p))),
+    ),
+    Mistake(
+        "slope-of-likelihood",
+        "This is the slope of the likelihood. We want the slope of the log-likelihood, which is much simpler.",
+        gradient=lambda theta, flips: coin.likelihood(theta, flips) * coin.gradient(theta, flips),
+    ),
+    Mistake(
+        "denominator-missing",
+        "Your value is the gradient times θ(1 − θ). It is zero in the right place, but its denominator is missing.",
+        gradient=counted(lambda p, h, t: h - (h + t) * p),
+    ),
+    Mistake(
+        "not-differentiated",
+        "This is the function of the question before. We want its slope.",
+        gradient=coin.log_likelihood,
+        second_derivative=coin.gradient,
+    ),
+    Mistake(
+        "wrong-power",
+        "A denominator has the wrong power. The derivative of 1/θ is −1/θ², so both denominators are squared.",
+        second_derivative=counted(
+            lambda p, h, t: -h / p - t / (1 - p),
+            lambda p, h, t: -h / p**2 - t / (1 - p),
+            lambda p, h, t: -h / p - t / (1 - p) ** 2,
+            lambda p, h, t: -h / p**3 - t / (1 - p) ** 3,
+        ),
+    ),
+    Mistake(
+        "floor-division",
+        "A quotient is rounded down to a whole number. In Python, // rounds down and / does not.",
+        gradient=counted(
+            lambda p, h, t: h // p - t // (1 - p),
+            lambda p, h, t: h // p - t / (1 - p),
+            lambda p, h, t: h / p - t // (1 - p),
+        ),
+        mle=lambda flips: flips.sum() // len(flips),
+    ),
+    Mistake(
+        "count-for-share",
+        "This is the number of heads. The estimate is a probability, so it lies between 0 and 1.",
+        mle=np.sum,
+        theta_hat_five=3,
+        theta_hat_fifty=29,
+    ),
+    Mistake(
+        "odds-for-share",
+        "This compares the heads with the tails. The estimate compares them with all the flips.",
+        mle=lambda flips: flips.sum() / (1 - flips).sum(),
+        theta_hat_five=3 / 2,
+        theta_hat_fifty=29 / 21,
+    ),
+    Mistake(
+        "percentage",
+        "This is a percentage. Give a probability, between 0 and 1.",
+        mle=lambda flips: 100 * coin.mle(flips),
+        theta_hat_five=60,
+        theta_hat_fifty=58,
+    ),
+    Mistake(
+        "count-off-by-one",
+        "A count is out by one. The estimate uses exactly the number of heads and the number of flips.",
+        mle=(
+            lambda flips: flips.sum() / (len(flips) - 1),
+            lambda flips: flips.sum() / (len(flips) + 1),
+            lambda flips: (flips.sum() + 1) / len(flips),
+            lambda flips: (flips.sum() - 1) / len(flips),
+        ),
+    ),
+    Mistake(
+        "smoothed",
+        "Your estimate counts an extra head and an extra tail. Maximum likelihood uses only the flips that were seen.",
+        mle=lambda flips: (flips.sum() + 1) / (len(flips) + 2),
+    ),
+    Mistake(
+        "max-for-argmax",
+        "This is the height of the peak. The estimate is the θ at which the peak stands.",
+        mle=lambda flips: coin.likelihood(coin.mle(flips), flips),
+        theta_hat_five=(0.6**3 * 0.4**2, 3 * log(0.6) + 2 * log(0.4)),
+        theta_hat_fifty=29 * log(0.58) + 21 * log(0.42),
+    ),
+    Mistake(
+        "fair-coin",
+        "This is the θ of a fair coin. The estimate comes from the flips alone.",
+        theta_hat_five=0.5,
+        theta_hat_fifty=0.5,
+    ),
+    Mistake(
+        "not-numbers",
+        "Your flips are still text. Each should be the number 1 or the number 0.",
+        parse_flips=(list, str, lambda text: list(map(str, coin.parse_flips(text)))),
+    ),
+    Mistake(
+        "minus-one-for-tails",
+        "Tails come out as −1. Here they are 0, so that adding up the flips counts the heads.",
+        parse_flips=lambda text: 2 * coin.parse_flips(text) - 1,
+    ),
+    Mistake(
+        "reversed",
+        "The flips come out last first. Keep their order.",
+        parse_flips=lambda text: coin.parse_flips(text[::-1]),
+    ),
+    Mistake(
+        "flips-counted",
+        "You count the flips. This question asks for one entry for each flip.",
+        parse_flips=(lambda text: text.count("H"), lambda text: [text.count("H"), text.count("T")]),
+    ),
+    *loop_mistakes(gradient_ascent=ascent),
+    Mistake("closed-form", CLOSED_FORM, gradient_ascent=lambda flips, *rest: coin.mle(flips)),
+    Mistake(
+        "averaged-step",
+        AVERAGED_STEP,
+        gradient_ascent=lambda flips, theta0, step, n: ascent(climb, flips, theta0, step / len(flips), n),
+    ),
+    Mistake(
+        "returns-height",
+        RETURNS_HEIGHT,
+        gradient_ascent=lambda flips, *rest: coin.log_likelihood(ascent(climb, flips, *rest), flips),
+    ),
+    Mistake(
+        "height-for-slope",
+        "Your updates use the value of the likelihood or of its log. They should use the slope, which says which "
+        "way is up.",
+        gradient_ascent=(
+            lambda flips, *rest: climb(lambda theta: coin.log_likelihood(theta, flips), *rest),
+            lambda flips, *rest: climb(lambda theta: coin.likelihood(theta, flips), *rest),
+        ),
+    ),
+]
