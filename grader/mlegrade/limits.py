@@ -28,3 +28,6 @@ SCRATCH_FILE_BYTES = 8 * MB
 
 # One class
 SHEET_BYTES = 50 * MB
+
+# One check's output in results.json. Escaped as HTML, with a picture, it stays under Gradescope's 100,000.
+OUTPUT_CHARACTERS = 10_000
