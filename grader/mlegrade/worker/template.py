@@ -15,18 +15,18 @@ from .session import Session
 
 
 def main(settings: dict[str, Any]) -> None:
+    confinement = settings["fork"] and Confinement(settings["libraries"], settings["private"], settings["scratch_root"])
     for name in [name for name in sys.modules if name.startswith("mlegrade")]:
         del sys.modules[name]
-    if settings["fork"]:
-        _serve_forks(socket.socket(fileno=settings["socket"]), settings)
+    if confinement:
+        _serve_forks(socket.socket(fileno=settings["socket"]), confinement, settings["scratch_root"])
     elif sys.platform == "win32":
         _work(socket.fromshare(sys.stdin.buffer.read()), os.getcwd(), {})
     else:
         _work(socket.socket(fileno=settings["socket"]), os.getcwd(), {})
 
 
-def _serve_forks(control: socket.socket, settings: dict[str, Any]) -> None:
-    confinement = Confinement(settings["libraries"], settings["private"], settings["scratch_root"])
+def _serve_forks(control: socket.socket, confinement: Confinement, scratch_root: str) -> None:
     worker = 0
     try:
         while True:
@@ -51,7 +51,7 @@ def _serve_forks(control: socket.socket, settings: dict[str, Any]) -> None:
         import shutil
 
         _end(worker)
-        shutil.rmtree(settings["scratch_root"], ignore_errors=True)
+        shutil.rmtree(scratch_root, ignore_errors=True)
         os._exit(0)
 
 

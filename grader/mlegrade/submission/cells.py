@@ -1,0 +1,125 @@
+"""A notebook's or a module's bytes as cells, or the reason why they are neither."""
+
+import json
+import re
+import warnings
+from importlib.util import decode_source
+
+import msgspec
+
+from .. import limits
+from ..errors import SubmissionError
+from ..results import Cell
+from ..wire import text as clean
+
+_NOTEBOOK_START = re.compile(rb'[\xef\xbb\xbf\xff\xfe\0\s]*\{[\0\s]*(?:"|<<<|$)')
+_EXPORTS = {"PDF": re.compile(rb"%PDF"), "web page": re.compile(rb"(?i)[\xef\xbb\xbf\s]*<(!doctype|html|\?xml)")}
+_CONFLICT = re.compile(r"^<{7} .*\n(?:.*\n){0,2000}?={7}\r?$", re.MULTILINE)
+_CELL_MARK = re.compile(r"# ?%%(?:\s|$)|# In\[.*\]:|# Commented out IPython magic")
+_COLAB_MAGIC = re.compile(r"# Commented out IPython magic.*\n")
+
+
+class _Cell(msgspec.Struct):
+    cell_type: str | None = "code"
+    source: str | list[str] | None = None
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_Cell | None]
+
+
+_decode_notebook = msgspec.json.Decoder(_Notebook).decode
+
+
+def is_notebook(data: bytes) -> bool:
+    return bool(_NOTEBOOK_START.match(data))
+
+
+def export_kind(data: bytes) -> str:
+    return next((kind for kind, start in _EXPORTS.items() if start.match(data)), "")
+
+
+def read(name: str, data: bytes) -> list[Cell]:
+    if not data.removeprefix(b"\xef\xbb\xbf").strip():
+        raise SubmissionError(f"{name} is empty. Save your work, and hand it in again.")
+    if kind := export_kind(data):
+        raise SubmissionError(f"{name} is a {kind}, which cannot be run. Hand in the .ipynb or .py file itself.")
+    cells = _notebook_cells(name, data) if is_notebook(data) else _module_cells(name, data)
+    code = [cell.text for cell in cells if cell.is_code]
+    if len(cells) > limits.CELLS:
+        raise SubmissionError(f"{name} has more than {limits.CELLS:,} cells. Remove those that you do not need.")
+    if sum(map(len, code)) > limits.CODE_CHARACTERS:
+        raise _too_much_code(name)
+    for text in code:
+        _refuse_conflict(name, text)
+    return cells
+
+
+def _notebook_cells(name: str, data: bytes) -> list[Cell]:
+    try:
+        notebook = _decode_notebook(data)  # skips saved output without building it
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        notebook = _unusual_notebook(name, data)
+    cells = []
+    for number, cell in enumerate(notebook.cells, 1):
+        cell = cell or _Cell()
+        text = re.sub(r"\r\n?", "\n", clean("".join(cell.source or ""))).removeprefix("\ufeff")
+        cells.append(Cell(f"cell {number}", text, is_code=cell.cell_type in ("code", None)))
+    return cells
+
+
+def _unusual_notebook(name: str, data: bytes) -> _Notebook:
+    if data.count(b",") > limits.NOTEBOOK_VALUES:
+        raise SubmissionError(f"{name} holds too much saved output. Clear its outputs, and hand it in again.")
+    try:
+        notebook = json.loads(data, strict=False)
+        if "worksheets" in notebook:
+            import nbformat
+
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                notebook = nbformat.reads(json.dumps(notebook), as_version=4)
+        return msgspec.convert(notebook, _Notebook)
+    except Exception as error:  # nbformat raises whatever the damage leads to
+        _refuse_conflict(name, data.decode(errors="replace"))
+        cause = "is cut short or damaged" if isinstance(error, ValueError) else "is not a readable notebook"
+        raise SubmissionError(f"{name} {cause}. Save or download it again, and hand in the new copy.") from None
+
+
+def _module_cells(name: str, data: bytes) -> list[Cell]:
+    if len(data) > 4 * limits.CODE_CHARACTERS:
+        raise _too_much_code(name)
+    try:
+        lines = clean(decode_source(data)).split("\n")
+    except (SyntaxError, ValueError, LookupError):
+        raise SubmissionError(f"{name} is not text that Python can read. Save it as UTF-8.") from None
+    starts = sorted({0, *(index for index, line in enumerate(lines) if _CELL_MARK.match(line))})
+    cells: list[Cell] = []
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        text = "\n".join(lines[start:end]) + "\n"
+        if _COLAB_MAGIC.match(text):
+            text = _uncomment_magics(text)
+        code = re.search(r"^[ \t]*[^#\s]", text, re.MULTILINE)
+        if cells and code and code[0][0] in " \t":  # a mark inside a function starts no cell
+            cells[-1] = Cell(name, cells[-1].text + text, cells[-1].first_line)
+        else:
+            cells.append(Cell(name, text, start + 1))
+    return cells
+
+
+def _uncomment_magics(text: str) -> str:
+    """Colab's export comments out a line magic, and the whole cell of a cell magic."""
+    timed = re.search(r"^# %%(?:time|capture)\b.*\n((?:#.*\n)*)", text, re.MULTILINE)
+    if timed:
+        text = text[: timed.start(1)] + re.sub(r"(?m)^# ?", "", timed[1]) + text[timed.end(1) :]
+    return re.sub(r"(?m)^# (\s*%(?:time|pylab) )", r"\1", text)
+
+
+def _refuse_conflict(name: str, text: str) -> None:
+    if (start := text.find("<<<<<<< ")) >= 0 and _CONFLICT.match(text, start):
+        raise SubmissionError(f"{name} holds a merge conflict (<<<<<<<). Resolve it, and hand it in again.")
+
+
+def _too_much_code(name: str) -> SubmissionError:
+    most = f"{limits.CODE_CHARACTERS:,} characters"
+    return SubmissionError(f"{name} has more than {most} of code. Remove the pasted data or text.")

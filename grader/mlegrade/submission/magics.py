@@ -1,0 +1,90 @@
+"""IPython's additions to Python: which of them hold Python that counts."""
+
+import ast
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+_LONGEST = 20_000  # IPython's transformer takes time that grows as the square
+_PYLAB = (
+    "import numpy; import numpy as np; from numpy import *; from numpy.linalg import *; "
+    "from numpy.random import *; from builtins import abs, bool, max, min, pow, round"
+)
+
+
+class Magic(NamedTuple):
+    name: str
+    line: str
+    body: str | None  # of a cell magic
+
+    @property
+    def python(self) -> str:
+        """The code whose names stay in the notebook after this magic."""
+        if self.name in ("time", "capture", "prun"):
+            return self.line if self.body is None else self.body
+        if self.name == "run" and (script := re.search(r"(\w+)\.py\b", self.line)):
+            return f"from {script[1]} import *"
+        return _PYLAB if self.name == "pylab" else ""
+
+    @property
+    def written_module(self) -> str:
+        named = self.name in ("writefile", "file") and re.fullmatch(r"\s*(\w+\.py)\s*", self.line)
+        return named[1] if named and self.body else ""
+
+
+@cache
+def _transformer() -> Any:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    return TransformerManager()  # type: ignore[no-untyped-call]
+
+
+def to_python(text: str) -> str:
+    """IPython's reading of the text, on the same lines."""
+    heading = re.match(r"(?:[ \t]*(?:#.*)?\n)*", text)
+    start = heading.end() if heading else 0
+    rest = text[start:]
+    is_special = re.search(r"[%!?]|^\s|^>>>|^In \[", rest)
+    if not is_special or (len(rest) > _LONGEST and not rest.startswith("%%")):
+        return text
+    try:
+        return "\n" * text.count("\n", 0, start) + str(_transformer().transform_cell(rest))
+    except Exception:  # it can fail on bad indentation, which Python will then name
+        return text
+
+
+def recognise(node: ast.AST) -> Magic | None:
+    match node:
+        case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), args):
+            texts = [arg.value for arg in args if isinstance(arg, ast.Constant) and isinstance(arg.value, str)]
+            match method, texts:
+                case "run_cell_magic", [name, line, body]:
+                    return Magic(name, line, body)
+                case "run_line_magic", [name, line]:
+                    return Magic(name, line, None)
+                case "magic", [whole]:
+                    name, _, line = whole.lstrip("%").partition(" ")
+                    return Magic(name, line, None)
+    return None
+
+
+class Inliner(ast.NodeTransformer):
+    """Replaces a `%time` inside a block or an assignment by the code that it times."""
+
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        return self._inside(node.value) or node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.Assign:
+        match self._inside(node.value):
+            case [ast.Expr(value)]:
+                node.value = value
+        return node
+
+    def _inside(self, call: ast.expr) -> list[ast.stmt]:
+        magic = recognise(call)
+        if not magic or magic.name != "time":
+            return []
+        try:
+            return ast.increment_lineno(ast.parse(magic.python.strip()), call.lineno - 1).body
+        except (SyntaxError, ValueError):
+            return []

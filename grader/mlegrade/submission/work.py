@@ -1,0 +1,158 @@
+"""The file to be graded, with its helper modules: what to run, and what can be said without running it."""
+
+import ast
+import importlib
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from posixpath import dirname
+
+from ..assignment import Outline
+from . import slicing
+from .files import Files
+from .source import Source, is_stub, place
+from .statements import Broken, Statement
+
+# Worth importing once, in the template. A fixed list, as no student may choose what a template runs.
+_WARM = ["numpy.random", *(f"scipy.{name}" for name in ("stats", "special", "optimize", "linalg", "integrate"))]
+
+
+class Work:
+    def __init__(self, main: Source, helpers: list[Source], files: Files, outline: Outline) -> None:
+        self.main, self.helpers, self._outline = main, helpers, outline
+        self.folder = dirname(main.path)
+        self.files = {path: data for path, data in files.items() if path != main.path or not main.is_notebook}
+        self._sources = [main, *helpers]
+        self._reached: dict[str, list[tuple[Source, Statement]]] = {}
+        self.notes: list[str] = []
+        self.attention: list[str] = []
+
+    @cached_property
+    def steps(self) -> list[Statement]:
+        return self._needed(self.main.statements, set(self._outline))
+
+    @cached_property
+    def helper_steps(self) -> dict[str, list[Statement]]:
+        steps = {}
+        for helper in self.helpers:
+            others = [each for source in self._sources if source is not helper for each in source.statements]
+            spelled = {part for each in others for name in each.effects.mentions for part in name.split(".")}
+            wanted = {*self._outline, "__all__", *spelled, *(name for each in others for name in each.effects.reads)}
+            steps[helper.path] = self._needed([each for each in helper.statements if not each.in_main], wanted)
+        return steps
+
+    @cached_property
+    def warm(self) -> list[str]:
+        every = [*self.steps, *(step for steps in self.helper_steps.values() for step in steps)]
+        imports = {alias: origin for source in self._sources for alias, origin in source.imports.items()}
+        spelled = " ".join(_resolve(name, imports) for step in every for name in step.effects.mentions)
+        return [module for module in _WARM if module in spelled]
+
+    def definition(self, name: str) -> Statement | Broken | None:
+        """The last word on a name, looking through imports from helper modules."""
+        found = [piece for source in self._sources if (piece := source.last(name))]
+        own = [piece for piece in found if isinstance(piece, Broken) or not _is_import(piece)]
+        starred = any(alias.startswith("*") for alias in self.main.imports)
+        if self.main.last(name) or starred:
+            return next(iter([piece for piece in own if starred and not is_stub(piece)] or own or found), None)
+        return None
+
+    def is_attempted(self, question: str) -> bool:
+        piece = self.definition(question)
+        return piece is not None and not is_stub(piece)
+
+    def obstacle(self, name: str) -> str:
+        """Why a name cannot be right, if that shows in the text."""
+        piece = self.definition(name)
+        if isinstance(piece, Broken):
+            return f"Python cannot read `{name}`.\n{self.quote(piece.label, piece.line)}\n{piece.cause}"
+        if piece and not is_stub(piece):
+            return ""
+        if piece and (earlier := [each for each in self.main.definitions.get(name, []) if not is_stub(each)]):
+            return (
+                f"The unfilled `{name}` at {place(piece.label, piece.line)} replaces your answer at "
+                f"{place(earlier[-1].label, earlier[-1].line)}. Delete the unfilled one."
+            )
+        return self.main.misplaced(name, self._outline) or ("Not attempted." if piece else "")
+
+    def quote(self, label: str, line: int) -> str:
+        text = next(filter(None, (source.line(label, line) for source in self._sources)), "")
+        return f"  {place(label, line)}: {text}".removesuffix(": ")
+
+    def remarks(self) -> Iterator[str]:
+        """What the student should know about the file, whatever the marks."""
+        scratch = [each for each in self.main.broken if not each.names & self._outline.keys()]
+        for broken in list({each.label: each for each in scratch[::-1]}.values())[::-1][:5]:
+            yield f"Python cannot read {place(broken.label, broken.line)}, so it was skipped ({broken.cause})."
+        for name in self._outline:
+            pieces = self.main.definitions.get(name, [])
+            versions = [each for each in pieces if isinstance(each, Statement) and _is_def(each)]
+            if len(versions) > 1:
+                earlier, last = (place(each.label, each.line) for each in versions[-2:])
+                yield f"`{name}` is defined at {earlier} and again at {last}. The last one counts."
+
+    def uses(self, name: str) -> set[str]:
+        """The names that an answer may depend on, directly or not."""
+        return {used for _, statement in self._reach(name) for used in self._referred(statement)}
+
+    def shortcut(self, question: str, forbidden: list[str]) -> str:
+        """Where an answer uses something forbidden."""
+        for source, statement in self._reach(question) if forbidden else ():
+            effects = statement.effects
+            if _is_import(statement):
+                continue
+            heads = effects.reads | effects.imports.keys()
+            imports = source.imports | effects.imports
+            used = {_resolve(name, imports) for name in effects.mentions | heads if name.partition(".")[0] in heads}
+            for name in forbidden:
+                if f"*{name}" in imports:
+                    unbound = effects.reads - source.definitions.keys()
+                    used |= {name} if unbound & set(importlib.import_module(name).__all__) else set()
+                if any(each == name or each.startswith(f"{name}.") for each in used):
+                    return (
+                        f"This question asks you not to use `{name}`, and the code at "
+                        f"{place(statement.label, statement.line)} does. Write these steps yourself."
+                    )
+        return ""
+
+    def _reach(self, name: str) -> list[tuple[Source, Statement]]:
+        if name not in self._reached:
+            reached = self._reached[name] = []
+            pending, seen = [name], {name}
+            while pending:
+                current = pending.pop()
+                for source in self._sources:
+                    if statement := source.last_sound(current):
+                        reached.append((source, statement))
+                        pending += (fresh := self._referred(statement) - seen)
+                        seen |= fresh
+                        if source is self.main and _is_def(statement):
+                            break
+        return self._reached[name]
+
+    def _referred(self, statement: Statement) -> set[str]:
+        dotted = statement.effects.mentions if self.helpers else ()
+        modules = self._modules
+        inner = {parts[-1] for name in dotted if modules & set((parts := _resolve(name, self.main.imports).split(".")))}
+        return inner | statement.effects.reads
+
+    @cached_property
+    def _modules(self) -> set[str]:
+        return {part for helper in self.helpers for part in re.sub(r"\.py$", "", helper.path).split("/")}
+
+    def _needed(self, statements: list[Statement], wanted: set[str]) -> list[Statement]:
+        indexes = slicing.needed([each.effects for each in statements], wanted, self._modules)
+        return [statements[index] for index in indexes]
+
+
+def _resolve(name: str, imports: dict[str, str]) -> str:
+    head, dot, rest = name.partition(".")
+    return imports.get(head, head) + dot + rest
+
+
+def _is_import(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.Import | ast.ImportFrom)
+
+
+def _is_def(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.FunctionDef)
