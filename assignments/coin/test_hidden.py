@@ -14,9 +14,9 @@ def flips_of(rng, n, share):
     return rng.permutation(np.arange(n) < round(n * rng.uniform(*share))).astype(int)
 
 
-def either_side(rng):
+def either_side(rng, longest=41):
     """A theta and some flips, with theta below the estimate and then above it."""
-    return [(rng.uniform(*LOW), flips_of(rng, 13, HIGH)), (rng.uniform(*HIGH), flips_of(rng, 41, LOW))]
+    return [(rng.uniform(*LOW), flips_of(rng, 9, HIGH)), (rng.uniform(*HIGH), flips_of(rng, longest, LOW))]
 
 
 def one_sided(rng):
@@ -63,7 +63,7 @@ def test_likelihood_at_the_ends(agree):
 @weight(6)
 def test_log_likelihood_of_mixed_flips(agree, rng):
     """log_likelihood of mixed heads and tails"""
-    for theta, flips in either_side(rng):
+    for theta, flips in either_side(rng, longest=11):  # few, so that stability is not charged for here
         agree.log_likelihood(theta, flips)
 
 

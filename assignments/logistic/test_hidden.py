@@ -1,0 +1,99 @@
+"""Checks that students see once marks are published."""
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import weight
+
+
+def problem(rng, n, d, ones):
+    """Weights, inputs and labels, of which so many are 1. No score is beyond 3."""
+    w = rng.choice([-1, 1], size=d) * rng.uniform(0.7, 1.5, size=d) / d
+    return w, rng.uniform(-2, 2, size=(n, d)), rng.permutation(np.arange(n) < ones).astype(int)
+
+
+def with_scores(rng, scores, labels):
+    """A mild problem, with more rows that have these scores and labels."""
+    w, X, y = problem(rng, 5, 2, ones=2)
+    return w, np.vstack([X, np.outer(scores, w) / (w @ w)]), np.append(y, labels)
+
+
+@weight(6)
+def test_sigmoid_near_zero(agree, rng):
+    """sigmoid of scores near 0"""
+    for n in (9, 1):
+        agree.sigmoid(rng.uniform(-3, 3, size=n))
+
+
+@weight(4)
+def test_sigmoid_further_out(agree, rng):
+    """sigmoid of scores from -12 to 12"""
+    agree.sigmoid(np.linspace(-11, 11, 14) + rng.uniform(-1, 1, size=14))
+
+
+@weight(9)
+def test_likelihood_of_mixed_labels(agree, rng):
+    """likelihood of mixed labels"""
+    for n, d, ones in [(7, 3, 2), (5, 1, 3), (23, 4, 15)]:
+        agree.likelihood(*problem(rng, n, d, ones))
+
+
+@weight(4)
+def test_likelihood_of_one_sided_labels(agree, rng):
+    """likelihood when every label is 1, or every label 0"""
+    for ones in (6, 0):
+        agree.likelihood(*problem(rng, 6, 2, ones))
+
+
+@weight(9)
+def test_log_likelihood_of_mixed_labels(agree, rng):
+    """log_likelihood of mixed labels"""
+    for n, d, ones in [(7, 3, 2), (5, 1, 3), (11, 4, 8)]:
+        agree.log_likelihood(*problem(rng, n, d, ones))
+
+
+@weight(5)
+def test_log_likelihood_of_one_sided_labels(agree, rng):
+    """log_likelihood when every label is 1, or every label 0"""
+    for ones in (6, 0):
+        agree.log_likelihood(*problem(rng, 6, 2, ones))
+
+
+@weight(4)
+def test_log_likelihood_when_confidently_right(agree, rng):
+    """log_likelihood stays finite for scores up to ±900 that agree with their labels"""
+    agree.log_likelihood(*with_scores(rng, [120, -340, 870, -790], [1, 0, 1, 0]))
+
+
+@weight(3)
+def test_log_likelihood_when_confidently_wrong(agree, rng):
+    """log_likelihood stays accurate for scores up to ±600 that contradict their labels"""
+    agree.log_likelihood(*with_scores(rng, [150, -260, 580, -430], [0, 1, 0, 1]))
+
+
+@weight(9)
+def test_gradient_for_mixed_labels(agree, rng):
+    """gradient for mixed labels"""
+    for n, d, ones in [(7, 3, 2), (5, 1, 3), (23, 4, 15)]:
+        agree.gradient(*problem(rng, n, d, ones), scale=1)
+
+
+@weight(5)
+def test_gradient_for_one_sided_labels(agree, rng):
+    """gradient when every label is 1, or every label 0"""
+    for ones in (6, 0):
+        agree.gradient(*problem(rng, 6, 2, ones), scale=1)
+
+
+@weight(7)
+def test_gradient_ascent_for_few_steps(agree, rng):
+    """gradient_ascent after 0, 1 and 6 updates"""
+    w0, X, y = problem(rng, 9, 3, ones=3)
+    for n_steps in (0, 1, 6):
+        agree.gradient_ascent(X, y, w0, 0.06, n_steps, scale=1)
+
+
+@weight(7)
+def test_gradient_ascent_for_more_steps(agree, rng):
+    """gradient_ascent after 2, 4 and 15 updates"""
+    w0, X, y = problem(rng, 13, 2, ones=9)
+    for n_steps in (2, 4, 15):
+        agree.gradient_ascent(X, y, w0, 0.02, n_steps, scale=1)

@@ -1,0 +1,85 @@
+"""Checks that students see, on numbers few enough to redo by hand."""
+
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import weight
+
+X = np.array([[1.0, 2.0], [2.0, -1.0], [3.0, 1.0]])
+Y = np.array([4.0, 1.0, 7.0])
+W = np.array([0.5, 2.0])
+
+X4 = np.array([[2.0, 0.0, 1.0], [1.0, 3.0, -1.0], [-1.0, 1.0, 2.0], [0.0, 2.0, 1.0]])
+Y4 = np.array([3.0, -2.0, -1.5, 0.5])
+W4 = np.array([1.5, -1.0, 0.5])
+
+
+@weight(2)
+def test_predict_by_hand(agree):
+    """predict for a few rows"""
+    agree.predict(W, X)
+    agree.predict(W4, X4)
+
+
+@weight(3)
+def test_rss_by_hand(agree):
+    """rss for a few rows"""
+    agree.rss(W, X, Y)
+    agree.rss(W4, X4, Y4)
+    agree.rss(np.array([2.0, 3.0]), X, Y)
+
+
+@weight(3)
+def test_likelihood_by_hand(agree):
+    """likelihood for a few rows"""
+    agree.likelihood(W, X, Y, 4.0)
+    agree.likelihood(W4, X4, Y4, 0.7)
+    agree.likelihood(np.array([2.0, 3.0]), X, Y, 9.0)
+
+
+@weight(4)
+def test_log_likelihood_by_hand(agree):
+    """log_likelihood for a few rows"""
+    agree.log_likelihood(W, X, Y, 4.0)
+    agree.log_likelihood(W4, X4, Y4, 0.7)
+    agree.log_likelihood(np.array([2.0, 3.0]), X, Y, 9.0)
+
+
+@weight(4)
+def test_gradient_by_hand(agree):
+    """gradient for a few rows"""
+    agree.gradient(W, X, Y, 4.0)
+    agree.gradient(W4, X4, Y4, 0.7)
+    agree.gradient(np.array([2.0, 3.0]), X, Y, 9.0)
+
+
+@weight(3)
+def test_gradient_ascent_by_hand(agree):
+    """gradient_ascent after 1, 0, 2 and 3 updates"""
+    agree.gradient_ascent(X, Y, 4.0, W, 0.1, 1)
+    agree.gradient_ascent(X, Y, 4.0, W, 0.1, 0)
+    agree.gradient_ascent(X, Y, 4.0, W, 0.1, 2)
+    agree.gradient_ascent(X4, Y4, 0.7, W4, 0.02, 3)
+
+
+@weight(3)
+def test_gradient_descent_by_hand(agree):
+    """gradient_descent after 1, 0, 2 and 3 updates"""
+    agree.gradient_descent(X, Y, W, 0.01, 1)
+    agree.gradient_descent(X, Y, W, 0.01, 0)
+    agree.gradient_descent(X, Y, W, 0.01, 2)
+    agree.gradient_descent(X4, Y4, W4, 0.02, 3)
+
+
+@weight(3)
+def test_mle_by_hand(agree):
+    """mle for a few rows"""
+    # The tolerance admits a numerical search.
+    agree.mle(X, Y, tolerance=2e-5)
+    agree.mle(X4, Y4, tolerance=2e-5)
+
+
+@weight(2)
+def test_variance_mle_by_hand(agree):
+    """variance_mle for a few rows"""
+    agree.variance_mle(W, X, Y)
+    agree.variance_mle(W4, X4, Y4)
+    agree.variance_mle(np.array([2.0, 3.0]), X, Y)
