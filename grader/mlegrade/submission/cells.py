@@ -78,7 +78,7 @@ def _unusual_notebook(name: str, data: bytes) -> _Notebook:
 
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                notebook = nbformat.reads(json.dumps(notebook), as_version=4)
+                notebook = nbformat.reads(json.dumps(notebook), as_version=4)  # type: ignore[no-untyped-call]
         return msgspec.convert(notebook, _Notebook)
     except Exception as error:  # nbformat raises whatever the damage leads to
         _refuse_conflict(name, data.decode(errors="replace"))

@@ -22,7 +22,8 @@ def choose(files: Files, assignment: Assignment, only: str = "") -> Work:
     """The work to grade. With `only`, the other files can be no more than its helpers."""
     files = {path: data for path, data in files.items() if basename(path) != CHECKER}
     library = _Library(files)
-    works, refusals = [], []
+    works: list[Work] = []
+    refusals: list[SubmissionError] = []
     for path in [only] if only else _candidates(files, assignment):
         try:
             work = library.work(path, assignment)

@@ -133,7 +133,7 @@ class Work:
     def _referred(self, statement: Statement) -> set[str]:
         dotted = statement.effects.mentions if self.helpers else ()
         modules = self._modules
-        inner = {parts[-1] for name in dotted if modules & set((parts := _resolve(name, self.main.imports).split(".")))}
+        inner = {parts[-1] for name in dotted if modules & set(parts := _resolve(name, self.main.imports).split("."))}
         return inner | statement.effects.reads
 
     @cached_property
