@@ -134,6 +134,26 @@ class Report(Struct, omit_defaults=True):
         return self.status == "graded" and all(each.verdict == "passed" for each in self.outcomes)
 
 
+class Row(Struct):
+    """One student's line in a class's gradebook and report."""
+
+    student: str
+    id: str
+    email: str
+    group: str
+    folder: str
+    status: Literal[Status, "missing"]
+    score: float | None
+    max_score: float
+    marks: dict[str, tuple[float | None, float]]  # each question's score and maximum
+    mistakes: list[tuple[str, Diagnosis]]  # with the question that showed it
+    attention: list[str]
+    submitted: str
+    late: bool
+    late_fraction: float
+    adjusted: bool
+
+
 def total(outcomes: list[Outcome]) -> tuple[float, float]:
     """The points earned and the points possible."""
     earned = sum(outcome.score for outcome in outcomes)
