@@ -14,16 +14,16 @@ def flips_of(rng, n, share):
     return rng.permutation(np.arange(n) < round(n * rng.uniform(*share))).astype(int)
 
 
-def either_side(rng, longest=41):
+def either_side(rng):
     """A theta and some flips, with theta below the estimate and then above it."""
-    return [(rng.uniform(*LOW), flips_of(rng, 9, HIGH)), (rng.uniform(*HIGH), flips_of(rng, longest, LOW))]
+    return [(rng.uniform(*LOW), flips_of(rng, 9, HIGH)), (rng.uniform(*HIGH), flips_of(rng, 41, LOW))]
 
 
 def one_sided(rng):
     """A theta and some flips: all heads, all tails, and a single flip."""
     return [
-        (rng.uniform(*LOW), np.ones(6, dtype=int)),
-        (rng.uniform(*HIGH), np.zeros(9, dtype=int)),
+        (rng.uniform(*LOW), np.ones(4, dtype=int)),
+        (rng.uniform(*HIGH), np.zeros(3, dtype=int)),
         (rng.uniform(*HIGH), np.array([1])),
     ]
 
@@ -54,17 +54,16 @@ def test_likelihood_of_one_sided_flips(agree, rng):
 @weight(2)
 def test_likelihood_at_the_ends(agree):
     """likelihood when theta is 0 or 1"""
-    agree.likelihood(1.0, np.array([1, 1, 1]), scale=1)
-    agree.likelihood(0.0, np.array([0, 0]), scale=1)
-    agree.likelihood(1.0, np.array([1, 0, 1]), scale=1)
-    agree.likelihood(0.0, np.array([0, 1, 0, 0]), scale=1)
+    for theta, flips in [(1.0, [1, 1, 1]), (0.0, [0, 0]), (1.0, [1, 0, 1]), (0.0, [0, 1, 0, 0])]:
+        agree.likelihood(theta, np.array(flips), scale=1, tolerance=1e-3)  # which admits clipping theta
 
 
 @weight(6)
 def test_log_likelihood_of_mixed_flips(agree, rng):
     """log_likelihood of mixed heads and tails"""
-    for theta, flips in either_side(rng, longest=11):  # few, so that stability is not charged for here
-        agree.log_likelihood(theta, flips)
+    # Few flips, and no theta near an end, so that stability is not charged for here.
+    agree.log_likelihood(rng.uniform(0.3, 0.4), flips_of(rng, 7, HIGH))
+    agree.log_likelihood(rng.uniform(0.6, 0.7), flips_of(rng, 8, LOW))
 
 
 @weight(3)

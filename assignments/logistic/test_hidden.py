@@ -46,7 +46,7 @@ def test_likelihood_of_one_sided_labels(agree, rng):
 @weight(9)
 def test_log_likelihood_of_mixed_labels(agree, rng):
     """log_likelihood of mixed labels"""
-    for n, d, ones in [(7, 3, 2), (5, 1, 3), (11, 4, 8)]:
+    for n, d, ones in [(7, 3, 2), (3, 1, 2), (6, 4, 4)]:  # few, so that stability is not charged for here
         agree.log_likelihood(*problem(rng, n, d, ones))
 
 
@@ -65,8 +65,10 @@ def test_log_likelihood_when_confidently_right(agree, rng):
 
 @weight(3)
 def test_log_likelihood_when_confidently_wrong(agree, rng):
-    """log_likelihood stays accurate for scores up to ±600 that contradict their labels"""
-    agree.log_likelihood(*with_scores(rng, [150, -260, 580, -430], [0, 1, 0, 1]))
+    """log_likelihood stays finite for scores up to ±900 that contradict their labels"""
+    agree.log_likelihood(*problem(rng, 5, 2, ones=3))
+    # Clipping, or an epsilon inside the log, is allowed and caps each term, so only the sign and rough size count.
+    agree.log_likelihood(*with_scores(rng, [150, -260, 880, -830], [0, 1, 0, 1]), tolerance=1)
 
 
 @weight(9)

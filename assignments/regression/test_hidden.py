@@ -45,7 +45,7 @@ def test_likelihood_with_little_noise(agree, rng):
 @weight(8)
 def test_log_likelihood_for_any_variance(agree, rng):
     """log_likelihood with large and small variances"""
-    for n, d, variances in [(7, 3, WIDE), (5, 1, NARROW), (8, 4, NARROW)]:
+    for n, d, variances in [(4, 3, WIDE), (3, 1, NARROW), (5, 2, NARROW)]:  # few, so stability is not charged for here
         agree.log_likelihood(*problem(rng, n, d), rng.uniform(*variances))
 
 
