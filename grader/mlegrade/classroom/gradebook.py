@@ -1,0 +1,37 @@
+"""The class's marks as gradebook.csv, and as the file that Canvas imports."""
+
+from collections.abc import Callable
+
+from ..results import Row
+from .sheets import points, write
+
+GRADEBOOK, CANVAS_IMPORT = "gradebook.csv", "canvas-import.csv"
+_FIRST = ["student", "score", "max_score", "status"]
+_DETAILS: dict[str, Callable[[Row], str]] = {
+    "id": lambda row: row.id,
+    "email": lambda row: row.email,
+    "group": lambda row: row.group,
+    "submitted": lambda row: row.submitted,
+    "late": lambda row: "yes" if row.late else "",
+    "late_penalty_percent": lambda row: points(row.late_fraction * 100 or None),
+    "adjusted": lambda row: "yes" if row.adjusted else "",
+    "folder": lambda row: row.folder,
+    "attention": lambda row: " ".join(" ".join(row.attention).split()),
+}
+
+
+def gradebook(rows: list[Row], questions: list[str]) -> bytes:
+    details = {title: cell for title, cell in _DETAILS.items() if any(map(cell, rows))}
+    titles = [f"{name} (question)" if name in _FIRST or name in _DETAILS else name for name in questions]
+    lines = [[*_FIRST, *titles, *details]]
+    for row in rows:
+        marks = [points(row.marks[name][0]) if name in row.marks else "" for name in questions]
+        first = [row.student, points(row.score), points(row.max_score), row.status]
+        lines.append([*first, *marks, *(cell(row) for cell in details.values())])
+    return write(lines)
+
+
+def canvas_import(rows: list[Row], title: str) -> bytes:
+    """A blank cell would erase a grade, so a student without a score is left out."""
+    marked = [[row.student, row.id, "", points(row.score)] for row in rows if row.score is not None]
+    return write([["Student", "ID", "Section", title], *marked])

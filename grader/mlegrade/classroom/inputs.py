@@ -1,0 +1,115 @@
+"""The files, folders and zips given to the command. Each is listed once, and read a submission at a time."""
+
+import hashlib
+import os
+import zipfile
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from .. import limits
+from ..errors import SubmissionError, UsageError
+from ..submission import files
+from .students import Members
+
+Listing = dict[str, Members]  # what lies directly in one folder. A file's only member is named "".
+
+
+class Inputs:
+    """Each process needs its own, as an open zip's position is shared across a fork."""
+
+    def __init__(self, one: bool, skip: Iterable[Path] = ()) -> None:
+        self._one, self._skip = one, list(skip)
+        self._entries: dict[Path, dict[str, files.Entry]] = {}
+        self._zips: dict[Path, zipfile.ZipFile] = {}
+
+    def close(self) -> None:
+        for archive in self._zips.values():
+            archive.close()
+
+    def is_class(self, source: Path) -> bool:
+        return not self._one and (source.is_dir() or source.suffix.lower() == ".zip")
+
+    def whole(self, source: Path) -> Members:
+        return {path: (source, path) for path in self._listed(source)}
+
+    def listing(self, source: Path, prefix: str) -> Listing:
+        paths = [path for path in self._listed(source) if path.startswith(prefix)]
+        found: Listing = {name: {} for name in self._folders(source, prefix)}  # an empty one is a student too
+        for path in paths:
+            name, _, inner = path.removeprefix(prefix).partition("/")
+            if name in ("", ".."):
+                name = inner = path  # which is refused when it is read
+            found.setdefault(name, {})[inner] = source, path
+        return {name: found[name] for name in sorted(found) if not name.startswith(".git")}
+
+    def read(self, members: Members) -> files.Files:
+        return files.gather(self._entry(member)._replace(path=name) for name, member in members.items())
+
+    def open(self, member: tuple[Path, str]) -> IO[bytes]:
+        source, path = member
+        return self._zips[source].open(path) if source in self._zips else open(source / path, "rb")
+
+    def digest(self, members: Members) -> str:
+        """Changes when the files do. A zip's own checksums save unpacking it."""
+        digest, size = hashlib.sha256(), 0
+        for name, (source, path) in members.items():
+            entry = self._entry((source, path))
+            size += entry.size
+            content: object = None
+            if source in self._zips:
+                content = self._zips[source].getinfo(path).CRC
+            elif size <= limits.SUBMISSION_BYTES:
+                with suppress(OSError, SubmissionError):
+                    content = hashlib.sha256(entry.read()).digest()
+            digest.update(ascii((name, entry.size, content)).encode())
+        return digest.hexdigest()
+
+    def is_damaged(self, members: Members) -> bool:
+        """Whether a second download could mend it and leave its checksums as they are."""
+        zipped = {str(index): member for index, member in enumerate(members.values()) if member[0] in self._zips}
+        try:
+            self.read(zipped)
+        except SubmissionError as error:
+            return error.__context__ is not None  # and so no refusal of ours
+        return False
+
+    def _entry(self, member: tuple[Path, str]) -> files.Entry:
+        return self._listed(member[0])[member[1]]
+
+    def _listed(self, source: Path) -> dict[str, files.Entry]:
+        if source not in self._entries:
+            try:
+                self._entries[source] = {entry.path: entry for entry in self._list(source)}
+            except (OSError, zipfile.BadZipFile, SubmissionError, NotImplementedError, UnicodeError) as error:
+                raise UsageError(f"{source} cannot be read: {getattr(error, 'strerror', None) or error}") from None
+        return self._entries[source]
+
+    def _list(self, source: Path) -> Iterable[files.Entry]:
+        if source.is_dir():
+            skipped = self._skipped(source)
+            return (entry for entry in files.list_folder(source) if not f"{entry.path}/".startswith(skipped))
+        if not self.is_class(source):
+            return [files.Entry("", source.stat().st_size, source.read_bytes)]
+        archive = self._zips[source] = zipfile.ZipFile(source)
+        for member in archive.infolist():
+            if not member.flag_bits & 0x800:  # macOS writes names in UTF-8 without saying so
+                with suppress(UnicodeError):
+                    member.filename = member.filename.encode("cp437").decode()
+            member.filename = member.filename.replace("\\", "/").removeprefix("./") or "/"
+        archive.NameToInfo = {member.filename: member for member in archive.infolist()}
+        return files.list_zip(archive)
+
+    def _folders(self, source: Path, prefix: str) -> set[str]:
+        if source in self._zips:
+            below = [path.removeprefix(prefix) for path in self._zips[source].namelist() if path.startswith(prefix)]
+            names = {path.partition("/")[0] for path in below if "/" in path} - {"", ".."}
+        else:
+            names = {each.name for each in os.scandir(source / prefix) if each.is_dir(follow_symlinks=False)}
+            names -= {path.removeprefix(prefix).partition("/")[0] for path in self._skipped(source)}
+        return {name for name in names if not files.is_clutter(name)}
+
+    def _skipped(self, folder: Path) -> tuple[str, ...]:
+        root = folder.resolve()
+        return tuple(f"{path.relative_to(root).as_posix()}/" for path in self._skip if root in path.parents)

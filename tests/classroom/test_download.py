@@ -1,0 +1,262 @@
+"""Each platform's layout, zipped and unpacked."""
+
+import random
+import zipfile
+from contextlib import closing
+from datetime import datetime, timezone
+
+import pytest
+
+from classroom.samples import unpacked, zipped
+from mlegrade.classroom import download
+from mlegrade.classroom.inputs import Inputs
+from mlegrade.classroom.students import Student
+from mlegrade.errors import SubmissionError, UsageError
+
+
+def found(*paths, one=False):
+    """Each student, their submission and its files, by name and id."""
+    with closing(Inputs(one)) as inputs:
+        return {
+            (student.name, student.id): (student, each, {k: v.decode() for k, v in inputs.read(each.members).items()})
+            for each in download.submissions(list(paths), inputs, "coin")
+            for student in each.students
+        }
+
+
+def files(students):
+    return {who: content for who, (_, _, content) in students.items()}
+
+
+@pytest.fixture(params=["folder", "zip", "zip of a folder"])
+def layout(request, tmp_path):
+    def read(entries):
+        if request.param == "zip of a folder":
+            entries = {f"download/{path}": text for path, text in entries.items()} | {"__MACOSX/._download": "x"}
+        return found((unpacked if request.param == "folder" else zipped)(tmp_path / "in.zip", entries))
+
+    return read
+
+
+def test_plain_files_and_folders(layout):
+    students = layout(
+        {
+            "ann.b.smith.ipynb": "1",
+            "Zoë 王/week 1/coin.py": "2",
+            "Zoë 王/.ipynb_checkpoints/coin.py": "old",
+            "sam.py": "3",
+            "sam.ipynb": "4",
+            "kim.ipynb.json": "5",
+            "nothing inside/": "",
+            "essay.pdf": "6",
+            ".DS_Store": "",
+        }
+    )
+    assert files(students) == {
+        ("ann.b.smith", ""): {"ann.b.smith.ipynb": "1"},
+        ("Zoë 王", ""): {"week 1/coin.py": "2"},
+        ("sam.py", ""): {"sam.py": "3"},
+        ("sam.ipynb", ""): {"sam.ipynb": "4"},
+        ("kim", ""): {"kim.ipynb.json": "5"},
+        ("nothing inside", ""): {},
+        ("essay", ""): {"essay.pdf": "6"},
+    }
+
+
+@pytest.mark.parametrize("names", [["hw.py"], ["coin.py", "helper.py"]])
+def test_a_lone_students_folder_is_not_taken_for_the_class(layout, names):
+    assert files(layout({f"ann/{name}": "1" for name in names})) == {("ann", ""): dict.fromkeys(names, "1")}
+
+
+def test_plain_names_with_numbers_are_not_taken_for_canvas(layout):
+    assert set(layout({"ann_2027_1_hw.py": "", "sam_2027_1_hw.py": ""})) == {
+        ("ann_2027_1_hw", ""),
+        ("sam_2027_1_hw", ""),
+    }
+
+
+RECORDS = """---
+submission_11:
+  :submitters:
+  - :name: "Zo\\u00eb O'Neil: Jr"
+    :sid: 00123
+    :email: zoe@example.edu
+  - :name: 'No'
+    :sid:
+    :email: no@example.edu
+  :created_at: 2027-03-01 08:00:00.123456789 Z
+  :results:
+    output: |
+      ...
+      :submitters:
+  :history:
+  - :submitters:
+    - :name: Nobody
+    :created_at: 2020-01-01 00:00:00.000000000 Z
+...
+submission_12:
+  :created_at: 2027-03-02 01:00:00.000000000 -08:00
+  :submitters:
+  - :name: Sam Lee
+    :sid: '7'
+    :email: sam1@example.edu
+submission_13:
+  :submitters:
+  - :name: Sam Lee
+    :sid: '8'
+    :email: sam2@example.edu
+submission_14:
+  :submitters:
+  - :name: Sam Lee
+    :sid: '7'
+    :email: SAM1@example.edu
+  :created_at: 2027-03-02 08:30:00.000000000 Z
+submission_15:
+  :submitters: []
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_gradescope(layout, newline):
+    entries = {f"submission_{id}/coin.py": str(id) for id in (11, 12, 14, 15, 16)}
+    entries["submission_metadata.yml"] = RECORDS.replace("\n", newline)
+    students = layout({f"assignment_9_export/{path}": text for path, text in entries.items()})
+    assert files(students) == {
+        ("Zoë O'Neil: Jr", "00123"): {"coin.py": "11"},
+        ("No", ""): {"coin.py": "11"},
+        ("Sam Lee", "7"): {"coin.py": "12"},
+        ("Sam Lee", "8"): {},
+        ("submission_15", ""): {"coin.py": "15"},
+        ("submission_16", ""): {"coin.py": "16"},
+    }
+    student, submission, _ = students["No", ""]
+    assert (student.email, submission.group) == ("no@example.edu", "submission_11")
+    assert submission.submitted == datetime(2027, 3, 1, 8, tzinfo=timezone.utc)
+
+
+def test_damaged_gradescope_records_are_named(layout):
+    with pytest.raises(UsageError, match=r"submission_metadata\.yml is damaged"):
+        layout({"submission_metadata.yml": "submission_1:\n  :submitters: [", "submission_1/coin.py": ""})
+
+
+def test_canvas(layout):
+    students = layout(
+        {
+            "leesam_101_90001_coin.ipynb": "1",
+            "leesam_LATE_102_90002_2027_01_coin.py": "2",
+            "núñezzoë_103_90003_coin-1.ipynb": "3",
+            "núñezzoë_103_90004_helper-1.py": "4",
+            "team_2_104_90005_coin.py": "5",
+            "late_105_90006_3_4_coin.py": "6",
+            "o_neil_106_text.html": "7",
+            "kim_107_9999_coin.py": "old",
+            "kim_107_90007_coin-1.py": "new",
+            "stray.py": "8",
+        }
+    )
+    assert files(students) == {
+        ("leesam", "101"): {"coin.ipynb": "1"},
+        ("leesam", "102"): {"2027_01_coin.py": "2"},
+        ("núñezzoë", "103"): {"coin-1.ipynb": "3", "helper.py": "4"},
+        ("team_2", "104"): {"coin.py": "5"},
+        ("late", "105"): {"3_4_coin.py": "6"},
+        ("o_neil", "106"): {"text.html": "7"},
+        ("kim", "107"): {"coin.py": "new"},
+        ("stray", ""): {"stray.py": "8"},
+    }
+    assert [who for who, (_, each, _) in students.items() if each.marked_late] == [("leesam", "102")]
+    assert "coin-1.py was handed in after coin.py" in students["kim", "107"][0].attention[0]
+
+
+def test_canvas_with_anonymous_marking(layout):
+    students = layout({"anon_aB3xZ_5_coin.py": "1", "LATE_anon_12345_6_coin.py": "2"})
+    assert {who: each.marked_late for who, (_, each, _) in students.items()} == {
+        ("anon_aB3xZ", "aB3xZ"): False,
+        ("anon_12345", "12345"): True,
+    }
+    assert all(student.platform != "canvas" for student, _, _ in students.values())  # these are no user ids
+
+
+def test_moodle(layout):
+    assert files(
+        layout(
+            {
+                "Sam Lee_41_assignsubmission_file/coin.py": "1",
+                "Sam Lee_41_assignsubmission_onlinetext/onlinetext.html": "2",
+                "Sam Lee_42_assignsubmission_file_/src/coin.py": "3",
+                "Zoë O'Neil-Núñez 2_43_assignsubmission_file_my_1_2_coin.py": "4",
+            }
+        )
+    ) == {
+        ("Sam Lee", "41"): {"coin.py": "1", "onlinetext.html": "2"},
+        ("Sam Lee", "42"): {"src/coin.py": "3"},
+        ("Zoë O'Neil-Núñez 2", "43"): {"my_1_2_coin.py": "4"},
+    }
+
+
+def test_blackboard(layout):
+    students = layout(
+        {
+            "HW_1 coin_s_lee_attempt_2027-03-01-09-00-00_coin.py": "old",
+            "HW_1 coin_s_lee_attempt_2027-03-01-09-00-00_extra.py": "old",
+            "HW_1 coin_s_lee_attempt_2027-03-02-23-59-01_my_coin.py": "new",
+            "HW_1 coin_s_lee_attempt_2027-03-02-23-59-01.txt": "Name: Sam (Zoë) Lee (s_lee)\r\nAssignment: HW_1 coin",
+            "HW_1 coin_k_im_attempt_2027-03-01-10-00-00_notes.txt": "1",
+            "HW_1 coin_ann_attempt_2027-03-01-10-00-00.txt": "Name: Ann (ann)\n",
+        }
+    )
+    assert files(students) == {
+        ("Sam (Zoë) Lee", "s_lee"): {"my_coin.py": "new"},
+        ("k_im", "k_im"): {"notes.txt": "1"},
+        ("Ann", "ann"): {},
+    }
+    assert students["Sam (Zoë) Lee", "s_lee"][1].submitted == datetime(2027, 3, 2, 23, 59, 1)
+
+
+def test_several_paths(tmp_path):
+    unpacked(tmp_path, {"a/sam.py": "1", "a/kim.py": "2", "b/sam.py": "3", "b/ann.py": "4"})
+    assert set(found(tmp_path / "a", tmp_path / "b", tmp_path / "a")) == {
+        (n, "") for n in ("a/sam", "b/sam", "kim", "ann")
+    }
+    assert set(found(tmp_path / "a/sam.py", tmp_path / "b/sam.py")) == {("a", ""), ("b", "")}
+    assert files(found(tmp_path / "a", one=True)) == {("a", ""): {"kim.py": "2", "sam.py": "1"}}
+    assert files(found(zipped(tmp_path / "z.zip", {"coin.py": "5"}), one=True)) == {("z", ""): {"z/coin.py": "5"}}
+
+
+def test_a_later_download_replaces_an_earlier_one(tmp_path):
+    first = zipped(tmp_path / "1.zip", {"sam_1_10_coin.py": "old", "kim_2_11_coin.py": "1"})
+    students = found(first, zipped(tmp_path / "2.zip", {"sam_LATE_1_12_coin.py": "new"}))
+    assert files(students) == {("sam", "1"): {"coin.py": "new"}, ("kim", "2"): {"coin.py": "1"}}
+    assert students["sam", "1"][0].attention
+
+
+def test_zips_from_macos_and_windows(tmp_path):
+    path = zipped(tmp_path / "in.zip", {"./Zo##/coin.py": "1", "sam\\coin.py": "2"})
+    path.write_bytes(path.read_bytes().replace(b"Zo##", "Zoë".encode()))
+    assert files(found(path)) == {("Zoë", ""): {"coin.py": "1"}, ("sam", ""): {"coin.py": "2"}}
+
+
+@pytest.mark.parametrize("name", ["../outside.py", "/outside.py"])
+def test_an_entry_that_points_outside_is_a_submission_that_is_refused(tmp_path, name):
+    with pytest.raises(SubmissionError, match="points outside"):
+        found(zipped(tmp_path / "in.zip", {name: "", "sam.py": ""}))
+
+
+def test_an_empty_or_damaged_download_is_named(tmp_path):
+    zipfile.ZipFile(tmp_path / "empty.zip", "w").close()
+    (tmp_path / "cut.zip").write_bytes(zipped(tmp_path / "whole.zip", {"sam.py": ""}).read_bytes()[:-30])
+    for name, message in [("empty.zip", "no submissions"), ("cut.zip", "cut.zip cannot be read")]:
+        with pytest.raises(UsageError, match=message):
+            found(tmp_path / name)
+
+
+def test_any_names_get_folders_of_their_own(tmp_path):
+    rng = random.Random(1)
+    pieces = ["..", "/", "\\", "a", "A", "-2", " ", "nul", ".", "\0", "\n", "王" * 90, "report.html", "<", ".mlegrade"]
+    students = [Student("".join(rng.choices(pieces, k=rng.randint(0, 3)))) for _ in range(1000)]
+    download.name_folders(students, ["report.html"])
+    for student in students:
+        (tmp_path / student.folder).mkdir()
+    made = {path.name.casefold() for path in tmp_path.iterdir()}
+    assert len(made) == len(students)
+    assert not made & {"report.html", ".mlegrade", "nul", "nul.a"}
