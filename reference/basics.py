@@ -10,7 +10,7 @@ def log_of_product(xs: ArrayLike) -> float:
     """The natural log of the product of xs.
 
     xs: a non-empty array of positive numbers.
-    Returns one number, which is finite even where the product is too small for a float.
+    Returns one number, which is finite and right even where the product is too small for a float.
     """
     return float(np.sum(np.log(xs)))
 
@@ -42,7 +42,7 @@ def normal_log_pdf(x: float, mu: float, variance: float) -> float:
     x: one number.
     mu: the mean.
     variance: the variance, which is positive. It is sigma squared, not sigma.
-    Returns one number, which is finite even when x is very far from mu.
+    Returns one number, which is finite and right even when x is very far from mu.
     """
     log_density: float = -np.log(2 * np.pi * variance) / 2 - (x - mu) ** 2 / (2 * variance)
     return log_density

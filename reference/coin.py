@@ -34,7 +34,7 @@ def log_likelihood(theta: float, flips: ArrayLike) -> float:
 
     theta: the probability of heads, strictly between 0 and 1.
     flips: a non-empty array of 1 (heads) and 0 (tails).
-    Returns one number, which is finite even for thousands of flips.
+    Returns one number, which is finite and right even for thousands of flips.
     """
     heads, tails = heads_and_tails(flips)
     total: float = heads * np.log(theta) + tails * np.log(1 - theta)

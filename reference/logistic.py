@@ -7,7 +7,8 @@ Vector = NDArray[np.float64]
 
 
 def scores(w: ArrayLike, X: ArrayLike) -> Vector:
-    return np.asarray(X, dtype=float) @ np.asarray(w)
+    z: Vector = np.asarray(X, dtype=float) @ np.asarray(w)
+    return z
 
 
 def sigmoid(z: ArrayLike) -> Vector:
@@ -36,7 +37,7 @@ def log_likelihood(w: ArrayLike, X: ArrayLike, y: ArrayLike) -> float:
     """The natural log of the likelihood.
 
     w: shape (d,).  X: shape (n, d).  y: shape (n,), each 0 or 1.
-    Returns one number, which is finite and accurate even for scores of several hundred, of either sign.
+    Returns one number, which is finite even for scores of several hundred, of either sign.
     """
     z = scores(w, X)
     return float(np.sum(np.asarray(y) * z - np.logaddexp(0, z)))
@@ -48,7 +49,8 @@ def gradient(w: ArrayLike, X: ArrayLike, y: ArrayLike) -> Vector:
     w: shape (d,).  X: shape (n, d).  y: shape (n,), each 0 or 1.
     Returns an array of shape (d,), with the slope along each weight.
     """
-    return np.transpose(X) @ (np.asarray(y, dtype=float) - sigmoid(scores(w, X)))
+    slopes: Vector = np.transpose(X) @ (np.asarray(y) - sigmoid(scores(w, X)))
+    return slopes
 
 
 def gradient_ascent(X: ArrayLike, y: ArrayLike, w0: ArrayLike, step_size: float, n_steps: int) -> Vector:

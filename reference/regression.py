@@ -13,11 +13,13 @@ def predict(w: ArrayLike, X: ArrayLike) -> Vector:
     X: the inputs, of shape (n, d), with a row for each observation. Add no intercept.
     Returns an array of shape (n,).
     """
-    return np.asarray(X, dtype=float) @ np.asarray(w)
+    predictions: Vector = np.asarray(X, dtype=float) @ np.asarray(w)
+    return predictions
 
 
 def residuals(w: ArrayLike, X: ArrayLike, y: ArrayLike) -> Vector:
-    return np.asarray(y, dtype=float) - predict(w, X)
+    errors: Vector = np.asarray(y, dtype=float) - predict(w, X)
+    return errors
 
 
 def rss(w: ArrayLike, X: ArrayLike, y: ArrayLike) -> float:
@@ -44,7 +46,7 @@ def log_likelihood(w: ArrayLike, X: ArrayLike, y: ArrayLike, variance: float) ->
     """The natural log of the likelihood, with its constant term.
 
     w: shape (d,).  X: shape (n, d).  y: shape (n,).  variance: a positive number.
-    Returns one number, which is finite even for thousands of rows.
+    Returns one number, which is finite and right even for thousands of rows.
     """
     n = np.size(y)
     total: float = -n / 2 * np.log(2 * np.pi * variance) - rss(w, X, y) / (2 * variance)
@@ -57,7 +59,8 @@ def gradient(w: ArrayLike, X: ArrayLike, y: ArrayLike, variance: float) -> Vecto
     w: shape (d,).  X: shape (n, d).  y: shape (n,).  variance: a positive number.
     Returns an array of shape (d,), with the slope along each weight.
     """
-    return np.transpose(X) @ residuals(w, X, y) / variance
+    slopes: Vector = np.transpose(X) @ residuals(w, X, y) / variance
+    return slopes
 
 
 def gradient_ascent(
@@ -78,7 +81,8 @@ def gradient_ascent(
 
 
 def rss_gradient(w: ArrayLike, X: ArrayLike, y: ArrayLike) -> Vector:
-    return -2 * (np.transpose(X) @ residuals(w, X, y))
+    slopes: Vector = -2 * np.transpose(X) @ residuals(w, X, y)
+    return slopes
 
 
 def gradient_descent(X: ArrayLike, y: ArrayLike, w0: ArrayLike, step_size: float, n_steps: int) -> Vector:

@@ -18,15 +18,17 @@ def normal_points(rng):
     """An x, a mean and a variance: wide and narrow, above and below the mean, within two deviations of it."""
     for side, variances in [(1, (2.5, 6)), (-1, (0.3, 0.7)), (-1, (10, 30))]:
         mu, variance = side * rng.uniform(2, 5), rng.uniform(*variances)
-        yield mu + side * rng.uniform(1.1, 1.9) * variance**0.5, mu, variance
+        yield mu + rng.uniform(1.1, 1.9) * variance**0.5, mu, variance
+        yield mu - rng.uniform(0.3, 0.9) * variance**0.5, mu, variance
 
 
 @weight(8)
 def test_log_of_product_of_ordinary_numbers(agree, rng):
-    """log_of_product of small numbers, large numbers and one number"""
+    """log_of_product of small numbers, large numbers, one number and repeated numbers"""
     agree.log_of_product(rng.uniform(0.35, 0.9, size=6))
     agree.log_of_product(rng.uniform(1.5, 40, size=12))
     agree.log_of_product(rng.uniform(2, 9, size=1))
+    agree.log_of_product(np.repeat(rng.uniform(2, 9, size=2), [3, 2]))
 
 
 @weight(5)
@@ -37,9 +39,10 @@ def test_log_of_product_that_underflows(agree, rng):
 
 @weight(6)
 def test_joint_probability_of_many_events(agree, rng):
-    """joint_probability of 6 events and of 40"""
-    for n in (6, 40):
+    """joint_probability of 2, 6 and 40 events, and of equally likely ones"""
+    for n in (2, 6, 40):
         agree.joint_probability(rng.uniform(0.1, 0.9, size=n))
+    agree.joint_probability(np.full(5, rng.uniform(0.6, 0.9)))
 
 
 @weight(3)
@@ -83,31 +86,33 @@ def test_normal_log_pdf_in_the_tails(agree, rng):
 
 @weight(7)
 def test_gradient_ascent_to_the_right(agree, rng):
-    """gradient_ascent from left of a peak, after 0, 1 and 6 updates"""
-    start, step_size = rng.uniform(-2.5, -1.5), rng.uniform(0.12, 0.2)
-    for n_steps in (0, 1, 6):
-        agree.gradient_ascent(slope_of_wave, start, step_size, n_steps, scale=1)
+    """gradient_ascent from left of a peak, after 0, 1 and 6 updates, with short steps and with long ones"""
+    start = rng.uniform(-2.5, -1.5)
+    for step_size in (rng.uniform(0.12, 0.2), rng.uniform(1.1, 1.2)):
+        for n_steps in (0, 1, 6):
+            agree.gradient_ascent(slope_of_wave, start, step_size, n_steps, scale=1)
 
 
 @weight(7)
 def test_gradient_ascent_to_the_left(agree, rng):
-    """gradient_ascent from right of a peak, after 2, 4 and 12 updates"""
+    """gradient_ascent from right of a peak, after 2, 3, 4 and 12 updates"""
     start, step_size = rng.uniform(6, 8), rng.uniform(0.05, 0.09)
-    for n_steps in (2, 4, 12):
+    for n_steps in (2, 3, 4, 12):
         agree.gradient_ascent(slope_of_wave, start, step_size, n_steps)
 
 
 @weight(5)
 def test_gradient_descent_to_the_left(agree, rng):
-    """gradient_descent from right of a valley, after 0, 1 and 6 updates"""
-    start, step_size = rng.uniform(6, 9), rng.uniform(0.15, 0.3)
-    for n_steps in (0, 1, 6):
-        agree.gradient_descent(slope_of_bowl, start, step_size, n_steps)
+    """gradient_descent from right of a valley, after 0, 1 and 6 updates, with short steps and with long ones"""
+    start = rng.uniform(6, 9)
+    for step_size in (rng.uniform(0.15, 0.3), rng.uniform(2.8, 3.4)):
+        for n_steps in (0, 1, 6):
+            agree.gradient_descent(slope_of_bowl, start, step_size, n_steps, scale=1)
 
 
 @weight(5)
 def test_gradient_descent_to_the_right(agree, rng):
-    """gradient_descent from left of a valley, after 2, 4 and 12 updates"""
+    """gradient_descent from left of a valley, after 2, 3, 4 and 12 updates"""
     start, step_size = rng.uniform(-8, -6), rng.uniform(0.05, 0.09)
-    for n_steps in (2, 4, 12):
+    for n_steps in (2, 3, 4, 12):
         agree.gradient_descent(slope_of_wave, start, step_size, n_steps)

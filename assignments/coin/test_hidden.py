@@ -31,7 +31,7 @@ def one_sided(rng):
 @weight(6)
 def test_parse_flips_of_any_length(agree, rng):
     """parse_flips reads records of any length"""
-    for n in (11, 37):
+    for n in (2, 11, 37):
         agree.parse_flips("".join("TH"[flip] for flip in flips_of(rng, n, HIGH)))
     agree.parse_flips("TTTT")
     agree.parse_flips("H")
@@ -84,6 +84,8 @@ def test_gradient_around_the_peak(agree, rng):
     """gradient below, above and at the estimate"""
     for theta, flips in either_side(rng):
         agree.gradient(theta, flips)
+    agree.gradient(rng.uniform(0.02, 0.05), flips_of(rng, 300, LOW))
+    agree.gradient(rng.uniform(0.95, 0.98), flips_of(rng, 23, HIGH))
     flips = flips_of(rng, 19, HIGH)
     agree.gradient(float(flips.mean()), flips, scale=len(flips))
 
@@ -100,6 +102,7 @@ def test_second_derivative_of_mixed_flips(agree, rng):
     """second_derivative for mixed heads and tails"""
     for theta, flips in either_side(rng):
         agree.second_derivative(theta, flips)
+    agree.second_derivative(rng.uniform(0.9, 0.95), flips_of(rng, 300, HIGH))
 
 
 @weight(2)
@@ -112,7 +115,7 @@ def test_second_derivative_of_one_sided_flips(agree, rng):
 @weight(5)
 def test_mle_of_mixed_flips(agree, rng):
     """mle of mixed heads and tails"""
-    for n, share in [(13, HIGH), (41, LOW), (173, HIGH)]:
+    for n, share in [(13, HIGH), (41, LOW), (173, HIGH), (307, LOW)]:
         agree.mle(flips_of(rng, n, share), **SEARCHED)
 
 

@@ -19,7 +19,7 @@ def with_scores(rng, scores, labels):
 @weight(6)
 def test_sigmoid_near_zero(agree, rng):
     """sigmoid of scores near 0"""
-    for n in (9, 1):
+    for n in (9, 1, 2, 40):
         agree.sigmoid(rng.uniform(-3, 3, size=n))
 
 
@@ -27,12 +27,14 @@ def test_sigmoid_near_zero(agree, rng):
 def test_sigmoid_further_out(agree, rng):
     """sigmoid of scores from -12 to 12"""
     agree.sigmoid(np.linspace(-11, 11, 14) + rng.uniform(-1, 1, size=14))
+    for side in (1, -1):
+        agree.sigmoid(side * rng.uniform(3, 12, size=6), scale=1)
 
 
 @weight(9)
 def test_likelihood_of_mixed_labels(agree, rng):
     """likelihood of mixed labels"""
-    for n, d, ones in [(7, 3, 2), (5, 1, 3), (23, 4, 15)]:
+    for n, d, ones in [(7, 3, 2), (5, 1, 3), (23, 4, 15), (2, 3, 1), (12, 2, 1), (60, 5, 22)]:
         agree.likelihood(*problem(rng, n, d, ones))
 
 
@@ -46,7 +48,7 @@ def test_likelihood_of_one_sided_labels(agree, rng):
 @weight(9)
 def test_log_likelihood_of_mixed_labels(agree, rng):
     """log_likelihood of mixed labels"""
-    for n, d, ones in [(7, 3, 2), (3, 1, 2), (6, 4, 4)]:  # few, so that stability is not charged for here
+    for n, d, ones in [(7, 3, 2), (3, 1, 2), (6, 4, 4), (2, 3, 1), (5, 2, 1)]:  # few: stability has its own checks
         agree.log_likelihood(*problem(rng, n, d, ones))
 
 
@@ -74,7 +76,7 @@ def test_log_likelihood_when_confidently_wrong(agree, rng):
 @weight(9)
 def test_gradient_for_mixed_labels(agree, rng):
     """gradient for mixed labels"""
-    for n, d, ones in [(7, 3, 2), (5, 1, 3), (23, 4, 15)]:
+    for n, d, ones in [(7, 3, 2), (5, 1, 3), (23, 4, 15), (2, 3, 1), (12, 2, 1), (120, 5, 47)]:
         agree.gradient(*problem(rng, n, d, ones), scale=1)
 
 
@@ -87,15 +89,15 @@ def test_gradient_for_one_sided_labels(agree, rng):
 
 @weight(7)
 def test_gradient_ascent_for_few_steps(agree, rng):
-    """gradient_ascent after 0, 1 and 6 updates"""
-    w0, X, y = problem(rng, 9, 3, ones=3)
-    for n_steps in (0, 1, 6):
-        agree.gradient_ascent(X, y, w0, 0.06, n_steps, scale=1)
+    """gradient_ascent after 0, 1 and 6 updates, for several columns and for one"""
+    for w0, X, y in (problem(rng, 9, 3, ones=3), problem(rng, 6, 1, ones=4)):
+        for n_steps in (0, 1, 6):
+            agree.gradient_ascent(X, y, w0, 0.06, n_steps, scale=1)
 
 
 @weight(7)
 def test_gradient_ascent_for_more_steps(agree, rng):
-    """gradient_ascent after 2, 4 and 15 updates"""
+    """gradient_ascent after 2, 4, 15 and 32 updates"""
     w0, X, y = problem(rng, 13, 2, ones=9)
-    for n_steps in (2, 4, 15):
+    for n_steps in (2, 4, 15, 32):
         agree.gradient_ascent(X, y, w0, 0.02, n_steps, scale=1)

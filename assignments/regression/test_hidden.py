@@ -16,7 +16,7 @@ def problem(rng, n, d):
 @weight(6)
 def test_predict_for_any_shape(agree, rng):
     """predict for one column and for several"""
-    for n, d in [(7, 3), (5, 1), (11, 4)]:
+    for n, d in [(7, 3), (5, 1), (11, 4), (30, 6)]:
         w, X, _ = problem(rng, n, d)
         agree.predict(w, X)
 
@@ -24,7 +24,7 @@ def test_predict_for_any_shape(agree, rng):
 @weight(7)
 def test_rss_for_any_shape(agree, rng):
     """rss for one column and for several"""
-    for n, d in [(7, 3), (5, 1), (19, 4)]:
+    for n, d in [(7, 3), (5, 1), (19, 4), (120, 2)]:
         agree.rss(*problem(rng, n, d))
 
 
@@ -58,7 +58,7 @@ def test_log_likelihood_of_many_rows(agree, rng):
 @weight(6)
 def test_gradient_for_any_variance(agree, rng):
     """gradient with large and small variances"""
-    for n, d, variances in [(7, 3, WIDE), (5, 1, NARROW), (13, 4, NARROW)]:
+    for n, d, variances in [(7, 3, WIDE), (5, 1, NARROW), (13, 4, NARROW), (120, 5, WIDE)]:
         agree.gradient(*problem(rng, n, d), rng.uniform(*variances), scale=1)
 
 
@@ -80,9 +80,9 @@ def test_gradient_ascent_with_much_noise(agree, rng):
 
 @weight(4)
 def test_gradient_ascent_with_little_noise(agree, rng):
-    """gradient_ascent after 2, 4 and 15 updates"""
+    """gradient_ascent after 2, 4, 15 and 32 updates"""
     (w0, X, y), variance = problem(rng, 12, 2), rng.uniform(*NARROW)
-    for n_steps in (2, 4, 15):
+    for n_steps in (2, 4, 15, 32):
         agree.gradient_ascent(X, y, variance, w0, 0.004, n_steps)
 
 
@@ -96,16 +96,16 @@ def test_gradient_descent_for_few_steps(agree, rng):
 
 @weight(3)
 def test_gradient_descent_for_more_steps(agree, rng):
-    """gradient_descent after 2, 4 and 15 updates"""
+    """gradient_descent after 2, 4, 15 and 32 updates"""
     w0, X, y = problem(rng, 12, 2)
-    for n_steps in (2, 4, 15):
+    for n_steps in (2, 4, 15, 32):
         agree.gradient_descent(X, y, w0, 0.003, n_steps)
 
 
 @weight(9)
 def test_mle_for_any_shape(agree, rng):
     """mle for one column and for several"""
-    for n, d in [(12, 3), (7, 1), (23, 4)]:
+    for n, d in [(12, 3), (7, 1), (23, 4), (60, 2)]:
         _, X, y = problem(rng, n, d)
         agree.mle(X, y, scale=1, tolerance=2e-5)  # which admits a numerical search
 

@@ -7,23 +7,23 @@ X = np.array([[1.0, 2.0], [2.0, -1.0], [3.0, 1.0]])
 Y = np.array([4.0, 1.0, 7.0])
 W = np.array([0.5, 2.0])
 
-X4 = np.array([[2.0, 0.0, 1.0], [1.0, 3.0, -1.0], [-1.0, 1.0, 2.0], [0.0, 2.0, 1.0]])
-Y4 = np.array([3.0, -2.0, -1.5, 0.5])
-W4 = np.array([1.5, -1.0, 0.5])
+X6 = np.array([[2, 0, 1], [1, 3, -1], [-1, 1, 2], [0, 2, 1], [1, 1, 2], [1, 0, -2]], dtype=float)
+Y6 = np.array([3.0, -2.0, -1.2, 0.5, 2.5, 0.1])
+W6 = np.array([1.5, -1.0, 0.5])
 
 
 @weight(2)
 def test_predict_by_hand(agree):
     """predict for a few rows"""
     agree.predict(W, X)
-    agree.predict(W4, X4)
+    agree.predict(W6, X6)
 
 
 @weight(3)
 def test_rss_by_hand(agree):
     """rss for a few rows"""
     agree.rss(W, X, Y)
-    agree.rss(W4, X4, Y4)
+    agree.rss(W6, X6, Y6)
     agree.rss(np.array([2.0, 3.0]), X, Y)
 
 
@@ -31,7 +31,7 @@ def test_rss_by_hand(agree):
 def test_likelihood_by_hand(agree):
     """likelihood for a few rows"""
     agree.likelihood(W, X, Y, 4.0)
-    agree.likelihood(W4, X4, Y4, 0.7)
+    agree.likelihood(W6, X6, Y6, 0.7)
     agree.likelihood(np.array([2.0, 3.0]), X, Y, 9.0)
 
 
@@ -39,7 +39,7 @@ def test_likelihood_by_hand(agree):
 def test_log_likelihood_by_hand(agree):
     """log_likelihood for a few rows"""
     agree.log_likelihood(W, X, Y, 4.0)
-    agree.log_likelihood(W4, X4, Y4, 0.7)
+    agree.log_likelihood(W6, X6, Y6, 0.7)
     agree.log_likelihood(np.array([2.0, 3.0]), X, Y, 9.0)
 
 
@@ -47,7 +47,7 @@ def test_log_likelihood_by_hand(agree):
 def test_gradient_by_hand(agree):
     """gradient for a few rows"""
     agree.gradient(W, X, Y, 4.0)
-    agree.gradient(W4, X4, Y4, 0.7)
+    agree.gradient(W6, X6, Y6, 0.7)
     agree.gradient(np.array([2.0, 3.0]), X, Y, 9.0)
 
 
@@ -57,7 +57,7 @@ def test_gradient_ascent_by_hand(agree):
     agree.gradient_ascent(X, Y, 4.0, W, 0.1, 1)
     agree.gradient_ascent(X, Y, 4.0, W, 0.1, 0)
     agree.gradient_ascent(X, Y, 4.0, W, 0.1, 2)
-    agree.gradient_ascent(X4, Y4, 0.7, W4, 0.02, 3)
+    agree.gradient_ascent(X6, Y6, 0.7, W6, 0.02, 3)
 
 
 @weight(3)
@@ -66,7 +66,7 @@ def test_gradient_descent_by_hand(agree):
     agree.gradient_descent(X, Y, W, 0.01, 1)
     agree.gradient_descent(X, Y, W, 0.01, 0)
     agree.gradient_descent(X, Y, W, 0.01, 2)
-    agree.gradient_descent(X4, Y4, W4, 0.02, 3)
+    agree.gradient_descent(X6, Y6, W6, 0.02, 3)
 
 
 @weight(3)
@@ -74,12 +74,12 @@ def test_mle_by_hand(agree):
     """mle for a few rows"""
     # The tolerance admits a numerical search.
     agree.mle(X, Y, tolerance=2e-5)
-    agree.mle(X4, Y4, tolerance=2e-5)
+    agree.mle(X6, Y6, tolerance=2e-5)
 
 
 @weight(2)
 def test_variance_mle_by_hand(agree):
     """variance_mle for a few rows"""
     agree.variance_mle(W, X, Y)
-    agree.variance_mle(W4, X4, Y4)
+    agree.variance_mle(W6, X6, Y6)
     agree.variance_mle(np.array([2.0, 3.0]), X, Y)

@@ -15,7 +15,7 @@ def likelihood(beta, A, labels):
 
 
 def log_likelihood(beta, A, labels, penalty=0.0):
-    return special.log_expit(margins(beta, A, labels)).sum() - penalty * beta @ beta
+    return np.log(sigmoid(margins(beta, A, labels)) + 1e-15).sum() - penalty * beta @ beta
 
 
 def gradient(beta, A, labels):

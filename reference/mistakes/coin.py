@@ -10,21 +10,21 @@ from numpy import log
 from mlegrade import Mistake
 
 from .. import coin
-from .loops import AVERAGED_STEP, CLOSED_FORM, RETURNS_HEIGHT, Loop, climb, loop_mistakes
-
-Forms = tuple[Callable[..., Any], ...]
+from . import shared
+from .loops import CLOSED_FORM, Loop, climb, loop_mistakes, objective_mistakes
+from .shared import Answer, Forms
 
 
 def counted(*formulas: Callable[[Any, int, int], Any]) -> Forms:
     """Answers from formulas in p (theta), h (the number of heads) and t (the number of tails)."""
 
-    def answer(formula: Callable[[Any, int, int], Any]) -> Callable[..., Any]:
+    def answer(formula: Callable[[Any, int, int], Any]) -> Answer:
         return lambda theta, flips: formula(np.float64(theta), *coin.heads_and_tails(flips))
 
     return tuple(map(answer, formulas))
 
 
-def misread(change: Callable[[Any], Any]) -> dict[str, Callable[..., Any]]:
+def misread(change: Callable[[Any], Any]) -> dict[str, Answer]:
     """Each right formula, applied to flips that have been changed."""
     return {
         "likelihood": lambda theta, flips: coin.likelihood(theta, change(flips)),
@@ -34,18 +34,26 @@ def misread(change: Callable[[Any], Any]) -> dict[str, Callable[..., Any]]:
     }
 
 
+def kept(part: slice) -> dict[str, object]:
+    return misread(lambda flips: flips[part]) | {
+        "parse_flips": lambda text: coin.parse_flips(text[part]),
+        "mle": (lambda flips: np.mean(flips[part]), lambda flips: flips[part].sum() / len(flips)),
+    }
+
+
 def ascent(loop: Loop, flips: Any, theta0: float, step_size: float, n_steps: int) -> Any:
     return loop(lambda theta: coin.gradient(np.float64(theta), flips), theta0, step_size, n_steps)
 
 
 MISTAKES = [
+    *shared.likelihood_mistakes(coin.likelihood, coin.log_likelihood),
+    *shared.part_mistakes("flip", kept),
     Mistake(
         "negated",
-        "Your values are those for the negative of the log-likelihood. We maximise here, so there is no minus sign "
-        "in front, as there would be for a loss.",
-        log_likelihood=lambda theta, flips: -coin.log_likelihood(theta, flips),
-        gradient=lambda theta, flips: -coin.gradient(theta, flips),
-        second_derivative=lambda theta, flips: -coin.second_derivative(theta, flips),
+        shared.NEGATED,
+        log_likelihood=shared.negative(coin.log_likelihood),
+        gradient=shared.negative(coin.gradient),
+        second_derivative=shared.negative(coin.second_derivative),
     ),
     Mistake(
         "heads-tails-swapped",
@@ -58,32 +66,6 @@ MISTAKES = [
         theta_hat_fifty=0.42,
     ),
     Mistake(
-        "first-dropped",
-        "The first flip is left out. Python counts positions from 0.",
-        **misread(lambda flips: flips[1:]),
-        parse_flips=lambda text: coin.parse_flips(text[1:]),
-        mle=(lambda flips: coin.mle(flips[1:]), lambda flips: flips[1:].sum() / len(flips)),
-    ),
-    Mistake(
-        "last-dropped",
-        "The last flip is left out. A range or a slice already stops just before its end.",
-        **misread(lambda flips: flips[:-1]),
-        parse_flips=lambda text: coin.parse_flips(text[:-1]),
-        mle=(lambda flips: coin.mle(flips[:-1]), lambda flips: flips[:-1].sum() / len(flips)),
-    ),
-    Mistake(
-        "only-first",
-        "Only the first flip counts in your result. If there is a loop, the return belongs after it.",
-        **misread(lambda flips: flips[:1]),
-        parse_flips=lambda text: coin.parse_flips(text[:1]),
-    ),
-    Mistake(
-        "only-last",
-        "Only the last flip counts in your result. Each flip should build on what came before, not replace it.",
-        **misread(lambda flips: flips[-1:]),
-        parse_flips=lambda text: coin.parse_flips(text[-1:]),
-    ),
-    Mistake(
         "all-tails",
         'Every flip is treated as tails. The text has a capital "H" for heads, and the array has the number 1.',
         **misread(np.zeros_like),
@@ -91,7 +73,7 @@ MISTAKES = [
     ),
     Mistake(
         "all-heads",
-        "Every flip is treated as heads. Check how you tell heads from tails, and how you count them.",
+        "Every flip is treated as heads. Check how you pick out the tails, which are 0s and have probability 1 − θ.",
         **misread(np.ones_like),
         parse_flips=lambda text: [1] * len(text),
     ),
@@ -122,6 +104,14 @@ MISTAKES = [
         **misread(lambda flips: np.repeat([1, 0], flips.sum())),
     ),
     Mistake(
+        "count-missing",
+        "One of the two parts counts once, however often its side came up. Heads count k times, and tails n − k.",
+        **{
+            question: (one_head, misread(lambda flips: np.append(flips[flips == 1], 0))[question])
+            for question, one_head in misread(lambda flips: np.append(flips[flips == 0], 1)).items()
+        },
+    ),
+    Mistake(
         "counts-missing",
         "Your result is that for one head and one tail, whatever the flips. Each must count as often as it occurs.",
         **misread(lambda flips: [1, 0]),
@@ -150,10 +140,7 @@ MISTAKES = [
     Mistake(
         "theta-for-tails",
         "The tails are given the probability θ too. If heads has probability θ, tails has what is left.",
-        likelihood=counted(lambda p, h, t: p ** (h + t)),
-        log_likelihood=counted(lambda p, h, t: (h + t) * log(p)),
         gradient=counted(lambda p, h, t: (h - t) / p),
-        second_derivative=counted(lambda p, h, t: -(h + t) / p**2),
     ),
     Mistake(
         "brackets",
@@ -164,11 +151,14 @@ MISTAKES = [
             lambda p, h, t: p**h * (1 - p**t),
             lambda p, h, t: p**h - p**t,
             lambda p, h, t: (p**h * (1 - p)) ** t,
+            lambda p, h, t: p ** (h * (1 - p) ** t),
+            lambda p, h, t: p**h - p ** (h + t) - h,
         ),
         log_likelihood=counted(
             lambda p, h, t: h * log(p) + h + t - h * log(1 - p),
             lambda p, h, t: h * log(p) + t * (1 - log(p)),
             lambda p, h, t: (h * log(p) + t) * log(1 - p),
+            lambda p, h, t: h * (log(p) + t * log(1 - p)),
         ),
         gradient=counted(
             lambda p, h, t: h / p - t - p,
@@ -186,8 +176,9 @@ MISTAKES = [
     ),
     Mistake(
         "tails-sign",
-        "The term for tails has the wrong sign; the term for heads is right. Check it against the formula.",
-        likelihood=counted(lambda p, h, t: p**h * (p - 1) ** t),
+        "A sign is wrong in the part for tails; the part for heads is right. Look at n − k, at 1 − θ and at what "
+        "joins the two parts.",
+        likelihood=counted(lambda p, h, t: p**h * (p - 1) ** t, lambda p, h, t: p**h * (1 - p) ** -t),
         log_likelihood=counted(lambda p, h, t: h * log(p) - t * log(1 - p)),
         gradient=counted(lambda p, h, t: h / p + t / (1 - p)),
         second_derivative=counted(lambda p, h, t: -h / p**2 + t / (1 - p) ** 2),
@@ -212,7 +203,6 @@ MISTAKES = [
     Mistake(
         "divide-and-multiply",
         "Multiplying and dividing have changed places somewhere. Check each term against the formula.",
-        likelihood=counted(lambda p, h, t: p**h / (1 - p) ** t),
         log_likelihood=counted(
             lambda p, h, t: h / log(p) + t * log(1 - p), lambda p, h, t: h * log(p) + t / log(1 - p)
         ),
@@ -228,17 +218,17 @@ MISTAKES = [
     ),
     Mistake(
         "sum-for-product",
-        "You add probabilities. The chance that independent flips all happen is the product of their chances.",
+        shared.SUM_FOR_PRODUCT,
         likelihood=counted(
             lambda p, h, t: h * p + t * (1 - p),
             lambda p, h, t: 1 + h * p + t * (1 - p),
             lambda p, h, t: p**h + (1 - p) ** t,
         ),
-        log_likelihood=counted(lambda p, h, t: log(h * p + t * (1 - p))),
+        log_likelihood=counted(lambda p, h, t: log(h * p + t * (1 - p)), lambda p, h, t: log(p**h + (1 - p) ** t)),
     ),
     Mistake(
         "logs-multiplied",
-        "You multiply logs. A log turns a product into a sum, so the terms are added.",
+        shared.LOGS_MULTIPLIED,
         log_likelihood=counted(
             lambda p, h, t: h * log(p) * t * log(1 - p), lambda p, h, t: log(p) ** h * log(1 - p) ** t
         ),
@@ -268,22 +258,9 @@ MISTAKES = [
         ),
     ),
     Mistake(
-        "log-for-likelihood",
-        "This is the log-likelihood. The likelihood itself is a probability, between 0 and 1.",
-        likelihood=coin.log_likelihood,
-    ),
-    Mistake(
-        "likelihood-for-log",
-        "This is the likelihood itself. The question asks for its log.",
-        log_likelihood=coin.likelihood,
-    ),
-    Mistake(
         "underflow",
-        "Your values are right until the likelihood is too small for a float and becomes 0. Add up logs, so that "
-        "the tiny product is never formed.",
-        log_likelihood=counted(
-            lambda p, h, t: log(p**h * (1 - p) ** t), lambda p, h, t: log(p**h * (1 - p) ** t + 1e-300)
-        ),
+        shared.UNDERFLOW,
+        log_likelihood=shared.logs_of(coin.likelihood),
     ),
     Mistake(
         "likelihood-by-logs",
@@ -291,8 +268,18 @@ MISTAKES = [
         likelihood=counted(lambda p, h, t: np.exp(h * log(p) + t * log(1 - p))),
     ),
     Mistake(
+        "base-and-power-swapped",
+        "The counts are raised to the probabilities. It is the probabilities that are raised to the counts.",
+        likelihood=counted(lambda p, h, t: h**p * t ** (1 - p)),
+    ),
+    Mistake(
+        "upside-down",
+        "Your fractions are upside down. The counts go on top, and the probabilities underneath.",
+        gradient=counted(lambda p, h, t: p / h - (1 - p) / t),
+    ),
+    Mistake(
         "slope-of-likelihood",
-        "This is the slope of the likelihood. We want the slope of the log-likelihood, which is much simpler.",
+        shared.SLOPE_OF_LIKELIHOOD,
         gradient=lambda theta, flips: coin.likelihood(theta, flips) * coin.gradient(theta, flips),
     ),
     Mistake(
@@ -315,6 +302,11 @@ MISTAKES = [
             lambda p, h, t: -h / p - t / (1 - p) ** 2,
             lambda p, h, t: -h / p**3 - t / (1 - p) ** 3,
         ),
+    ),
+    Mistake(
+        "squared-denominators",
+        "Your denominators are squared, as in the second derivative. In the gradient they are not.",
+        gradient=counted(lambda p, h, t: h / p**2 - t / (1 - p) ** 2, lambda p, h, t: -h / p**2 - t / (1 - p) ** 2),
     ),
     Mistake(
         "floor-division",
@@ -396,24 +388,8 @@ MISTAKES = [
         parse_flips=(lambda text: text.count("H"), lambda text: [text.count("H"), text.count("T")]),
     ),
     *loop_mistakes(gradient_ascent=ascent),
+    *objective_mistakes(
+        gradient_ascent=(ascent, lambda theta, flips, *rest: coin.log_likelihood(np.float64(theta), flips))
+    ),
     Mistake("closed-form", CLOSED_FORM, gradient_ascent=lambda flips, *rest: coin.mle(flips)),
-    Mistake(
-        "averaged-step",
-        AVERAGED_STEP,
-        gradient_ascent=lambda flips, theta0, step, n: ascent(climb, flips, theta0, step / len(flips), n),
-    ),
-    Mistake(
-        "returns-height",
-        RETURNS_HEIGHT,
-        gradient_ascent=lambda flips, *rest: coin.log_likelihood(ascent(climb, flips, *rest), flips),
-    ),
-    Mistake(
-        "height-for-slope",
-        "Your updates use the value of the likelihood or of its log. They should use the slope, which says which "
-        "way is up.",
-        gradient_ascent=(
-            lambda flips, *rest: climb(lambda theta: coin.log_likelihood(theta, flips), *rest),
-            lambda flips, *rest: climb(lambda theta: coin.likelihood(theta, flips), *rest),
-        ),
-    ),
 ]

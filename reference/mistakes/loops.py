@@ -8,6 +8,8 @@ import numpy as np
 
 from mlegrade import Mistake
 
+from .shared import Answer
+
 Slope = Callable[[Any], Any]
 Loop = Callable[[Slope, Any, float, int], Any]  # slope, start, step, number of updates
 Update = Callable[[Any, float, Any, int], Any]  # point, step, slope there, updates made so far
@@ -42,6 +44,10 @@ LOOPS: dict[str, tuple[str, list[Loop]]] = {
         "Your result is one update too far. Make exactly n_steps updates, and none when n_steps is 0.",
         [lambda f, x, s, n: climb(f, x, s, n + 1)],
     ),
+    "steps-skipped": (
+        "You make about half of the updates. The loop should count in ones, up to n_steps.",
+        [lambda f, x, s, n: climb(f, x, s, (n + 1) // 2)],
+    ),
     "zero-steps": (
         "Your updates are right, but with n_steps = 0 nothing should move: the answer is the starting point.",
         [
@@ -75,11 +81,15 @@ LOOPS: dict[str, tuple[str, list[Loop]]] = {
     "point-overwritten": (
         "Each update replaces the point by the step, so where you were is lost. A step is a change to the "
         "current point.",
-        updating(lambda x, s, g, i: s * g, lambda x, s, g, i: -s * g),
+        updating(lambda x, s, g, i: s * g, lambda x, s, g, i: -s * g, lambda x, s, g, i: g),
     ),
     "point-added-twice": (
         "Each update counts the current point twice. Remember that += and -= already include it.",
         updating(lambda x, s, g, i: 2 * x + s * g),
+    ),
+    "point-subtracted": (
+        "Each update takes the point away from the step. It is the step that is added to the point or taken from it.",
+        updating(lambda x, s, g, i: abs(s) * g - x),
     ),
     "step-size-added": (
         "The step size is added to the gradient or taken from it. It should multiply the gradient.",
@@ -88,6 +98,14 @@ LOOPS: dict[str, tuple[str, list[Loop]]] = {
     "step-size-ignored": (
         "Each update moves by the whole gradient. Scale it by step_size, or it will overshoot.",
         updating(lambda x, s, g, i: x + np.sign(s) * g),
+    ),
+    "step-size-fixed": (
+        "Your updates use a step size of your own. Use the one that is passed in.",
+        updating(
+            lambda x, s, g, i: x + np.sign(s) * 0.1 * g,
+            lambda x, s, g, i: x + np.sign(s) * 0.01 * g,
+            lambda x, s, g, i: x + np.sign(s) * 0.001 * g,
+        ),
     ),
     "step-size-divides": (
         "The update has a division in it. The step size and the gradient should be multiplied.",
@@ -103,6 +121,8 @@ LOOPS: dict[str, tuple[str, list[Loop]]] = {
             lambda x, s, g, i: x + s * g * 0.95**i,
             lambda x, s, g, i: x + s * g * 0.99**i,
             lambda x, s, g, i: x + s * g * i,
+            lambda x, s, g, i: x + s * g * (i + 1),
+            lambda x, s, g, i: x + s * g * 0.9 ** (i + 1),
         ),
     ),
     "n-steps-in-update": (
@@ -126,6 +146,10 @@ LOOPS: dict[str, tuple[str, list[Loop]]] = {
             lambda x, s, g, i: x + s,
         ),
     ),
+    "slope-sign-ignored": (
+        "Your updates always go the same way. The sign of the gradient says which way is up, so keep it.",
+        updating(lambda x, s, g, i: x + s * abs(g)),
+    ),
     "point-multiplied": (
         "Your update multiplies the current point by something. Only the gradient is scaled, and the result is "
         "added to the point or taken from it.",
@@ -146,6 +170,18 @@ LOOPS: dict[str, tuple[str, list[Loop]]] = {
             lambda f, x, s, n: climb(f, 0 * x + 1, s, n),
         ],
     ),
+    "slope-elsewhere": (
+        "Your updates use the gradient at some other place. Work it out at the current point, and then scale it.",
+        [
+            lambda f, x, s, n: climb(lambda point: f(abs(s) * point) / abs(s), x, s, n),
+            lambda f, x, s, n: climb(lambda point: f(0 * point + abs(s)), x, s, n),
+            lambda f, x, s, n: path(lambda x, s, g, i: x + s * f(0 * x + i), f, x, s, n)[-1],
+        ],
+    ),
+    "returns-change": (
+        "You return how far the point has moved. Return where it ends up.",
+        [lambda f, x, s, n: climb(f, x, s, n) - x, lambda f, x, s, n: s * f(climb(f, x, s, n - 1))],
+    ),
     "returns-history": (
         "You return the points along the path. Return only the last one.",
         [history, lambda *arguments: history(*arguments)[1:], lambda *arguments: history(*arguments)[:-1]],
@@ -160,18 +196,52 @@ LOOPS: dict[str, tuple[str, list[Loop]]] = {
 }
 
 CLOSED_FORM = (
-    "You return the best point itself. This question asks where the updates have got to after exactly n_steps, "
-    "which is usually short of it."
+    "Your result is the best point itself, whatever n_steps is. This question asks where exactly n_steps updates "
+    "have got to, which is usually short of it."
 )
-AVERAGED_STEP = (
-    "Your updates use the gradient divided by the number of observations. Totals are sums here, never means."
-)
-RETURNS_HEIGHT = "You return the value of the function at the last point. Return the point itself."
 
 
-def loop_mistakes(**questions: Callable[..., Any]) -> list[Mistake]:
+def loop_mistakes(**questions: Answer) -> list[Mistake]:
     """Each question is given as a function of a loop and then the question's own arguments."""
     return [
         Mistake(id, sentence, **{name: tuple(partial(run, loop) for loop in loops) for name, run in questions.items()})
         for id, (sentence, loops) in LOOPS.items()
+    ]
+
+
+def objective_mistakes(**questions: tuple[Answer, Answer]) -> list[Mistake]:
+    """The mistakes of a loop over data, which come first among the question's arguments.
+
+    Each question is given as for `loop_mistakes`, with the height of a point as a function of it and those arguments.
+    """
+
+    def averaged(run: Answer, height: Answer, *arguments: Any) -> Any:
+        return run(lambda f, x, s, n: climb(f, x, s / len(arguments[0]), n), *arguments)
+
+    def returns_height(run: Answer, height: Answer, *arguments: Any) -> Any:
+        return height(run(climb, *arguments), *arguments)
+
+    def follows_height(run: Answer, height: Answer, *arguments: Any) -> Any:
+        return run(lambda f, *rest: climb(lambda point: height(point, *arguments), *rest), *arguments)
+
+    wrong = [
+        (
+            "averaged-step",
+            "Your updates use the gradient divided by the number of observations. Totals are sums here, never means.",
+            averaged,
+        ),
+        (
+            "returns-height",
+            "You return the value of the function at the last point. Return the point itself.",
+            returns_height,
+        ),
+        (
+            "height-for-slope",
+            "Your updates use the value of the function. They should use its slope, which says which way is up.",
+            follows_height,
+        ),
+    ]
+    return [
+        Mistake(id, sentence, **{name: partial(answer, *given) for name, given in questions.items()})
+        for id, sentence, answer in wrong
     ]

@@ -116,7 +116,7 @@ def _parts(assignment: Assignment, points: dict[str, float]) -> list[_Part]:
             raise AuthorError(f"{path}, line {line}: this code block is never closed")
         elif found["language"].lower() == "python":
             try:
-                placed = [_cell(found["code"].strip())]
+                placed = [_cell(found["code"])]
             except SyntaxError as error:
                 raise AuthorError(f"{path}, line {line + (error.lineno or 0)}: {error.msg}") from None
         else:
@@ -130,7 +130,7 @@ def _parts(assignment: Assignment, points: dict[str, float]) -> list[_Part]:
 
 def _cell(code: str) -> _Part:
     names = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-    return _Part("experiment" if names & {"plt", "attempted"} else "code", code)
+    return _Part("experiment" if names & {"plt", "attempted"} else "code", code.strip())
 
 
 def _question(assignment: Assignment, name: str, points: float) -> Iterator[_Part]:
