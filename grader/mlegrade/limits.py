@@ -16,15 +16,18 @@ NOTEBOOK_VALUES = 3_000_000
 REPLY_BYTES = 4 * MB
 VALUE_DEPTH = 30
 VALUE_ITEMS = 200_000
+VALUE_KEYS = 2_000  # of a set or a dict; keys that are made to collide cost quadratic time
 PRINTED_CHARACTERS = 2_000
+MESSAGE_CHARACTERS = 1_000
+FRAMES = 20
 CALLBACKS = 200_000
 
 # One worker
 MEMORY_BYTES = 400 * MB
 OPEN_FILES = 64
 THREADS = 64
-SCRATCH_FILES = 32
-SCRATCH_FILE_BYTES = 8 * MB
+SCRATCH_FILES = 32  # made or changed, even if deleted since
+SCRATCH_FILE_BYTES = 4 * MB
 
 # One class
 SHEET_BYTES = 50 * MB

@@ -5,16 +5,18 @@ import numbers
 import struct
 from collections import deque
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from msgspec import DecodeError, Raw, Struct, msgpack
+from msgspec import DecodeError, Meta, Raw, Struct, msgpack
 
 from . import limits
 
 HEADER = struct.Struct("!I")  # a frame is its length, then one message
 _DTYPES = {name: np.dtype(name) for name in "b1 i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()}
 _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
+_MOST_ITEMS = dict.fromkeys(["list", "tuple"], limits.VALUE_ITEMS) | dict.fromkeys(["set", "dict"], limits.VALUE_KEYS)
+_Brief = Annotated[str, Meta(max_length=limits.MESSAGE_CHARACTERS)]
 
 
 class WireError(ValueError):
@@ -83,17 +85,18 @@ class Batch(_Message):
 class Raised(_Message):
     """An exception, by its class name, or a mishap of the worker's own, in lower case."""
 
-    kind: str
-    message: str = ""
-    frames: list[tuple[str, int, str]] = []  # the student's own: file, line, function
-    name: str = ""  # the missing name, or the function that would not end
+    kind: _Brief
+    message: _Brief = ""
+    # The student's own: file, line, function.
+    frames: Annotated[list[tuple[_Brief, int, _Brief]], Meta(max_length=limits.FRAMES)] = []
+    name: _Brief = ""  # the missing name, or the function that would not end
 
 
 class Reply(_Message):
     serial: int
     value: Node = None
     error: Raised | None = None
-    printed: str = ""
+    printed: Annotated[str, Meta(max_length=limits.PRINTED_CHARACTERS)] = ""
     printed_size: int = 0
     changed: list[int] = []  # the arguments that were updated in place
 
@@ -158,8 +161,8 @@ def pack(value: Any, on_function: Callable[[Any], Handle] | None = None, depth: 
         return float(value)  # type: ignore[arg-type]
     for kind, types in _GROUPS:
         if isinstance(value, types):
-            if len(value) > limits.VALUE_ITEMS:
-                raise WireError(f"longer than {limits.VALUE_ITEMS:,} items")
+            if len(value) > _MOST_ITEMS[kind]:
+                raise WireError(f"longer than {_MOST_ITEMS[kind]:,} items")
             items = value.items() if kind == "dict" else value
             return Group(kind, [pack(item, on_function, depth + 1) for item in items])
     if on_function and callable(value):
@@ -200,7 +203,7 @@ def unpack(node: Node, on_handle: Callable[[str], Any] | None = None, depth: int
             if node.kind == "complex":
                 return complex(*struct.unpack("dd", node.data))
             return node.data if node.kind == "bytes" else int.from_bytes(node.data, "big", signed=True)
-        if depth > limits.VALUE_DEPTH or len(node.items) > limits.VALUE_ITEMS:
+        if depth > limits.VALUE_DEPTH or len(node.items) > _MOST_ITEMS[node.kind]:
             raise WireError("malformed")
         build: Any = {"list": list, "tuple": tuple, "set": set, "dict": dict}[node.kind]
         return build([unpack(item, on_handle, depth + 1) for item in node.items])

@@ -1,4 +1,7 @@
-"""Opens and changes files for a worker, which cannot do either itself."""
+"""Opens and changes files for a worker, which cannot do either itself.
+
+To a worker only the libraries and its scratch folder exist, so that code fails alike on every machine.
+"""
 
 import errno
 import os
@@ -7,18 +10,20 @@ import socket
 import stat
 import sys
 from contextlib import suppress
+from functools import cache
 
 from .. import limits
 
 _DEVICES = ("/dev/null", "/dev/urandom")
-_SYSTEM = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store"]
 _SHARED_LIBRARY = re.compile(r"\.so(\.\d+)*$")
+_CHANGING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND | os.O_EXCL
 
 
 class Broker:
-    def __init__(self, libraries: list[str], scratch: str, handed_in: int) -> None:
+    def __init__(self, libraries: list[str], scratch: str) -> None:
         self._libraries, self._scratch = libraries, scratch
-        self._most_entries = handed_in + limits.SCRATCH_FILES
+        self._allowance = limits.SCRATCH_FILES
+        self._paid_for: set[str] = set()
 
     def serve(self, connection: socket.socket) -> bool:
         """Answer one request. False once the worker has hung up."""
@@ -29,15 +34,17 @@ class Broker:
         descriptors, code = [], 0
         try:
             operation, flags, *paths = os.fsdecode(request).split("\0")
-            # A worker can make no links, so what is resolved here stays true.
-            real = [os.path.realpath(os.path.join(self._scratch, path)) for path in paths]
+            _require(all(map(os.path.isabs, paths)), errno.ENOENT)
+            real = list(map(os.path.realpath, paths))  # a worker can make no links, so this stays true
             if operation == "open":
                 descriptors.append(self._open(real[0], int(flags)))
+            elif operation == "look":
+                descriptors.append(self._look(real[0]))
             else:
                 self._change(operation, real)
         except OSError as error:
             code = error.errno or errno.EACCES
-        except (ValueError, LookupError, TypeError, OverflowError):
+        except (ValueError, LookupError, OverflowError):
             code = errno.EINVAL
         with suppress(OSError):  # a worker that never reads only loses its answers
             socket.send_fds(connection, [b"%d" % code], descriptors)
@@ -46,49 +53,83 @@ class Broker:
         return bool(request)
 
     def _open(self, path: str, flags: int) -> int:
-        changing = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND | os.O_EXCL
-        flags &= changing | os.O_DIRECTORY
+        flags &= _CHANGING | os.O_DIRECTORY
         if path in _DEVICES:
-            return os.open(path, flags & (os.O_WRONLY | os.O_RDWR))
-        if flags & changing:
-            self._require_writable(path, creates=bool(flags & os.O_CREAT))
-        elif not self._readable(path):
-            raise OSError(errno.EACCES if os.path.lexists(path) else errno.ENOENT, "")
+            return os.open(path, os.O_RDONLY if path == "/dev/urandom" else os.O_RDWR)
+        if flags & _CHANGING:
+            self._require_writable(path)
+            self._charge(path)
+        else:
+            _require(self._is_readable(path), errno.ENOENT)
         descriptor = os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o644)
         if stat.S_IFMT(os.fstat(descriptor).st_mode) not in (stat.S_IFREG, stat.S_IFDIR):
             os.close(descriptor)
             raise OSError(errno.EACCES, "")
         return descriptor
 
+    def _look(self, path: str) -> int:
+        """A descriptor that tells a file's size and kind, and gives no access to it."""
+        _require(path in _DEVICES or self._is_readable(path) or self._is_on_the_way(path), errno.ENOENT)
+        return os.open(path, os.O_PATH | os.O_NOFOLLOW)
+
     def _change(self, operation: str, paths: list[str]) -> None:
-        for path in paths:
-            self._require_writable(path, creates=operation == "mkdir")
         if operation == "mkdir":
-            os.mkdir(paths[0])
-        elif operation == "rename":
+            _require(not (os.path.isdir(paths[0]) and self._is_on_the_way(paths[0])), errno.EEXIST)
+        for path in paths:
+            self._require_writable(path)
+        if operation == "mkdir":
+            _require(not os.path.exists(paths[0]), errno.EEXIST)
+            self._charge(paths[0])
+            make_folder(paths[0])
+            return
+        self._paid_for.clear()  # a name may now stand for another file, while the first is kept open
+        if operation == "rename":
             os.rename(paths[0], paths[1])
         else:
             (os.rmdir if os.path.isdir(paths[0]) else os.unlink)(paths[0])
 
-    def _require_writable(self, path: str, creates: bool) -> None:
-        if not _within(path, self._scratch) or path == self._scratch:
-            raise OSError(errno.EEXIST if creates and os.path.isdir(path) else errno.EACCES, "")
-        if creates and not os.path.exists(path):
-            entries = sum(len(folders) + len(files) for _, folders, files in os.walk(self._scratch))
-            if entries >= self._most_entries:
-                raise OSError(errno.EDQUOT, "")
+    def _require_writable(self, path: str) -> None:
+        _require(path.startswith(self._scratch + os.sep), errno.EACCES)
 
-    def _readable(self, path: str) -> bool:
+    def _charge(self, path: str) -> None:
+        if path not in self._paid_for:
+            _require(self._allowance > 0, errno.EDQUOT)
+            self._allowance -= 1
+            self._paid_for.add(path)
+
+    def _is_readable(self, path: str) -> bool:
         if _within(path, self._scratch) or path == "/etc/ld.so.cache":
             return True
         for library in self._libraries:
             if _within(path, library):  # an installed mlegrade carries a course
                 return "mlegrade" not in path[len(library) :].lower()
-        if not _SHARED_LIBRARY.search(path):
-            return False
-        own = [f"{sys.base_prefix}/lib", *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
-        return any(_within(path, os.path.realpath(folder)) for folder in [*_SYSTEM, *own] if folder)
+        return bool(_SHARED_LIBRARY.search(path)) and _is_system_library(path)
+
+    def _is_on_the_way(self, path: str) -> bool:
+        is_above = any(_within(folder, path) for folder in [self._scratch, *self._libraries])
+        return is_above or (_is_system_library(path) and os.path.isdir(path))
+
+
+def make_folder(path: str) -> None:
+    os.mkdir(path)
+    os.chmod(path, 0o755)  # whatever the umask, as a worker may be another user
+
+
+def _require(condition: bool, code: int) -> None:
+    if not condition:
+        raise OSError(code, "")
+
+
+def _is_system_library(path: str) -> bool:
+    return any(_within(path, folder) for folder in _system_folders())
+
+
+@cache
+def _system_folders() -> set[str]:
+    usual = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store", f"{sys.base_prefix}/lib"]
+    chosen = filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(":"))
+    return set(map(os.path.realpath, [*usual, *chosen]))
 
 
 def _within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder + os.sep)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

@@ -15,12 +15,13 @@ from msgspec import Raw
 
 from .. import limits, wire
 from ..errors import DeadlineError, SandboxError
-from .broker import Broker
-from .launcher import Launcher
+from .broker import Broker, make_folder
+from .launcher import Launcher, Process
 
 _TICK = 0.025
 _WALL_FACTOR = 10  # a busy machine may give a worker this small a share of a core
 _START_SECONDS = 60
+_RESIDENT_BYTES = limits.MEMORY_BYTES + 100 * limits.MB  # with the libraries; for systems that set no limit
 
 Serve = Callable[[wire.Callback], wire.Return]
 
@@ -32,39 +33,38 @@ class Lost(Exception):
 class _Clock:
     """Charges a request for the time that it computes or sleeps, not for waiting for a core."""
 
-    def __init__(self, pid: int, budget: float) -> None:
-        self._pid, self._budget = pid, budget
+    def __init__(self, worker: Process, budget: float) -> None:
+        self._worker, self._budget = worker, budget
         self._started = self._looked = time.monotonic()
         self._process: Any = None
-        self._cpu = self._used = 0.0
+        self._cpu: float | None = None
+        self._used = 0.0
         self._signals = [] if sys.platform == "win32" else [(0.5, signal.SIGUSR1), (1.0, signal.SIGUSR2)]
 
     def check(self) -> None:
         now = time.monotonic()
         if now - self._looked < _TICK:
             return
-        import psutil  # quick answers, which are nearly all, never need it
-
-        try:
-            first_look = self._process is None
-            self._process = self._process or psutil.Process(self._pid)
-            cpu, memory = sum(self._process.cpu_times()[:2]), self._process.memory_info().rss
-            if first_look:
-                self._cpu, self._memory = cpu, memory
-            asleep = self._process.status() == psutil.STATUS_SLEEPING
-        except psutil.Error:
-            return  # it has ended, and its last words may be on their way
-        self._used += cpu - self._cpu
-        if asleep and cpu == self._cpu and not first_look:
-            self._used += min(now - self._looked, 2 * _TICK)
-        self._cpu, self._looked = cpu, now
-        if memory - self._memory > limits.MEMORY_BYTES:  # where the system has no limit to set
-            raise Lost("MemoryError")
+        self._look(min(now - self._looked, 2 * _TICK))
+        self._looked = now
         spent = max(self._used, (now - self._started - 2) / _WALL_FACTOR)
         if self._signals and spent >= self._signals[0][0] * self._budget:
-            os.kill(self._pid, self._signals.pop(0)[1])  # to learn where it is stuck
+            self._worker.signal(self._signals.pop(0)[1])  # to learn where it is stuck
         elif spent >= self._budget + 4 * _TICK:
             raise Lost("timeout")
+
+    def _look(self, elapsed: float) -> None:
+        import psutil  # quick answers, which are nearly all, never need it
+
+        with suppress(psutil.Error):  # it has ended, and its last words may be on their way
+            self._process = self._process or psutil.Process(self._worker.pid)
+            cpu = sum(self._process.cpu_times()[:2])
+            if self._cpu is not None:
+                idle = self._process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
+                self._used += cpu - self._cpu or (elapsed if idle else 0)
+            self._cpu = cpu
+            if self._process.memory_info().rss > _RESIDENT_BYTES:
+                raise Lost("MemoryError")
 
 
 class Connection:
@@ -77,29 +77,25 @@ class Connection:
         deadline: float = float("inf"),
     ) -> None:
         self._scratch = launcher.new_scratch()
-        for name, content in files.items():
-            path = Path(self._scratch, name)
-            with suppress(OSError):  # a name that this system cannot hold costs only that file
-                if "/" in name:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
+        _lay_out(files, self._scratch)
         self._process = launcher.start(self._scratch, confine, warm)
         self._sockets = [each for each in (self._process.channel, self._process.broker) if each]
         for each in self._sockets:
             each.setblocking(False)
-        entries = sum(1 + name.count("/") for name in files)
-        self._broker = Broker(launcher.readable, self._scratch, entries)
+        self._broker = Broker(launcher.readable, self._scratch)
         self._deadline = deadline
         self._incoming, self._outgoing = bytearray(), bytearray()
         self._sent, self._awaited = 1, 0
         try:
             self.protections: dict[str, str] = wire.unpack(self.receive(_START_SECONDS).value)
-        except Lost:
+        except BaseException as error:
             self.close()
-            raise SandboxError("the process that runs student code ended as it started") from None
+            if isinstance(error, Lost):
+                raise SandboxError("the process that runs student code ended as it started") from None
+            raise
 
     def close(self) -> None:
-        self._process.kill()
+        self._process.end()
         for each in filter(None, (self._process.channel, self._process.broker)):
             each.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
@@ -110,10 +106,12 @@ class Connection:
 
     def receive(self, budget: float, serve: Serve | None = None) -> wire.Reply:
         """The reply to the oldest request that has none yet."""
-        clock = _Clock(self._process.pid, budget)
+        clock = _Clock(self._process, budget)
         for _ in range(limits.CALLBACKS):
             message = self._next_message(clock)
             if isinstance(message, wire.Callback):
+                if self._outgoing:  # it has not read the last answer, and they would pile up here
+                    raise Lost("garbled")
                 self._outgoing += wire.frame(serve(message) if serve else wire.Return(error="unknown"))
             elif message.serial == self._awaited:
                 self._awaited += 1
@@ -159,3 +157,14 @@ class Connection:
         except ConnectionError:
             return False
         return True
+
+
+def _lay_out(files: Mapping[str, bytes], scratch: str) -> None:
+    for name, content in files.items():
+        *folders, base = name.split("/")
+        with suppress(OSError, ValueError):  # a name that this system cannot hold costs only that file
+            folder = scratch
+            for part in folders:
+                if not os.path.isdir(folder := os.path.join(folder, part)):
+                    make_folder(folder)
+            Path(folder, base).write_bytes(content)

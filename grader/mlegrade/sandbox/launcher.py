@@ -12,17 +12,21 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple, cast
 
 from ..errors import SandboxError
+from .broker import make_folder
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _BOOT = """
-import json, sys
+import sys
+del sys.path[0]  # the current folder, which may be a student's
+import json
 settings = json.loads(sys.argv[1])
-sys.path[:] = [*settings["libraries"], settings["engine"]]
+sys.path[:] = [settings["engine"], *settings["libraries"]]
+import mlegrade
+del sys.path[0]
 from mlegrade.worker.template import main
-del sys.path[-1]
 main(settings)
 """
 ONE_THREAD = dict.fromkeys(
@@ -36,72 +40,117 @@ class Process(NamedTuple):
     pid: int
     channel: socket.socket
     broker: socket.socket | None
-    kill: Callable[[], None]
+    signal: Callable[[int], None]
+    end: Callable[[], None]
+
+
+class _Template:
+    """The grader's hold on a template, and on the one worker that it has forked and not yet reaped."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]", control: socket.socket) -> None:
+        self._process, self._control = process, control
+        self._worker: Process | None = None
+
+    def fork(self, order: dict[str, object]) -> Process:
+        channel, their_channel = socket.socketpair()
+        broker, their_broker = socket.socketpair(type=socket.SOCK_SEQPACKET if sys.platform == "linux" else 1)
+        with their_channel, their_broker:
+            pid = self._order(order, [their_channel.fileno(), their_broker.fileno()])
+        if not pid:
+            channel.close()
+            broker.close()
+            raise SandboxError(f"the process that runs student code did not start: {self.close()}")
+
+        def send(number: int) -> None:
+            # Once a worker is reaped, its id may be given to anybody's process.
+            if self._worker is worker and self._process.poll() is None:
+                with suppress(OSError):
+                    os.kill(pid, number)
+
+        self._worker = worker = Process(pid, channel, broker, send, lambda: send(signal.SIGKILL))
+        return worker
+
+    def reap(self) -> None:
+        if self._worker:
+            self._order({}, [])
+
+    def has_ended(self) -> bool:
+        if ended := self._process.poll() is not None:
+            self.close()
+        return ended
+
+    def close(self) -> str:
+        """End the template and its worker. Gives its last words."""
+        self._worker = None
+        if self._control.fileno() < 0:
+            return ""
+        with self._control, suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        with self._process as process:
+            try:
+                return process.communicate(timeout=5)[1].decode(errors="replace").strip().rpartition("\n")[2]
+            except subprocess.TimeoutExpired:
+                process.kill()
+                return "it did not answer"
+
+    def _order(self, order: dict[str, object], sockets: list[int]) -> int:
+        self._worker = None
+        body = json.dumps(order).encode()
+        with suppress(ConnectionError):
+            socket.send_fds(self._control, [len(body).to_bytes(4, "big") + body], sockets)
+            return int.from_bytes(self._control.recv(4), "big")
+        return 0
 
 
 class Launcher:
     """Runs one worker at a time: forked from a template, or spawned where there is no fork."""
 
     def __init__(self, fork: bool = hasattr(os, "fork")) -> None:
-        self._libraries = _libraries()
-        self.readable = [os.path.realpath(folder) for folder in self._libraries]
+        self._libraries, self.readable = _libraries()
         self._fork = fork
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="mlegrade-"))
         os.chmod(self._root, 0o711)
-        self._templates: dict[bool, tuple[subprocess.Popen[bytes], socket.socket]] = {}
-        if fork:
-            self._templates[False] = self._launch(self._root)
+        self._templates = {False: _Template(*self._launch(self._root))} if fork else {}
+        self._spawned: Process | None = None
 
     def __enter__(self) -> "Launcher":
         return self
 
     def __exit__(self, *_error: object) -> None:
-        for process, control in self._templates.values():
-            control.close()  # at which it ends its worker and exits
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0)
-        self._templates = {}
+        if self._spawned:
+            self._spawned.end()
+        while self._templates:
+            self._templates.popitem()[1].close()
         shutil.rmtree(self._root, ignore_errors=True)
 
     def new_scratch(self) -> str:
         scratch = os.path.join(self._root, os.urandom(12).hex())
-        os.mkdir(scratch)
-        os.chmod(scratch, 0o755)
+        make_folder(scratch)
         return scratch
 
     def start(self, scratch: str, confine: bool, warm: list[str]) -> Process:
+        """A new worker. The one before is ended first."""
         if not self._fork:
-            process, channel = self._launch(scratch)
-
-            def end() -> None:
-                process.kill()
-                process.wait()
-
-            return Process(process.pid, channel, None, end)
+            return self._spawn(scratch)
         # Large packages make every fork slower, so they get a template of their own.
         heavy = any(not name.startswith("numpy") for name in warm)
-        if heavy not in self._templates:
-            self._templates[heavy] = self._launch(self._root)
-        template, control = self._templates[heavy]
-        channel, their_channel = socket.socketpair()
-        broker, their_broker = socket.socketpair(type=socket.SOCK_SEQPACKET if sys.platform == "linux" else 1)
-        order = json.dumps({"scratch": scratch, "confine": confine, "warm": warm}).encode()
-        reply = b""
-        with their_channel, their_broker, suppress(ConnectionError):
-            sockets = [their_channel.fileno(), their_broker.fileno()]
-            socket.send_fds(control, [len(order).to_bytes(4, "big") + order], sockets)
-            reply = control.recv(4)
-        if not reply:
-            del self._templates[heavy]
-            last_words = template.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]
-            raise SandboxError(f"the process that runs student code did not start: {last_words}")
-        pid = int.from_bytes(reply, "big")
+        if other := self._templates.get(not heavy):
+            other.reap()
+        if heavy not in self._templates or self._templates[heavy].has_ended():
+            self._templates[heavy] = _Template(*self._launch(self._root))
+        return self._templates[heavy].fork({"scratch": scratch, "confine": confine, "warm": warm})
 
-        def kill() -> None:
-            with suppress(OSError):  # the id is ours until the template reaps it, at the next start
-                os.kill(pid, signal.SIGKILL)
+    def _spawn(self, scratch: str) -> Process:
+        if self._spawned:
+            self._spawned.end()
+        process, channel = self._launch(scratch)
 
-        return Process(pid, channel, broker, kill)
+        def end() -> None:
+            process.kill()
+            process.wait()
+
+        self._spawned = Process(process.pid, channel, None, process.send_signal, end)
+        return self._spawned
 
     def _launch(self, folder: str) -> tuple["subprocess.Popen[bytes]", socket.socket]:
         ours, theirs = socket.socketpair()
@@ -109,6 +158,7 @@ class Launcher:
             "fork": self._fork,
             "socket": theirs.fileno(),
             "libraries": self._libraries,
+            "readable": self.readable,
             "engine": str(_PACKAGE.parent),
             "private": [str(_PACKAGE)],
             "scratch_root": self._root,
@@ -130,15 +180,19 @@ class Launcher:
                 start_new_session=True,
             )
             if sys.platform == "win32":
-                with process.stdin:
-                    process.stdin.write(theirs.share(process.pid))
+                with cast("IO[bytes]", process.stdin) as pipe:
+                    pipe.write(theirs.share(process.pid))
         return process, ours
 
 
-def _libraries() -> list[str]:
-    """The folders of the standard library and of installed packages, and none of the user's."""
+def _libraries() -> tuple[list[str], list[str]]:
+    """The folders that a worker imports from, and those that it may read. None holds the user's own files."""
     standard = os.path.dirname(os.__file__)
-    needed = [importlib.util.find_spec(name) for name in ("numpy", "msgspec")]
-    homes = {str(Path(spec.origin).parents[1]) for spec in needed if spec and spec.origin}
     names = ("site-packages", "dist-packages", "lib-dynload", "DLLs")
-    return [path for path in sys.path if path in (standard, *homes) or os.path.basename(path) in names]
+    usual = [path for path in sys.path if path == standard or os.path.basename(path) in names]
+    # A package may be a link to elsewhere, or lie in a folder with other things, as after pip install --target.
+    specs = map(importlib.util.find_spec, ["numpy", "scipy", "msgspec"])
+    origins = [Path(spec.origin) for spec in specs if spec and spec.origin and spec.submodule_search_locations]
+    homes = [str(origin.parents[1]) for origin in origins]
+    packages = [f"{origin.resolve().parent}{suffix}" for origin in origins for suffix in ("", ".libs")]
+    return [path for path in sys.path if path in usual or path in homes], [*map(os.path.realpath, usual), *packages]

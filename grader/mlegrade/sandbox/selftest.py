@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from .. import wire
+from .. import limits, wire
 from ..errors import SandboxError
 from .connection import Connection, Lost
 from .launcher import Launcher
@@ -15,9 +15,9 @@ from .launcher import Launcher
 Policy = Literal["required", "preferred", "off"]
 
 _PROBE = """
-import os, resource, socket
+import mmap, os, socket, sys
 
-def probe(canary):
+def probe(canary, too_much):
     def start_process():
         if os.fork() == 0:
             os._exit(0)
@@ -39,6 +39,8 @@ def probe(canary):
         "start processes": start_process,
         "compute": compute,
     }
+    if sys.platform == "linux":  # elsewhere the grader watches its size instead
+        attempts["take any amount of memory"] = lambda: mmap.mmap(-1, too_much, access=mmap.ACCESS_COPY).close()
     succeeded = []
     for name, attempt in attempts.items():
         try:
@@ -76,7 +78,8 @@ def _test(launcher: Launcher) -> tuple[list[str], str]:
     worker = Connection(launcher, True, {}, [])
     try:
         code = marshal.dumps(compile(_PROBE, "<probe>", "exec"))
-        requests = [wire.Prepare([], "", {}, {}), wire.Run(code), wire.Ask("probe", [str(canary)])]
+        probe = wire.Ask("probe", [str(canary), 2 * limits.MEMORY_BYTES])
+        requests = [wire.Prepare([], "", {}, {}), wire.Run(code), probe]
         worker.send([wire.encode(request) for request in requests])
         succeeded = wire.unpack([worker.receive(10) for _ in requests][-1].value) or []
     except Lost:

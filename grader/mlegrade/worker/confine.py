@@ -8,7 +8,6 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 from .. import limits
 
@@ -24,7 +23,7 @@ Step = Callable[[], None]
 class Confinement:
     """Prepared once in the template, applied in each worker."""
 
-    def __init__(self, libraries: list[str], private: list[str], scratch_root: str) -> None:
+    def __init__(self, libraries: list[str], private: list[str]) -> None:
         self._libraries, self._private = libraries, private
         self._libc = ctypes.CDLL(None, use_errno=True)
         self._unavailable: dict[str, str] = {}
@@ -33,7 +32,7 @@ class Confinement:
             self._steps["macOS sandbox"] = self._enter_macos_sandbox
         if sys.platform == "linux":
             self._user = _FIRST_WORKER_ID + os.getpid() % 5_000
-            self._needs_root_lookups = not all(map(_anyone_can_reach, [*libraries, scratch_root]))
+            _volunteer_for_oom_killer()
             if os.geteuid() == 0:
                 self._steps["separate user"] = self._become_nobody
             self._steps["ends with the grader"] = self._end_with_parent
@@ -77,10 +76,7 @@ class Confinement:
     def _become_nobody(self) -> None:
         os.setgroups([])
         os.setresgid(self._user, self._user, self._user)
-        os.setresuid(self._user, self._user, 0 if self._needs_root_lookups else self._user)
-        if self._needs_root_lookups:
-            # Imports must look files up under a closed home folder. Opening stays with the broker.
-            self._libc.setfsuid(0)
+        os.setresuid(self._user, self._user, self._user)
 
     def _end_with_parent(self) -> None:
         self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
@@ -91,8 +87,10 @@ class Confinement:
         nothing_allowed = landlock.Ruleset()  # the broker opens files on the worker's behalf
 
         def restrict() -> None:
-            nothing_allowed.apply()
-            os.close(nothing_allowed._fd)  # or a worker could add rules for the next one
+            try:
+                nothing_allowed.apply()
+            finally:
+                os.close(nothing_allowed._fd)  # or a worker could add rules for the next one
 
         return restrict
 
@@ -126,6 +124,7 @@ def _read(path: str) -> list[bytes]:
         return file.read(200).split()
 
 
-def _anyone_can_reach(folder: str) -> bool:
-    path = Path(folder).resolve()
-    return all(each.stat().st_mode & 0o001 for each in [path, *path.parents] if each.is_dir())
+def _volunteer_for_oom_killer() -> None:
+    """Should the machine run out of memory after all, a worker is ended and not the grader."""
+    with suppress(OSError), open("/proc/self/oom_score_adj", "wb", buffering=0) as file:
+        file.write(b"1000")

@@ -6,7 +6,6 @@ import io
 import marshal
 import mmap
 import os
-import random
 import signal
 import site
 import socket
@@ -19,10 +18,10 @@ from contextlib import suppress
 from types import FrameType, ModuleType
 from typing import Any
 
-import numpy as np
 from msgspec import msgpack
 
 from .. import limits, wire
+from . import randomness
 from .imports import Importer
 
 _decode_batch = msgpack.Decoder(wire.Batch).decode
@@ -31,8 +30,6 @@ _decode_return = msgpack.Decoder(wire.Return).decode
 
 site.setquit()
 warnings.simplefilter("ignore")
-random.seed(0)
-_RANDOM_STATE = random.getstate()
 
 
 class _Printed(io.TextIOBase):
@@ -75,7 +72,8 @@ class Session:
         self._pins: dict[str, int] = {}
         self._stepped_over: list[wire.Raised] = []
         self._earlier_stack: list[FrameType] = []
-        self._reserve = mmap.mmap(-1, 4 * limits.MB)  # given back to report running out of memory
+        self._importer = Importer([], scratch, {}, self._run)
+        self._reserve = mmap.mmap(-1, 4 * limits.MB, access=mmap.ACCESS_COPY)  # to report running out of memory
         sys.modules["__main__"] = main = ModuleType("__main__")
         self._names = vars(main)
 
@@ -99,8 +97,10 @@ class Session:
 
     def _send(self, reply: wire.Reply) -> None:
         reply.printed, reply.printed_size = wire.text(self._printed.text), self._printed.size
-        data = wire.frame(reply)
-        if len(data) > limits.REPLY_BYTES:
+        data = b""
+        with suppress(MemoryError):
+            data = wire.frame(reply)
+        if not 0 < len(data) <= limits.REPLY_BYTES:
             too_large = wire.Raised("oversized", f"larger than {limits.REPLY_BYTES // limits.MB} MB")
             data = wire.frame(wire.Reply(reply.serial, error=too_large))
         self._channel.sendall(data)
@@ -124,16 +124,15 @@ class Session:
         return reply
 
     def _prepare(self, request: wire.Prepare) -> None:
-        os.chdir(os.path.join(self._scratch, request.folder))
+        if request.folder:
+            with suppress(OSError):  # a name that this system cannot hold
+                os.chdir(request.folder)
         self._pins = request.pins
         self._importer = Importer(request.packages, self._scratch, request.helpers, self._run)
         sys.meta_path.insert(0, self._importer)
         self._names["__file__"] = os.path.abspath("submission.py")
         self._pin(self._names)
-        # The same file gets the same marks every time, even if it draws random numbers.
-        random.setstate(_RANDOM_STATE)
-        if "numpy.random" in sys.modules:
-            np.random.seed(0)
+        randomness.reset()
 
     def _run(self, statements: list[bytes], names: dict[str, Any]) -> None:
         for code in statements:
@@ -189,16 +188,16 @@ class Session:
 
     def _describe(self, error: BaseException) -> wire.Raised:
         if isinstance(error, _Mishap):
-            return wire.Raised(*map(wire.text, error.args))
+            return wire.Raised(error.args[0], _brief(error.args[1]))
         kind = type(error).__name__
         if isinstance(error, MemoryError):
             self._reserve.close()
             kind = "MemoryError"
         message = name = ""
         with suppress(Exception):  # the exception's class may be the student's
-            message, name = str(error)[:1000], str(getattr(error, "name", "") or "")
+            message, name = str(error), str(getattr(error, "name", "") or "")
         frames = self._places(traceback.walk_tb(error.__traceback__))
-        return wire.Raised(wire.text(kind), wire.text(message), frames, wire.text(name))
+        return wire.Raised(_brief(kind), _brief(message), frames, _brief(name))
 
     def _places(self, stack: Iterable[tuple[FrameType, int]]) -> list[tuple[str, int, str]]:
         own = [
@@ -206,7 +205,8 @@ class Session:
             for frame, line in stack
             if self._importer.is_students(frame)
         ]
-        return list(dict.fromkeys(own))[:20]
+        distinct = list(dict.fromkeys(own))[: limits.FRAMES]
+        return [(_brief(file), line, _brief(function)) for file, line, function in distinct]
 
     def _remember_stack(self, _signal: int, frame: FrameType | None) -> None:
         self._earlier_stack = [each for each, _ in traceback.walk_stack(frame)]
@@ -217,6 +217,10 @@ class Session:
         frames = self._places(each for each in stack if each[0] in self._earlier_stack)
         self._send(wire.Reply(self._serial, error=wire.Raised("timeout", frames=frames)))
         os._exit(0)
+
+
+def _brief(text: str) -> str:
+    return wire.text(text[: limits.MESSAGE_CHARACTERS])
 
 
 def _call(function: Any, args: list[Any]) -> Any:

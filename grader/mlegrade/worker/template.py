@@ -15,44 +15,47 @@ from .session import Session
 
 
 def main(settings: dict[str, Any]) -> None:
-    confinement = settings["fork"] and Confinement(settings["libraries"], settings["private"], settings["scratch_root"])
+    confinement = Confinement(settings["readable"], settings["private"]) if settings["fork"] else None
     for name in [name for name in sys.modules if name.startswith("mlegrade")]:
         del sys.modules[name]
-    if confinement:
-        _serve_forks(socket.socket(fileno=settings["socket"]), confinement, settings["scratch_root"])
-    elif sys.platform == "win32":
+    if sys.platform == "win32":
         _work(socket.fromshare(sys.stdin.buffer.read()), os.getcwd(), {})
+    elif confinement:
+        _serve_forks(socket.socket(fileno=settings["socket"]), confinement)
+        import shutil
+
+        shutil.rmtree(settings["scratch_root"], ignore_errors=True)  # in case the grader was killed
+        os._exit(0)
     else:
         _work(socket.socket(fileno=settings["socket"]), os.getcwd(), {})
 
 
-def _serve_forks(control: socket.socket, confinement: Confinement, scratch_root: str) -> None:
+def _serve_forks(control: socket.socket, confinement: Confinement) -> None:
+    """Each order ends the last worker and, unless it is empty, starts the next. Returns once the grader has gone."""
     worker = 0
-    try:
+    with suppress(ConnectionError):
         while True:
             gc.freeze()  # a collection in a worker would copy every page
             size, sockets, _, _ = socket.recv_fds(control, 4, 2)
-            _end(worker)
-            worker = 0
             if not size:
-                return
+                break
             order = json.loads(control.recv(int.from_bytes(size, "big"), socket.MSG_WAITALL))
-            for name in order["warm"]:
-                with suppress(ImportError):
-                    importlib.import_module(name)
-            worker = os.fork()
-            if not worker:
-                control.close()
-                _become_worker(order, sockets, confinement)
-            for descriptor in sockets:
-                os.close(descriptor)
+            _end(worker)
+            worker = _fork(order, sockets, control, confinement) if order else 0
             control.sendall(worker.to_bytes(4, "big"))
-    finally:  # also when the grader was killed
-        import shutil
+    _end(worker)
 
-        _end(worker)
-        shutil.rmtree(scratch_root, ignore_errors=True)
-        os._exit(0)
+
+def _fork(order: dict[str, Any], sockets: list[int], control: socket.socket, confinement: Confinement) -> int:
+    for name in order["warm"]:
+        with suppress(ImportError):
+            importlib.import_module(name)
+    if not (worker := os.fork()):
+        control.close()
+        _become_worker(order, sockets, confinement)
+    for descriptor in sockets:
+        os.close(descriptor)
+    return worker
 
 
 def _end(worker: int) -> None:
@@ -73,5 +76,6 @@ def _become_worker(order: dict[str, Any], sockets: list[int], confinement: Confi
 def _work(channel: socket.socket, scratch: str, protections: dict[str, str]) -> None:
     nowhere = 1  # the launcher pointed standard output at the null device
     os.dup2(nowhere, 2)
+    sys.dont_write_bytecode = True
     os.environ["HOME"] = os.environ["TMPDIR"] = scratch
     Session(channel, scratch).serve(protections)
