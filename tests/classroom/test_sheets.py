@@ -41,7 +41,7 @@ def adjust(sheet):
         HEADER + 'Zoë O\'Neil,log_likelihood,7.5,"Close, well done"',
         "\ufeffStudent;Question;Points;Comment\r\n12;log_likelihood;7,5;Close, well done\r\n;;;\r\n",
         "sep=;\nstudent;question;points;comment\nZOE@example.edu;log_likelihood;7,50;Close, well done",
-        "Regrades, week 3\n\n\tComments\tPOINTS \tQuestion\tStudent\n\n\tClose, well done\t7.5\tLog likelihood\tO’Neil, Zoe",
+        "Week 3\n\n\tComments\tPOINTS \tQuestion\tStudent\n\n\tClose, well done\t7.5\tLog likelihood\tO’Neil, Zoe",
         'student, question, points, comment,\r"0012", log_likelihood , 7.5, "Close, well done",,\r7,mle,,',
     ],
 )
@@ -137,6 +137,14 @@ def test_a_moodle_group_is_shared_by_its_members(sheet):
         ("Ann", "2", ""),
         ("Kim", "3", "missing"),
     ]
+
+
+def test_a_moodle_worksheet_that_has_been_rearranged(sheet):
+    worksheet = "Maximum Grade;Full name;Identifier;Grade\n10,00;Sam;Participant 1;\n10;Sam;Participant 2;\n20;Total;;"
+    student = Student("Sam", "2", platform="moodle")
+    assert enrolled(sheet(worksheet), student) == [("Sam", "2", ""), ("Sam", "1", "missing")]
+    with pytest.raises(UsageError, match="Maximum Grade"):
+        enrolled(sheet(worksheet.replace("10,00", "Pass")), student)
 
 
 def test_no_text_becomes_a_formula_whatever_the_separator():

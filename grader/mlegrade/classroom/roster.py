@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -22,28 +23,33 @@ _TITLES = {
     "email": {"email", "emailaddress", "emailadresse", "mail"},
     "group": {"group", "gruppe", "groupe", "grupo", "gruppo", "groep"},
 }
-_PARTICIPANT = re.compile(r"\D+(\d+)")
+_PARTICIPANT = re.compile(r"(\D{3,})(\d+)")
+
+
+class _Worksheet(NamedTuple):
+    participants: dict[int, str]  # by row
+    grade_column: int
+    maximum: float
 
 
 class Roster:
     def __init__(self, path: Path, submissions: list[Submission]) -> None:
         self._sheet = sheet = sheets.read(path, set().union(*_TITLES.values()))
         self._columns = {kind: sheet.columns(titles) for kind, titles in _TITLES.items()}
-        from_moodle = any(student.platform == "moodle" for each in submissions for student in each.students)
-        self._maximum = _moodle_maximum(sheet) if from_moodle else 0
-        if not (self._maximum or any(self._columns[kind] for kind in ("name", "last", "id", "email"))):
+        self._moodle = _worksheet(sheet, submissions)
+        if not (self._moodle or any(self._columns[kind] for kind in ("name", "last", "id", "email"))):
             raise UsageError(f"{path} needs a header with a column such as name, id or email")
-        self.file = MOODLE_IMPORT if self._maximum else FILLED_IN
+        self.file = MOODLE_IMPORT if self._moodle else FILLED_IN
         self._people: dict[int, Student] = {}
         self._groups: dict[str, list[Student]] = defaultdict(list)
         seen: dict[tuple[str, ...], Student] = {}
-        for at, row in sheet.rows.items():
-            person = self._person(at, row)
+        for at in self._moodle.participants if self._moodle else sheet.rows:
+            person = self._person(at, row := sheet.rows[at])
             if person.name not in ("", "Points Possible"):  # the second row of a gradebook from Canvas
                 # Listed twice, as for two sections, is one person. Only a name in common is two.
                 identity = (person.name, person.id, person.email) if person.id or person.email else (person.key,)
                 self._people[at] = seen.setdefault(identity, person)
-                for column in self._columns["group"] if self._maximum else ():
+                for column in self._columns["group"] if self._moodle else ():
                     self._groups[" ".join(words(row[column]))].append(person)
         self._everyone = list(seen.values())
 
@@ -64,22 +70,21 @@ class Roster:
 
     def filled_in(self, rows: list[Row]) -> bytes:
         by_folder = {row.folder: row for row in rows}
-        lines = [self._sheet.header + ([] if self._maximum else ["score", "max_score", "status"])]
+        lines = [self._sheet.header + ([] if self._moodle else ["score", "max_score", "status"])]
         for at, cells in self._sheet.rows.items():
             row = by_folder[self._people[at].folder] if at in self._people else None
             line = list(cells)
-            if not self._maximum:
+            if not self._moodle:
                 line += [sheets.points(row.score), number(row.max_score), row.status] if row else ["", "", ""]
             elif row and row.score is not None:
-                maximum = sheets.decimal(cells[self._maximum]) or 0
-                line[self._maximum - 1] = number(row.score * maximum / row.max_score)
+                line[self._moodle.grade_column] = number(row.score * self._moodle.maximum / row.max_score)
             lines.append(line)
         return sheets.write(lines)
 
     def _matches(self, students: list[Student]) -> list[list[Student]]:
         directory = Directory(self._everyone)
         # Moodle's participant numbers mean nothing outside its worksheet.
-        by_id = [directory.find(each.id) if self._maximum or each.platform != "moodle" else [] for each in students]
+        by_id = [directory.find(each.id) if self._moodle or each.platform != "moodle" else [] for each in students]
         shares_ids = any(by_id)  # in which case a name with another id is a namesake
         matches = []
         for student, found in zip(students, by_id, strict=True):
@@ -90,10 +95,10 @@ class Roster:
 
     def _person(self, at: int, row: list[str]) -> Student:
         cells = {kind: [row[index] for index in columns if row[index]] for kind, columns in self._columns.items()}
-        if self._maximum:  # its titles are in the course's language, but its order is fixed
-            cells["id"] = [_PARTICIPANT.sub(r"\1", row[0]), *cells["id"]]
-            cells["email"] = [cell for cell in row[2 : self._maximum] if "@" in cell]
-            cells["name"] = [row[1]] if cells["email"] else cells["name"]
+        if self._moodle:
+            cells["id"].insert(0, self._moodle.participants[at])
+            cells["email"] += [cell for cell in row[2:4] if "@" in cell]
+            cells["name"] += [row[1]] if row[1] and cells["email"] and not self._columns["name"] else []
         ids = cells["id"]
         email = next(iter(cells["email"]), "")
         name = next(iter([*cells["name"], *filter(None, [" ".join(cells["first"] + cells["last"])]), *ids, email]))
@@ -102,15 +107,22 @@ class Roster:
         return Student(name, next(iter(ids), ""), email, f"row {at}", aliases=ids[1:] + joined)
 
 
-def _moodle_maximum(sheet: sheets.Sheet) -> int:
-    """The column of a worksheet's maximum grade, which follows the grade's; 0 for any other sheet."""
-    rows = list(sheet.rows.values())
-    if not (rows and len(sheet.header) > 5 and all(_PARTICIPANT.fullmatch(row[0]) for row in rows)):
-        return 0
-    for column in range(len(sheet.header) - 1, 2, -1):
-        if sheets.decimal(rows[0][column]) and all(row[column] == rows[0][column] for row in rows):
-            return column
-    return 0
+def _worksheet(sheet: sheets.Sheet, submissions: list[Submission]) -> _Worksheet | None:
+    """Moodle's titles are in the course's language, so its columns are also known by what they hold."""
+    ids = {student.id for each in submissions for student in each.students if student.platform == "moodle"}
+    for column in range(len(sheet.header) if ids else 0):
+        rows = {at: found for at, row in sheet.rows.items() if (found := _PARTICIPANT.fullmatch(row[column]))}
+        is_ours = ids & {found[2] for found in rows.values()} or sheet.columns(_TITLES["group"])
+        if not (is_ours and 2 * len(rows) > len(sheet.rows) and len({found[1] for found in rows.values()}) == 1):
+            continue
+        for maximum in sheet.columns(["maximumgrade"]) or range(len(sheet.header) - 1, 2, -1):
+            points, *others = {sheets.decimal(sheet.rows[at][maximum]) for at in rows}
+            if points and not others:
+                grade = next(iter(sheet.columns(["grade"])), maximum - 1)
+                return _Worksheet({at: found[2] for at, found in rows.items()}, grade, points)
+        if column in sheet.columns(["identifier"]):
+            raise UsageError(f"{sheet.path}: a Moodle worksheet needs the same number as Maximum Grade in every row")
+    return None
 
 
 def _identify(student: Student, found: list[Student], claims: Counter[str]) -> Student:
