@@ -40,16 +40,16 @@ def choose(files: Files, assignment: Assignment, only: str = "") -> Work:
     if not works:
         raise SubmissionError(_nothing_to_grade(files, assignment))
 
-    def preference(work: Work) -> tuple[int, bool, int, bool, str]:
+    own = {work: sum(map(work.main.has_answer, assignment.outline)) for work in works}
+
+    def preference(work: Work) -> tuple[int, int, bool, int, bool, str]:
         path = work.main.path
         has_other_name = basename(path).rpartition(".")[0] != assignment.name
-        return -attempts[work], not work.main.is_notebook, path.count("/"), has_other_name, path
+        return -attempts[work], -own[work], not work.main.is_notebook, path.count("/"), has_other_name, path
 
     best, *rest = sorted(works, key=preference)
     rivals = [
-        work.main.path
-        for work in rest
-        if attempts[work] and work.main not in best.helpers and _code(work) != _code(best)
+        work.main.path for work in rest if own[work] and work.main not in best.helpers and _code(work) != _code(best)
     ]
     if rivals:
         best.attention.append(
@@ -57,6 +57,9 @@ def choose(files: Files, assignment: Assignment, only: str = "") -> Work:
         )
     best.attention += [f"Not graded: {refusal}" for refusal in damaged[:5]]
     best.notes = [*best.attention, *best.remarks()]
+    # In a live notebook such an answer may well have worked.
+    lost = [name for name in assignment.outline if best.main.replaced(name) and best.obstacle(name)]
+    best.attention += [f"Later code takes the name of the answer `{name}`." for name in lost]
     return best
 
 
@@ -100,11 +103,20 @@ def _module_name(path: str) -> str:
 
 
 def _candidates(files: Files, assignment: Assignment) -> list[str]:
+    """The notebooks and the modules that could be the work, or failing those, any text that defines an answer."""
+    questions = "|".join(assignment.outline)
+    mention, definition = (re.compile(pattern.encode()) for pattern in (rf"\b({questions})\b", rf"def ({questions})\("))
     named = [path for path in files if _CODE_NAME.search(path)]
-    definition = re.compile(rf"def ({'|'.join(assignment.outline)})\(".encode())
-    return named or [
-        path for path, data in files.items() if not cells.export_kind(data) and definition.search(data[:10_000_000])
+    likely = [
+        path
+        for path in named
+        if ".ipynb" in path.lower() or assignment.name in basename(path).lower() or mention.search(files[path])
     ]
+    return (
+        likely
+        or named
+        or [path for path, data in files.items() if not cells.export_kind(data) and definition.search(data)]
+    )
 
 
 def _code(work: Work) -> list[str]:

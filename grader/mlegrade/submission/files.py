@@ -1,11 +1,13 @@
 """Reads one submission into memory, within the limits, from a file, a folder or a zip."""
 
 import io
+import lzma
 import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +17,19 @@ from ..errors import SubmissionError
 Files = dict[str, bytes]  # by path within the submission, with forward slashes
 
 _CLUTTER = {"__macosx", ".ipynb_checkpoints", "__pycache__", ".git", "site-packages", "node_modules", ".venv"}
-_CLUTTER |= {".ds_store", "thumbs.db", "desktop.ini", ".virtual_documents", ".mypy_cache", ".pytest_cache"}
-_UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+_CLUTTER |= {".ds_store", "thumbs.db", "desktop.ini", "pyvenv.cfg", ".virtual_documents"}
+_CLUTTER |= {".mypy_cache", ".pytest_cache", ".ruff_cache"}
+_ENVIRONMENT = ("bin", "etc", "include", "Include", "lib", "Lib", "lib64", "Scripts", "share")  # beside pyvenv.cfg
+_UNREADABLE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    OverflowError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
 
 
 class Entry(NamedTuple):
@@ -34,13 +47,11 @@ def read(path: Path) -> Files:
 
 
 def list_folder(folder: Path) -> Iterator[Entry]:
-    """Its files. A link that leads outside is listed, and refused when it is read."""
+    """Its files. A link is listed, and refused when it is read."""
     root = folder.resolve()
     for parent, folders, names in os.walk(root):
-        if "pyvenv.cfg" in names and parent != str(root):
-            folders.clear()
-            continue
-        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        installed = _ENVIRONMENT if "pyvenv.cfg" in names else ()
+        folders[:] = sorted(name for name in folders if not is_clutter(name) and name not in installed)
         links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
         if len(Path(parent).parts) - len(root.parts) > 2 * limits.FOLDER_DEPTH:
             links, folders[:] = list(folders), []  # listed, so that the depth is refused
@@ -58,10 +69,10 @@ def list_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
     if len(members) > limits.ZIP_ENTRIES:
         raise SubmissionError(f"The zip has more than {limits.ZIP_ENTRIES:,} entries. Hand in only your work.")
     paths = [member.filename.replace("\\", "/") for member in members]
-    environments = {path.removesuffix("pyvenv.cfg") for path in paths if path.endswith("/pyvenv.cfg")}
+    environments = [path.removesuffix("pyvenv.cfg") for path in paths if f"/{path}".endswith("/pyvenv.cfg")]
+    installed = {environment + folder for environment in environments for folder in _ENVIRONMENT}
     for member, path in zip(members, paths, strict=True):
-        inside_environment = environments and any(path[: at + 1] in environments for at in _slashes(path))
-        if path.endswith("/") or is_clutter(path) or inside_environment:
+        if path.endswith("/") or is_clutter(path) or (installed and not installed.isdisjoint(_prefixes(path))):
             continue
         is_link = member.external_attr >> 28 == 0o12
         reader = partial(_refuse_link, path) if is_link else partial(_read_member, archive, member)
@@ -97,8 +108,8 @@ def gather(entries: Iterable[Entry]) -> Files:
     return files
 
 
-def _slashes(path: str) -> Iterator[int]:
-    return (at for at, character in enumerate(path) if character == "/")
+def _prefixes(path: str) -> Iterator[str]:
+    return accumulate(path.split("/", limits.FOLDER_DEPTH), "{}/{}".format)
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -22,9 +22,8 @@ DISPLAY_MODULES = _words("matplotlib mpl_toolkits seaborn plotly IPython selfche
 _PURE_MODULES = _words("""builtins numpy scipy pandas pylab math cmath statistics fractions random itertools functools
     collections copy typing dataclasses enum abc numbers string re json csv datetime textwrap tqdm contextlib sympy""")
 _SETTINGS_MODULES = _words("sys os warnings decimal locale importlib site gc signal threading resource __future__")
-_HARMLESS = _words(
-    "sys.exit sys.stdout sys.stderr sys.version sys.float_info sys.maxsize os._exit os.abort warnings.warn"
-)
+_HARMLESS = _words("""sys.exit sys.stdout sys.stderr sys.version sys.float_info sys.maxsize os._exit os.abort os.kill
+    os.getpid os.system os.popen warnings.warn""")
 _NAMESPACE = _words("""builtins.exec builtins.eval builtins.globals builtins.locals builtins.vars builtins.dir
     builtins.__import__ builtins.__builtins__ sys.modules sys._getframe __main__ inspect timeit cProfile doctest
     unittest""")

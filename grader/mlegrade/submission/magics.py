@@ -6,6 +6,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 _LONGEST = 20_000  # IPython's transformer takes time that grows as the square
+_WITH_PYTHON = "time|capture|prun|run|pylab"
+# A whole line that holds no Python, such as `%matplotlib inline` or `!pip install seaborn`.
+INERT_LINE = re.compile(rf"([ \t]*)(?:!|%(?!(?:{_WITH_PYTHON})\b)[a-z]).*(?<!\\)")
 _PYLAB = (
     "import numpy; import numpy as np; from numpy import *; from numpy.linalg import *; "
     "from numpy.random import *; from builtins import abs, bool, max, min, pow, round"

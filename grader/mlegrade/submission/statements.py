@@ -16,11 +16,13 @@ from . import effects, magics
 
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _DEFINITION = re.compile(r"(?:def|class|import|from)\s|@")
+_BLOCK = re.compile(r"(?:(?:def|class)\s|@)")
 _NAMED = re.compile(r"^(?:[ \t]*(?i:def|class)[ \t]+(\w+)|(\w+)[ \t]*(?:=(?!=)|\(.*\):))", re.MULTILINE)
 _UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF|EOF while")
 _ESCAPED_FROM_FUNCTION = re.compile("outside function|unexpected indent|unindent")
 _PATIENCE = 200  # errors in one cell after which only definitions are looked for
 _DEEPEST_MAGIC = 5
+_INERT_LINES = 10
 
 
 @dataclass(eq=False)
@@ -46,7 +48,7 @@ class Statement:
         return marshal.dumps(compile(module, f"<student {self.label}>", "exec", flags, dont_inherit=True))
 
 
-@dataclass
+@dataclass(eq=False)
 class Broken:
     """Lines that are not Python."""
 
@@ -54,7 +56,7 @@ class Broken:
     line: int
     cause: str
     names: frozenset[str]  # what they were meant to define
-    is_definition: bool  # they hold a `def` or a `class`
+    is_definition: bool  # they hold a `def` or a `class`, or the rest of one
 
 
 @dataclass
@@ -66,6 +68,7 @@ class Written:
 
 
 Piece = Statement | Broken | Written
+_Parsed = ast.Module | SyntaxError
 
 
 def of(cell: Cell) -> list[Piece]:
@@ -83,8 +86,8 @@ def _read(cell: Cell) -> list[Piece]:
             function = frozenset([piece.node.name])
         elif isinstance(piece, Broken) and piece.is_definition:
             function = frozenset()
-        elif isinstance(piece, Broken) and _ESCAPED_FROM_FUNCTION.search(piece.cause):
-            piece.names |= function  # these lines are the rest of the function above
+        elif isinstance(piece, Broken) and function and _ESCAPED_FROM_FUNCTION.search(piece.cause):
+            piece.names, piece.is_definition = function, True  # these lines are the rest of the function above
     return pieces
 
 
@@ -147,15 +150,21 @@ def _flatten(body: list[ast.stmt], in_main: bool) -> Iterator[tuple[ast.stmt, bo
                 yield node, in_main
 
 
-def _parse(text: str) -> ast.Module | SyntaxError:
+def _parse(text: str) -> _Parsed:
     """The text as Python, or else as IPython."""
-    tree = _parse_python(text)
+    tree, lines = _parse_python(text), text.split("\n")
+    for _ in range(_INERT_LINES):  # the commonest magics are not worth the time it takes to import IPython
+        at = (tree.lineno or 0) - 1 if isinstance(tree, SyntaxError) else -1
+        if not (0 <= at < len(lines) and (inert := magics.INERT_LINE.fullmatch(lines[at]))):
+            break
+        lines[at] = f"{inert[1]}pass"
+        tree = _parse_python("\n".join(lines))
     if isinstance(tree, SyntaxError) and (python := magics.to_python(text)) != text:
         return _parse_python(python)
     return tree
 
 
-def _parse_python(text: str) -> ast.Module | SyntaxError:
+def _parse_python(text: str) -> _Parsed:
     try:
         if len(text) > 10_000:  # building a very deep tree can crash Python, but this step refuses it
             symtable.symtable(text, "<cell>", "exec")
@@ -168,7 +177,7 @@ def _parse_python(text: str) -> ast.Module | SyntaxError:
         return SyntaxError(str(error))
 
 
-def _recover(text: str) -> Iterator[tuple[int, str, ast.Module | SyntaxError]]:
+def _recover(text: str) -> Iterator[tuple[int, str, _Parsed]]:
     """Each run of lines that starts at the margin: its offset, its text and what it parses to."""
     lines = text.split("\n")
     margin = next((line[: -len(line.lstrip())] for line in lines if line.strip()[:1] not in ("", "#")), "")
@@ -196,4 +205,17 @@ def _recover(text: str) -> Iterator[tuple[int, str, ast.Module | SyntaxError]]:
             if isinstance(longer := _parse_python(more), ast.Module):
                 at, part, tree = end, more, longer
         errors += isinstance(tree, SyntaxError)
-        yield start, part, tree
+        yield from _without_stray_lines(start, part, tree)
+
+
+def _without_stray_lines(start: int, text: str, tree: _Parsed) -> Iterator[tuple[int, str, _Parsed]]:
+    """A statement that is indented by mistake costs nothing of the one above it."""
+    if isinstance(tree, IndentationError) and (cut := (tree.lineno or 1) - 1):
+        lines = text.split("\n")
+        above, stray = "\n".join(lines[:cut]), "\n".join(lines[cut:])
+        sound = _parse_python(above)
+        if isinstance(sound, ast.Module) and (_BLOCK.match(stray.lstrip()) or not _BLOCK.match(text)):
+            tree.lineno = 1
+            yield start, above, sound
+            start, text = start + cut, stray
+    yield start, text, tree

@@ -1,16 +1,15 @@
 """The file to be graded, with its helper modules: what to run, and what can be said without running it."""
 
 import ast
-import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from posixpath import dirname
 
 from ..assignment import Outline
 from . import slicing
 from .files import Files
-from .source import Source, is_stub, place
+from .source import Source, exports, is_stub, place
 from .statements import Broken, Statement
 
 # Worth importing once, in the template. A fixed list, as no student may choose what a template runs.
@@ -23,7 +22,6 @@ class Work:
         self.folder = dirname(main.path)
         self.files = {path: data for path, data in files.items() if path != main.path or not main.is_notebook}
         self._sources = [main, *helpers]
-        self._reached: dict[str, list[tuple[Source, Statement]]] = {}
         self.notes: list[str] = []
         self.attention: list[str] = []
 
@@ -59,35 +57,32 @@ class Work:
 
     def is_attempted(self, question: str) -> bool:
         piece = self.definition(question)
-        return piece is not None and not is_stub(piece)
+        return self.main.has_answer(question) or (piece is not None and not is_stub(piece))
 
     def obstacle(self, name: str) -> str:
         """Why a name cannot be right, if that shows in the text."""
         piece = self.definition(name)
         if isinstance(piece, Broken):
             return f"Python cannot read `{name}`.\n{self.quote(piece.label, piece.line)}\n{piece.cause}"
+        if piece is self.main.last(name) and (replaced := self.main.replaced(name)):
+            return replaced
         if piece and not is_stub(piece):
             return ""
-        if piece and (earlier := [each for each in self.main.definitions.get(name, []) if not is_stub(each)]):
-            return (
-                f"The unfilled `{name}` at {place(piece.label, piece.line)} replaces your answer at "
-                f"{place(earlier[-1].label, earlier[-1].line)}. Delete the unfilled one."
-            )
         return self.main.misplaced(name, self._outline) or ("Not attempted." if piece else "")
 
     def quote(self, label: str, line: int) -> str:
-        text = next(filter(None, (source.line(label, line) for source in self._sources)), "")
-        return f"  {place(label, line)}: {text}".removesuffix(": ")
+        return max((source.quote(label, line) for source in self._sources), key=len)
 
     def remarks(self) -> Iterator[str]:
         """What the student should know about the file, whatever the marks."""
-        scratch = [each for each in self.main.broken if not each.names & self._outline.keys()]
+        unanswered = [self.main.last(name) for name in self._outline if not self.main.has_answer(name)]
+        scratch = [each for each in self.main.broken if each not in unanswered]  # those are told with their question
         for broken in list({each.label: each for each in scratch[::-1]}.values())[::-1][:5]:
             yield f"Python cannot read {place(broken.label, broken.line)}, so it was skipped ({broken.cause})."
         for name in self._outline:
             pieces = self.main.definitions.get(name, [])
-            versions = [each for each in pieces if isinstance(each, Statement) and _is_def(each)]
-            if len(versions) > 1:
+            versions = [each for each in pieces if isinstance(each, Statement) and _is_def(each) and not is_stub(each)]
+            if len(versions) > 1 and versions[-1] is self.main.last_sound(name):
                 earlier, last = (place(each.label, each.line) for each in versions[-2:])
                 yield f"`{name}` is defined at {earlier} and again at {last}. The last one counts."
 
@@ -96,8 +91,8 @@ class Work:
         return {used for _, statement in self._reach(name) for used in self._referred(statement)}
 
     def shortcut(self, question: str, forbidden: list[str]) -> str:
-        """Where an answer uses something forbidden."""
-        for source, statement in self._reach(question) if forbidden else ():
+        """Where an answer uses something forbidden. What other answers use is their own affair."""
+        for source, statement in self._reach(question, self._outline) if forbidden else ():
             effects = statement.effects
             if _is_import(statement):
                 continue
@@ -107,7 +102,7 @@ class Work:
             for name in forbidden:
                 if f"*{name}" in imports:
                     unbound = effects.reads - source.definitions.keys()
-                    used |= {name} if unbound & set(importlib.import_module(name).__all__) else set()
+                    used |= {name} if unbound & set(exports(name)) else set()
                 if any(each == name or each.startswith(f"{name}.") for each in used):
                     return (
                         f"This question asks you not to use `{name}`, and the code at "
@@ -115,20 +110,17 @@ class Work:
                     )
         return ""
 
-    def _reach(self, name: str) -> list[tuple[Source, Statement]]:
-        if name not in self._reached:
-            reached = self._reached[name] = []
-            pending, seen = [name], {name}
-            while pending:
-                current = pending.pop()
-                for source in self._sources:
-                    if statement := source.last_sound(current):
-                        reached.append((source, statement))
-                        pending += (fresh := self._referred(statement) - seen)
-                        seen |= fresh
-                        if source is self.main and _is_def(statement):
-                            break
-        return self._reached[name]
+    def _reach(self, name: str, avoiding: Iterable[str] = ()) -> Iterator[tuple[Source, Statement]]:
+        pending, seen = [name], {name, *avoiding}
+        while pending:
+            current = pending.pop()
+            for source in self._sources:
+                if statement := source.last_sound(current):
+                    yield source, statement
+                    pending += sorted(fresh := self._referred(statement) - seen)
+                    seen |= fresh
+                    if source is self.main and _is_def(statement):
+                        break
 
     def _referred(self, statement: Statement) -> set[str]:
         dotted = statement.effects.mentions if self.helpers else ()
