@@ -1,1 +1,1 @@
-"""The weighted checks, and what a good TA does around them: diagnosis, follow-through, pictures."""
+"""Runs the checks on a student's answers, and says what is wrong with them."""

@@ -1,0 +1,100 @@
+"""More to go on for a wrong answer: a picture, the entries that are off, the slope of the student's own curve."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..assignment import Plot
+from ..results import Picture
+from . import values
+from .cases import Answer, Case, Respondent
+from .oracle import Oracle
+
+_CURVE_POINTS = 41
+
+
+class Sweep:
+    """A visible call, repeated while one argument varies."""
+
+    def __init__(self, oracle: Oracle, base: Case, parameters: list[str], plot: Plot) -> None:
+        self._name, index = base.name, parameters.index(plot.vary)
+        args = base.args()
+        self._is_path = isinstance(args[index], int)
+        if self._is_path:
+            self._xs = np.unique(np.linspace(plot.start, plot.to, _CURVE_POINTS).astype(int)).tolist()
+        else:
+            self._xs = np.linspace(plot.start, plot.to, _CURVE_POINTS).tolist()
+        self._cases = [base.with_arg(index, _with_entry(args[index], 0, x)) for x in self._xs]
+        self._expected = list(map(oracle.right, self._cases))
+        self._across = plot.vary + "[0]" * bool(np.ndim(args[index]))
+        others = {name: values.show(arg) for name, arg in zip(parameters, args, strict=False) if name != plot.vary}
+        held = ", ".join(f"{name}={shown}" for name, shown in others.items())
+        self._held = f", with {held}" if 0 < len(held) < 100 else ", with the rest as in the first visible call"
+
+    def picture(self, student: Respondent) -> Picture | None:
+        answers = student.explore(self._cases)
+        size = np.size(self._expected[-1].value)
+        got, expected = _table(answers or [], size), _table(self._expected, size)
+        if not np.isfinite(got).any() or np.allclose(got, expected, rtol=1e-4, atol=0, equal_nan=True):
+            return None
+        entry = int(np.nan_to_num(abs(got - expected)).max(axis=0).argmax())
+        up = self._name + f"[{entry}]" * (size > 1)
+        lines = [
+            [(float(x), float(y)) for x, y in zip(self._xs, table[:, entry], strict=True) if np.isfinite(y)]
+            for table in (expected, got)
+        ]
+        caption = f"Your {up} and the expected one as {self._across} changes{self._held}."
+        return Picture("path" if self._is_path else "curve", caption, self._across, up, *lines)
+
+
+def entries_off(case: Case, got: Any, expected: Any) -> str:
+    found, right = values.numbers(got), values.numbers(expected)
+    if found is None or right is None or found.shape != right.shape or right.ndim != 1:
+        return ""
+    off = np.flatnonzero(~(abs(found - right) <= case.tolerance * max(abs(right).max(), case.scale)))
+    if len(off) == right.size:
+        return f"All {right.size:,} components are off."
+    listed = ", ".join(f"[{index}]" for index in off[:8]) + ", ..." * (len(off) > 8)
+    return f"{'Component' if len(off) == 1 else 'Components'} {listed} {'is' if len(off) == 1 else 'are'} off."
+
+
+def own_slope(student: Respondent, case: Case, got: Any, curve: str) -> str:
+    """Whether a derivative is at least the slope of the student's own curve, along the first argument."""
+    start = case.args()[0]
+    if np.size(start) > 20 or values.form(got) != values.form(start):
+        return ""
+    steps = list(_steps(start))
+    base = Case(curve, case.nodes, case.functions)
+    cases = [base.with_arg(0, _with_entry(start, at, x + side * step)) for at, x, step in steps for side in (1, -1)]
+    heights = _table(student.explore(cases) or [], 1).ravel()
+    if not heights.size or not np.isfinite(heights).all():
+        return ""
+    slope = ((heights[::2] - heights[1::2]) / [2 * step for _, _, step in steps]).squeeze()
+    if values.agrees(got, slope, 1e-4, case.scale):
+        return f"It agrees with the slope of your own `{curve}`, so the same mistake is in both."
+    measured = values.show(np.array([float(f"{each:.4g}") for each in slope.flat]).squeeze())
+    return f"It does not agree with the slope of your own `{curve}`, which is about {measured} here."
+
+
+def _steps(start: Any) -> Iterator[tuple[int, float, float]]:
+    for at, x in enumerate(np.ravel(start).tolist()):
+        yield at, x, 1e-5 * max(abs(x), 0.1)
+
+
+def _with_entry(arg: Any, at: int, x: float) -> Any:
+    if not np.ndim(arg):
+        return x
+    changed = np.array(arg, dtype=float)
+    changed.flat[at] = x
+    return changed
+
+
+def _table(answers: list[Answer], size: int) -> values.Numbers:
+    """A row for each answer, of NaN where it is not so many numbers."""
+    table = np.full((len(answers), size), np.nan)
+    for row, answer in zip(table, answers, strict=True):
+        found = values.numbers(answer.value)
+        if found is not None and found.size == size:
+            row[:] = found.ravel()
+    return table

@@ -1,0 +1,51 @@
+"""Calls near a check's own, each with one thing changed. They tell look-alike mistakes apart and earn no marks."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .cases import Case
+
+
+class Probe(NamedTuple):
+    base: Case
+    case: Case
+    varied: tuple[int, ...]  # the arguments that differ
+
+
+def around(base: Case) -> Iterator[Probe]:
+    args = base.args()
+    for index, arg in enumerate(args):
+        for other in _neighbours(arg):
+            yield Probe(base, base.with_arg(index, other), (index,))
+    if data := data_arguments(base):
+        longer = [_extended(arg) if index in data else arg for index, arg in enumerate(args)]
+        yield Probe(base, base.with_args(longer), data)
+
+
+def data_arguments(case: Case) -> tuple[int, ...]:
+    """The arguments with an entry for each observation."""
+    sized = ((index, arg) for index, arg in enumerate(case.args()) if isinstance(arg, str | list) or np.ndim(arg))
+    return tuple(index for index, arg in sized if len(arg) == case.observations > 1)
+
+
+def _neighbours(arg: Any) -> list[Any]:
+    """Values that are likely to be allowed wherever this one is."""
+    if isinstance(arg, bool):
+        return []
+    if isinstance(arg, int):
+        return [arg + 1, arg + 4]
+    if isinstance(arg, float):
+        return [arg * 0.87]
+    if isinstance(arg, np.ndarray) and arg.dtype.kind == "f":
+        return [arg * np.resize([0.87, 0.71, 0.93, 0.79, 0.83], arg.shape)]
+    if isinstance(arg, np.ndarray) and arg.size:  # labels: one takes another's value
+        changed = arg.copy()
+        changed.flat[-1] = arg.min() if arg.flat[-1] == arg.max() else arg.max()
+        return [changed]
+    return [arg[::-1]] if isinstance(arg, str | list) else []
+
+
+def _extended(arg: Any) -> Any:
+    return np.concatenate([arg, arg[:2], arg[:1]]) if isinstance(arg, np.ndarray) else arg + arg[:2] + arg[:1]
