@@ -147,7 +147,7 @@ class Row(Struct):
     max_score: float
     marks: dict[str, tuple[float | None, float]]  # each question's score and maximum
     mistakes: list[tuple[str, Diagnosis]]  # with the question that showed it
-    attention: list[str]
+    attention: str  # why a person should look
     submitted: str
     late: bool
     late_fraction: float

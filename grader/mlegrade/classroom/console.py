@@ -4,6 +4,7 @@ import sys
 import time
 from pathlib import Path
 
+from ..render.report import reasons
 from ..render.text import out_of, safe
 from ..results import Row
 
@@ -42,18 +43,23 @@ def marks(rows: list[Row]) -> None:
     print()
 
 
+def _names(rows: list[Row]) -> str:
+    more = f" and {len(rows) - _MOST_LISTED:,} more" if len(rows) > _MOST_LISTED else ""
+    return ", ".join(row.student for row in rows[:_MOST_LISTED]) + more
+
+
 def summary(rows: list[Row], reused: int, out: Path | None, files: list[str]) -> None:
     scores = [row.score for row in rows if row.score is not None]
     mean = f", mean {out_of(sum(scores) / len(scores), rows[0].max_score)}" if scores else ""
     unchanged = f" ({reused:,} unchanged since the last run)" if reused else ""
     say(f"Marked {len(scores):,} of {len(rows):,} student{'s' * (len(rows) != 1)}{unchanged}{mean}.")
-    flagged = sorted((row for row in rows if row.attention), key=lambda row: row.score is not None)
+    missing = [row for row in rows if row.status == "missing"]
     for heading, lines in {
-        "Need a person": [f"{row.student}: {' '.join(row.attention)}" for row in flagged],
-        "Handed in nothing": [row.student for row in rows if row.status == "missing"],
+        "Need a person": [f"{_names(flagged)}: {reason}" for reason, flagged in reasons(rows).items()],
+        "Handed in nothing": [_names(missing)] if missing else [],
     }.items():
         if lines:
-            say(f"{heading} ({len(lines):,}):")
+            say(f"{heading}:")
             if out and len(lines) > _MOST_LISTED:
                 lines[_MOST_LISTED:] = ["and the rest in the report"]
             for line in lines:

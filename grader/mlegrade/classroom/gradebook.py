@@ -16,7 +16,7 @@ _DETAILS: dict[str, Callable[[Row], str]] = {
     "late_penalty_percent": lambda row: points(row.late_fraction * 100 or None),
     "adjusted": lambda row: "yes" if row.adjusted else "",
     "folder": lambda row: row.folder,
-    "attention": lambda row: " ".join(" ".join(row.attention).split()),
+    "attention": lambda row: row.attention,
 }
 
 

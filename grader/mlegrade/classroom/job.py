@@ -17,7 +17,8 @@ from .inputs import Inputs
 from .students import Student, Submission
 
 if TYPE_CHECKING:
-    from ..grading import Grader, Policy
+    from ..grading import Grader
+    from ..sandbox.selftest import Policy
 
 
 class Task(NamedTuple):
@@ -73,7 +74,8 @@ def working(assignment: Assignment, policy: "Policy", one: bool, renders: bool) 
             report = replace(graded, adjustments=student.adjustments)
             done.rows.append(_row(student, submission, report, assignment))
             if renders:
-                contents = results_json.dumps(report), feedback.page(report, student.name).encode()
+                results = results_json.render(report) | {"score": report.score}  # null, not 0, where there is no mark
+                contents = results_json.encode(results), feedback.page(report, student.name).encode()
                 done.files.update(zip(pages(student), contents, strict=True))
         return done
 
@@ -109,7 +111,7 @@ def _row(student: Student, submission: Submission, report: Report, assignment: A
         max_score=report.max_score,
         marks=marks,
         mistakes=[(question, diagnosis) for (question, _), diagnosis in diagnoses.items()],
-        attention=[safe(reason) for reason in dict.fromkeys(attention) if reason],
+        attention=" ".join(f"{safe(reason).rstrip('.')}." for reason in dict.fromkeys(attention) if reason),
         submitted=submission.submitted.isoformat(" ") if submission.submitted else "",
         late=submission.marked_late or report.late_fraction > 0,
         late_fraction=report.late_fraction,

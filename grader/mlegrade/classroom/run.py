@@ -23,7 +23,7 @@ from .store import Store
 from .students import Submission
 
 if TYPE_CHECKING:
-    from ..grading import Policy
+    from ..sandbox.selftest import Policy
 
 REPORT = "report.html"
 _CLASS_FILES = [gradebook.GRADEBOOK, REPORT, gradebook.CANVAS_IMPORT, MOODLE_IMPORT, FILLED_IN]
@@ -42,7 +42,7 @@ def grade_class(
     adjustments: Path | None,
 ) -> int:
     """The exit status: 1 if something that was handed in has no mark."""
-    _check_usage(paths, out, jobs)
+    _check_usage(paths, out)
     with store.opened(out) as kept:
         if (earlier := kept.get("run", "assignment")) not in (None, os.fsencode(assignment.name)):
             raise UsageError(f"{out} holds the results of {os.fsdecode(earlier or b'')}; choose another --out")
@@ -100,9 +100,7 @@ def grade_class(
     return int(any(row.score is None and row.status != "missing" for row in rows))
 
 
-def _check_usage(paths: list[Path], out: Path | None, jobs: int | None) -> None:
-    if jobs is not None and jobs < 1:
-        raise UsageError("--jobs must be 1 or more")
+def _check_usage(paths: list[Path], out: Path | None) -> None:
     for path in paths:
         if not (path.is_file() or path.is_dir()):
             raise UsageError(f"there is no file or folder {path}")

@@ -35,6 +35,14 @@ def page(title: str, rows: list[Row]) -> str:
     return document(f"{title}: class report", body, css=css, script=script)
 
 
+def reasons(rows: list[Row]) -> dict[str, list[Row]]:
+    """Why a person should look, and at whom. Those who have no mark come first."""
+    found = defaultdict(list)
+    for row in sorted((row for row in rows if row.attention), key=lambda row: row.score is not None):
+        found[row.attention].append(row)
+    return found
+
+
 def _section(heading: str, content: Content) -> Html:
     return element("section", element("h2", heading), content, class_="card")
 
@@ -94,9 +102,11 @@ def _lessons(mistakes: dict[tuple[str, str], dict[str, list[str]]], marked: int)
 
 
 def _flagged(rows: list[Row]) -> Iterator[Html]:
-    for row in sorted((row for row in rows if row.attention), key=lambda row: row.score is not None):
-        reasons = element("div", sentence(" ".join(row.attention)), class_="muted")
-        yield element("li", element("div", _link(row, row.student), " ", _tag(row.status), reasons))
+    for reason, (first, *others) in reasons(rows).items():
+        who = [_link(first, first.student), [(", ", _link(row, row.student)) for row in others[: _OPEN_ITEMS - 1]]]
+        more = f" and {len(others) - _OPEN_ITEMS + 1:,} more" if len(others) >= _OPEN_ITEMS else ""
+        why = element("div", sentence(reason), class_="muted")
+        yield element("li", element("div", who, more, " ", _tag(first.status), why))
 
 
 def _folded(items: Iterator[Html], if_none: str) -> Content:
@@ -120,11 +130,11 @@ def _table(rows: list[Row], maxima: dict[str, float]) -> Html:
 def _row(row: Row) -> Html:
     details = " · ".join(filter(None, [row.id if row.id != row.student else "", row.email, row.group]))
     late = f"late −{number(row.late_fraction * 100)}%" if row.late_fraction else "late"
-    tags = [row.status, row.late and late, row.adjusted and "adjusted", row.attention and "needs a person"]
+    tags = [row.status, row.late and late, row.adjusted and "adjusted", bool(row.attention) and "needs a person"]
     return element(
         "tr",
         element("td", _link(row, row.student), details and element("small", details, class_="muted")),
-        _tags(*(tag for tag in tags if isinstance(tag, str))),
+        _tags(row.attention, *(tag for tag in tags if isinstance(tag, str))),
         _mark(row.score, row.max_score, "total"),
         Html("".join([_mark(score, maximum, "mark") for score, maximum in row.marks.values()])),
         element("td", _link(row, "code", "#code") if row.status == "graded" else None),
@@ -137,8 +147,8 @@ def _link(row: Row, text: str, anchor: str = "") -> Html:
 
 
 @lru_cache(maxsize=256)
-def _tags(*tags: str) -> Html:
-    return element("td", (join(_tag(tag), " ") for tag in tags))
+def _tags(reason: str, *tags: str) -> Html:
+    return element("td", (join(_tag(tag), " ") for tag in tags), title=reason or None)
 
 
 def _tag(text: str) -> Html:
