@@ -63,7 +63,7 @@ def _gradescope_record(folder: str, record: Any, members: Members) -> Submission
     for person in (record or {}).get(":submitters") or [{}]:
         name, sid, email = (person.get(key, "").strip() for key in (":name", ":sid", ":email"))
         sid = "" if sid in ("null", "~") else sid
-        key = email.casefold() or (sid and name + sid) or folder
+        key = email.casefold() or (sid and name + sid) or f"{folder} {len(students)}"
         students.append(Student(name or email or folder, sid, email, key, "gradescope"))
     submitted = None
     if stamp := (record or {}).get(":created_at"):
