@@ -7,6 +7,7 @@ from typing import Literal
 from . import assignment as assignments
 from .errors import UsageError
 from .grading import Grader
+from .render.text import safe
 from .results import Report
 
 
@@ -42,7 +43,7 @@ def run_grade(
 ) -> int:
     assignment = assignments.find(name)
     for path in paths:
-        _require(path)
+        require(path)
     is_one = len(paths) == 1 and (one or not (paths[0].is_dir() or paths[0].suffix.lower() == ".zip"))
     if json and not is_one:
         raise UsageError("--json prints one submission's result; add --one, or use --out for a class")
@@ -60,8 +61,53 @@ def run_grade(
     )
 
 
+def run_verify(names: list[str]) -> int:
+    from .authoring.verify import verify
+
+    every = map(str, assignments.assignment_folders(assignments.current_course()))
+    status = 0
+    for assignment in [assignments.find(name) for name in names or every]:
+        verification = verify(assignment)
+        print(safe(str(verification)), end="\n\n", flush=True)
+        status |= bool(verification.problems)
+    return status
+
+
+def run_build(name: str, out: Path) -> int:
+    from .authoring import autograder, kit
+    from .authoring.verify import verify
+
+    assignment = assignments.find(name)
+    verification = verify(assignment)
+    print(safe(str(verification)))
+    if verification.problems:
+        return 1
+    zips = {"autograder.zip": autograder.build(assignment), "handout.zip": kit.build(assignment, verification.points)}
+    out.mkdir(parents=True, exist_ok=True)
+    for file, content in zips.items():
+        (out / file).write_bytes(content)
+    print(f"Upload {out / 'autograder.zip'} to Gradescope, and give {out / 'handout.zip'} to students.")
+    return 0
+
+
+def run_init(folder: Path) -> int:
+    from .authoring import scaffold
+
+    scaffold.copy_course(folder)
+    print(f"The course is in {folder}. Run mlegrade there, and start with `mlegrade list` or `mlegrade new NAME`.")
+    return 0
+
+
+def run_new(name: str) -> int:
+    from .authoring import scaffold
+
+    print("Edit these files:", *scaffold.add_assignment(name), sep="\n  ")
+    print(f"Then run `mlegrade verify {name}`.")
+    return 0
+
+
 def grade_one(grader: Grader, path: Path) -> Report:
-    _require(path)
+    require(path)
     with grader:
         return grade_path(grader, path)
 
@@ -83,6 +129,6 @@ def show(report: Report, json: bool) -> None:
         print(terminal.render(report, terminal.wants_colour(sys.stdout)))
 
 
-def _require(path: Path) -> None:
+def require(path: Path) -> None:
     if not path.exists():
         raise UsageError(f"there is no file or folder {path}")

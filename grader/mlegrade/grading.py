@@ -12,7 +12,6 @@ from .sandbox.launcher import Launcher
 
 if TYPE_CHECKING:
     from .marking.checks import Check
-    from .marking.oracle import Record
     from .marking.scoring import Result
     from .sandbox.selftest import Policy
     from .submission.files import Files
@@ -22,7 +21,7 @@ class Grader:
     """Collects the checks once, and then grades any number of submissions. It prints nothing."""
 
     def __init__(
-        self, assignment: Assignment, hidden: bool = True, policy: "Policy" = "required", record: "Record | None" = None
+        self, assignment: Assignment, hidden: bool = True, policy: "Policy" = "required", record: bytes = b""
     ) -> None:
         self.assignment, self._hidden, self._policy, self._record = assignment, hidden, policy, record
 

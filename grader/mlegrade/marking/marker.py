@@ -11,7 +11,7 @@ from ..assignment import Assignment
 from ..results import VISIBILITIES, Failure
 from .cases import Respondent
 from .checks import Check
-from .oracle import Oracle, Record
+from .oracle import Oracle
 from .scoring import Result, Scorer
 from .suite import Suite
 from .tutor import Tutor
@@ -28,7 +28,7 @@ def quietly() -> Iterator[None]:
 
 
 class Marker:
-    def __init__(self, assignment: Assignment, hidden: bool, record: Record | None = None) -> None:
+    def __init__(self, assignment: Assignment, hidden: bool, record: bytes = b"") -> None:
         self._assignment = assignment
         with quietly():
             self.oracle = Oracle(assignment, record)
@@ -47,7 +47,7 @@ class Marker:
             self.suite.rehearse(seed)
         self._tutors = {}
 
-    def record(self) -> Record:
+    def record(self) -> bytes:
         """Every value that marking any student with these checks can need."""
         with quietly():
             for check in self.suite.checks:
@@ -66,6 +66,12 @@ class Marker:
                 results.update((result.check, result) for each in found.values() for result in each)
                 if hides_errors:
                     student.forget()
+
+    def rejects(self, student: Respondent, question: str) -> bool:
+        """Whether the answer loses marks, found with no more checks than it takes."""
+        checks = (check for check in self.suite.checks if check.question == question and check.weight)
+        with quietly():
+            return any(self._scorer.score(check, student).outcome.verdict != "passed" for check in checks)
 
     def _stages(self, questions: Collection[str]) -> Iterator[tuple[bool, Stage]]:
         def secrecy(check: Check) -> tuple[int, bool]:

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from .. import wire
 from ..assignment import Assignment
@@ -41,12 +41,13 @@ class Unrecorded(BaseException):
 
 
 class Oracle:
-    def __init__(self, assignment: Assignment, record: Record | None = None) -> None:
-        self._assignment, self._replayed = assignment, record
+    def __init__(self, assignment: Assignment, record: bytes = b"") -> None:
+        self._assignment = assignment
+        self._replayed = msgpack.decode(record, type=Record) if record else None
         self._answers: dict[tuple[int, bytes, bool], tuple[Case, Answer]] = {}
         self._package = f"_course_{id(self)}"
         self._modules: dict[str, ModuleType] = {}
-        self.is_live = record is None
+        self.is_live = not record
         self.reference = vars(self._load(assignment.name, assignment.reference)) if self.is_live else {}
 
     def right(self, case: Case) -> Answer:
@@ -63,13 +64,13 @@ class Oracle:
     def is_function(self, name: str) -> bool:
         return name in self._replayed.functions if self._replayed else callable(self.reference[name])
 
-    def record(self) -> Record:
+    def record(self) -> bytes:
         """Everything that has been asked so far."""
         record = Record(mistakes={question: self.mistakes(question) for question in self._assignment.outline})
         for (source, _, _), (case, answer) in self._answers.items():
             record.answers[_fingerprint(source, case)] = wire.pack(answer.value), answer.error
             record.functions |= set() if case.nodes is None else {case.name}
-        return record
+        return msgpack.encode(record, order="deterministic")
 
     def _answer(self, source: int, case: Case, definition: Callable[[], Any]) -> Answer:
         key = source, case.request, case.form_only

@@ -1,0 +1,50 @@
+"""Starts a course, or an assignment in one."""
+
+import re
+import secrets
+import shutil
+from pathlib import Path
+from string import Template
+
+from ..assignment import PACKAGE, built_in_course, current_course
+from ..errors import UsageError
+
+_SKELETON = Path(__file__).with_name("skeleton")
+_PLACES = {
+    "assignment.toml": "assignments/$name/assignment.toml",
+    "handout.md": "assignments/$name/handout.md",
+    "test_visible.py": "assignments/$name/test_visible.py",
+    "test_hidden.py": "assignments/$name/test_hidden.py",
+    "reference.py": "reference/$name.py",
+    "mistakes.py": "reference/mistakes/$name.py",
+    "answer.py": "reference/answers/${name}_loops.py",
+}
+
+
+def copy_course(folder: Path) -> None:
+    parts = ["assignments", "reference"]
+    _refuse_existing([folder / part for part in parts])
+    for part in parts:
+        shutil.copytree(built_in_course() / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def add_assignment(name: str) -> list[Path]:
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in ("mistakes", "answers", "selfcheck", "numpy", "scipy"):
+        raise UsageError(f"{name!r} cannot name a module of its own; use lower-case letters, digits and _, as in hw_3")
+    course = current_course()
+    if course not in (Path.cwd(), *Path.cwd().parents) or PACKAGE in course.parents:
+        raise UsageError("this folder is not in a course; make one with `mlegrade init DIR`, and run this there")
+    facts = {"name": name, "seed": 100_000_000 + secrets.randbelow(900_000_000)}
+    targets = {source: course / Template(place).substitute(facts) for source, place in _PLACES.items()}
+    _refuse_existing([course / "assignments" / name, *targets.values()])
+    for source, target in targets.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        text = (_SKELETON / f"{source}.txt").read_text("utf-8")
+        target.write_text(re.sub(r"@(name|seed)@", lambda found: str(facts[found[1]]), text), "utf-8")
+    return [target.relative_to(course) for target in targets.values()]
+
+
+def _refuse_existing(paths: list[Path]) -> None:
+    for path in paths:
+        if path.exists():
+            raise UsageError(f"{path} exists already, and is left as it is")

@@ -1,0 +1,180 @@
+"""Proves that an assignment's checks accept right answers and reject wrong ones."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from ..assignment import SETTINGS, Assignment, assignment_folders
+from ..grading import Grader
+from ..marking import values
+from ..marking.cases import Answer, Case, Respondent
+from ..marking.checks import Check
+from ..marking.oracle import Known
+from ..marking.scoring import Result
+from ..render.text import number, out_of
+from ..results import Outcome, total
+from . import handout
+
+OTHER_SEEDS = 4
+
+
+@dataclass
+class Verification:
+    assignment: Assignment
+    points: dict[str, float]
+    problems: list[str] = field(default_factory=list)
+    right_answers: int = 0
+    rows: list[tuple[str, ...]] = field(default_factory=list)
+    diagnosed: int = 0
+
+    def __str__(self) -> str:
+        rows = [("question", "points", "visible", "checks", "mistakes", "lose marks", "diagnosed"), *self.rows]
+        width = max(len(row[0]) for row in rows)
+        lines = ["  " + row[0].ljust(width) + "".join(cell.rjust(12) for cell in row[1:]) for row in rows]
+        lines = lines if self.rows else []
+        lines += [f"  FAIL  {problem}" for problem in self.problems]
+        passed = (
+            f"passed. The reference and {self.right_answers} other right answers earn everything, the handout "
+            f"earns nothing, and {self.diagnosed} question-and-mistake pairs are diagnosed."
+        )
+        name = self.assignment.name
+        return "\n".join(
+            [f"{name}: {self.assignment.settings.title}", *lines, f"{name} {'failed.' if self.problems else passed}"]
+        )
+
+
+def verify(assignment: Assignment) -> Verification:
+    with Grader(assignment, policy="preferred") as grader:
+        return _Verifier(assignment, grader).run()
+
+
+class _Verifier:
+    def __init__(self, assignment: Assignment, grader: Grader) -> None:
+        self._assignment, self._grader, self._marker = assignment, grader, grader.marker
+        self._oracle, self._checks = grader.marker.oracle, grader.marker.suite.checks
+        self._found = Verification(assignment, grader.marker.points())
+        self._answers = _right_answers(assignment)
+
+    def run(self) -> Verification:
+        found = self._found
+        found.right_answers = len(self._answers)
+        found.problems += self._structure()
+        if found.problems:
+            return found
+        found.problems += [*self._right(), *self._handout(), *self._careless()]
+        for question in self._assignment.outline:
+            found.problems += self._mistakes(question)
+        if not found.problems:
+            found.problems += self._other_seeds()
+        return found
+
+    def _structure(self) -> Iterator[str]:
+        yield from (check.fault for check in self._checks if check.fault)
+        settings, points = self._assignment.folder / SETTINGS, self._found.points
+        yield from (f"{settings}: no check gives points for {name}" for name in points if not points[name])
+        worth, stated = sum(points.values()), self._assignment.settings.points
+        if abs(worth - stated) > 1e-3:
+            yield f"{settings}: the checks' weights add up to {number(worth)}, and points is {number(stated)}"
+        asked = [[case.request for case in check.cases] for check in self._checks]
+        self._marker.reseed(self._assignment.settings.seed)
+        for check, before in zip(self._checks, asked, strict=True):
+            if before != [case.request for case in check.cases]:
+                yield f"{check.item.path}: {check.item.name} has other inputs each time; draw them from `rng`"
+
+    def _right(self) -> Iterator[str]:
+        marked = {"the reference": self._mark(Respondent(self._oracle.right), *self._assignment.outline)}
+        for path in self._answers:
+            report = self._grader.grade(partial(dict, {path.name: path.read_bytes()}))
+            marked[str(path)] = report.outcomes
+        for name, outcomes in marked.items():
+            for lost in [outcome for outcome in outcomes if outcome.verdict != "passed"][:1]:
+                failure = lost.failure
+                seen = failure and (failure.message or f"got {failure.got}, expected {failure.expected}")
+                yield f"{name} earns {out_of(*total(outcomes))}. It fails “{lost.title}”: {seen}"
+
+    def _handout(self) -> Iterator[str]:
+        name, points = self._assignment.name, self._found.points
+        files = {
+            f"{name}.ipynb": handout.notebook(self._assignment, points),
+            f"{name}.py": handout.module(self._assignment, points).encode(),
+        }
+        for file, content in files.items():
+            report = self._grader.grade(partial(dict, {file: content}))
+            if report.status != "graded":
+                yield f"the untouched {file} cannot be graded: {' '.join(report.attention)}"
+            yield from (f"the untouched {file} passes “{each.title}”" for each in report.outcomes if each.score)
+
+    def _careless(self) -> Iterator[str]:
+        """Wrong answers that need no author."""
+
+        def changed(change: Callable[[values.Numbers], object], case: Case) -> Answer:
+            right = values.numbers(self._oracle.right(case).value)
+            return Answer(None if right is None else change(right))
+
+        changes: dict[str, Callable[[values.Numbers], object]] = {
+            "0": lambda right: 0 * right,
+            "the negative of the right value": lambda right: -right - (right == 0),
+            "twice the right value": lambda right: 2 * right + (right == 0),
+        }
+        for question in self._assignment.outline:
+            for name, change in changes.items():
+                if not self._marker.rejects(Respondent(partial(changed, change)), question):
+                    yield f"{question}: an answer that always gives {name} survives"
+
+    def _mistakes(self, question: str) -> Iterator[str]:
+        forms: dict[str, list[Known]] = defaultdict(list)
+        for known in self._oracle.mistakes(question):
+            forms[known.id].append(known)
+        caught = named = 0
+        for id, knowns in forms.items():
+            marked = [self._mark(Respondent(partial(self._answer, question, known)), question) for known in knowns]
+            said = [{each.diagnosis.id for each in outcomes if each.diagnosis} for outcomes in marked]
+            undiagnosed = [at for at, ids in enumerate(said) if ids & forms.keys() != {id}]
+            caught += all(map(_loses, marked))
+            named += not undiagnosed
+            for at in undiagnosed:
+                which = f"{question}: the mistake {id}" + f" (form {at + 1})" * (len(knowns) > 1)
+                if not _loses(marked[at]):
+                    yield f"{which} survives: it loses no marks"
+                elif others := said[at] - {id}:
+                    yield f"{which} is diagnosed as {', '.join(sorted(others))}"
+                else:
+                    yield f"{which} gets no diagnosis: it only raises, or another mistake gives the same values"
+        checks = [check for check in self._checks if check.question == question]
+        visible = sum(check.weight for check in checks if check.visibility == "visible")
+        counts = [self._found.points[question], visible, len(checks), len(forms), caught, named]
+        self._found.rows.append((question, *map(number, counts)))
+        self._found.diagnosed += named
+
+    def _other_seeds(self) -> Iterator[str]:
+        for seed in range(self._assignment.settings.seed + 1, self._assignment.settings.seed + 1 + OTHER_SEEDS):
+            self._marker.reseed(seed)
+            problems = [check.fault for check in self._checks if check.fault] or list(self._right())
+            for question in self._assignment.outline:
+                for known in self._oracle.mistakes(question):
+                    if not self._marker.rejects(Respondent(partial(self._answer, question, known)), question):
+                        problems.append(f"{question}: the mistake {known.id} survives")
+            yield from (f"a hidden check is flaky: with the seed {seed}, {problem}" for problem in problems)
+
+    def _answer(self, question: str, known: Known, case: Case) -> Answer:
+        return self._oracle.wrong(known, case) if case.name == question else self._oracle.right(case)
+
+    def _mark(self, student: Respondent, *questions: str) -> list[Outcome]:
+        results: dict[Check, Result] = {}
+        self._marker.mark(student, results, questions)
+        return [result.outcome for result in results.values()]
+
+
+def _loses(outcomes: list[Outcome]) -> bool:
+    earned, most = total(outcomes)
+    return earned < most
+
+
+def _right_answers(assignment: Assignment) -> list[Path]:
+    """reference/answers/NAME_*.py, less those of an assignment with a longer name."""
+    names = [folder.name for folder in assignment_folders(assignment.course)]
+    longer = tuple(f"{name}_" for name in names if name.startswith(f"{assignment.name}_"))
+    found = (assignment.reference.parent / "answers").glob(f"{assignment.name}_*.py")
+    return sorted(path for path in found if not path.name.startswith(longer))

@@ -1,0 +1,1 @@
+"""What runs on a student's machine: selfcheck.py, and the checker that it carries."""

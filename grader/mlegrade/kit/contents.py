@@ -1,0 +1,23 @@
+"""What a kit knows of its assignment, in place of the course."""
+
+from pathlib import Path
+
+from msgspec import Struct, msgpack
+
+from ..assignment import Assignment, Outline, Settings
+
+FILE = "contents.msgpack"
+
+
+class Contents(Struct):
+    name: str
+    settings: Settings
+    outline: Outline
+    others: dict[str, Outline]
+    record: bytes  # the oracle's
+
+
+def read(kit: Path) -> tuple[Assignment, bytes]:
+    contents = msgpack.decode((kit / FILE).read_bytes(), type=Contents)
+    folder = kit / "assignments" / contents.name
+    return Assignment(folder, contents.settings, contents.outline, contents.others), contents.record
