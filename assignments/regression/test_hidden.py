@@ -51,8 +51,8 @@ def test_log_likelihood_for_any_variance(agree, rng):
 
 @weight(4)
 def test_log_likelihood_of_many_rows(agree, rng):
-    """log_likelihood stays finite for 2,000 rows"""
-    agree.log_likelihood(*problem(rng, 2000, 2), rng.uniform(*WIDE))
+    """log_likelihood stays finite for 2,001 rows"""
+    agree.log_likelihood(*problem(rng, 2001, 2), rng.uniform(*WIDE))
 
 
 @weight(6)

@@ -85,6 +85,7 @@ MISTAKES = [
         shared.SUM_FOR_PRODUCT,
         joint_probability=(np.sum, np.mean, lambda ps: 1 + np.sum(ps), lambda ps: min(np.sum(ps), 1)),
     ),
+    Mistake("zero-product", shared.ZERO_PRODUCT, joint_probability=lambda ps: 0.0),
     Mistake(
         "other-event",
         "This is the chance that none of the events happens, or that at least one does. We want them all to happen.",

@@ -1,6 +1,7 @@
 """Known wrong answers to the coin assignment."""
 
 from collections.abc import Callable
+from functools import partial
 from math import comb, lgamma
 from typing import Any
 
@@ -11,6 +12,7 @@ from mlegrade import Mistake
 
 from .. import coin
 from . import shared
+from .counting import COUNTING_MISTAKES
 from .loops import CLOSED_FORM, Loop, climb, loop_mistakes, objective_mistakes
 from .shared import Answer, Forms
 
@@ -34,6 +36,20 @@ def misread(change: Callable[[Any], Any]) -> dict[str, Answer]:
     }
 
 
+def recounted(*changes: Callable[[int, int], tuple[float, float]]) -> dict[str, Forms]:
+    """Each right formula, with the counts of heads and tails changed in each of these ways."""
+
+    def using(formula: Callable[[Any, float, float], Any]) -> Forms:
+        return counted(*(partial(lambda change, p, h, t: formula(p, *change(h, t)), each) for each in changes))
+
+    return {
+        "likelihood": using(lambda p, h, t: p**h * (1 - p) ** t),
+        "log_likelihood": using(lambda p, h, t: h * log(p) + t * log(1 - p)),
+        "gradient": using(lambda p, h, t: h / p - t / (1 - p)),
+        "second_derivative": using(lambda p, h, t: -h / p**2 - t / (1 - p) ** 2),
+    }
+
+
 def kept(part: slice) -> dict[str, object]:
     return misread(lambda flips: flips[part]) | {
         "parse_flips": lambda text: coin.parse_flips(text[part]),
@@ -46,6 +62,7 @@ def ascent(loop: Loop, flips: Any, theta0: float, step_size: float, n_steps: int
 
 
 MISTAKES = [
+    *COUNTING_MISTAKES,
     *shared.likelihood_mistakes(coin.likelihood, coin.log_likelihood),
     *shared.part_mistakes("flip", kept),
     Mistake(
@@ -91,39 +108,44 @@ MISTAKES = [
     Mistake(
         "n-for-tails",
         "The number of flips stands where the number of tails belongs. Of n flips, only n − k are tails.",
-        **misread(lambda flips: np.append(flips, np.zeros(flips.sum()))),
+        **recounted(lambda h, t: (h, h + t)),
     ),
     Mistake(
         "n-for-heads",
         "The number of flips stands where the number of heads belongs. Of n flips, only k are heads.",
-        **misread(lambda flips: np.append(flips, np.ones((1 - flips).sum()))),
+        **recounted(lambda h, t: (h + t, t)),
     ),
     Mistake(
         "heads-for-tails",
         "The number of heads is used for the tails as well. There are k heads but n − k tails.",
-        **misread(lambda flips: np.repeat([1, 0], flips.sum())),
+        **recounted(lambda h, t: (h, h)),
     ),
     Mistake(
         "count-missing",
         "One of the two parts counts once, however often its side came up. Heads count k times, and tails n − k.",
-        **{
-            question: (one_head, misread(lambda flips: np.append(flips[flips == 1], 0))[question])
-            for question, one_head in misread(lambda flips: np.append(flips[flips == 0], 1)).items()
-        },
+        **recounted(lambda h, t: (1, t), lambda h, t: (h, 1)),
     ),
     Mistake(
         "counts-missing",
         "Your result is that for one head and one tail, whatever the flips. Each must count as often as it occurs.",
-        **misread(lambda flips: [1, 0]),
+        **recounted(lambda h, t: (1, 1)),
     ),
     Mistake(
         "tails-off-by-one",
         "Your number of tails is out by one. Heads and tails together should come to the number of flips.",
-        likelihood=counted(lambda p, h, t: p**h * (1 - p) ** (t - 1), lambda p, h, t: p**h * (1 - p) ** (t + 1)),
-        log_likelihood=counted(
-            lambda p, h, t: h * log(p) + (t - 1) * log(1 - p), lambda p, h, t: h * log(p) + (t + 1) * log(1 - p)
+        **recounted(lambda h, t: (h, t - 1), lambda h, t: (h, t + 1)),
+    ),
+    Mistake(
+        "heads-off-by-one",
+        "Your number of heads is out by one. A count starts at 0, and goes up by 1 for each head.",
+        **recounted(
+            lambda h, t: (h + 1, t - 1), lambda h, t: (h - 1, t + 1), lambda h, t: (h + 1, t), lambda h, t: (h - 1, t)
         ),
-        gradient=counted(lambda p, h, t: h / p - (t - 1) / (1 - p), lambda p, h, t: h / p - (t + 1) / (1 - p)),
+    ),
+    Mistake(
+        "share-for-count",
+        "You use the share of heads where their number belongs. k is a count: the sum of the flips, not their mean.",
+        **recounted(lambda h, t: (h / (h + t), h + t - h / (h + t))),
     ),
     Mistake(
         "plus-for-minus",
@@ -178,10 +200,15 @@ MISTAKES = [
         "tails-sign",
         "A sign is wrong in the part for tails; the part for heads is right. Look at n − k, at 1 − θ and at what "
         "joins the two parts.",
-        likelihood=counted(lambda p, h, t: p**h * (p - 1) ** t, lambda p, h, t: p**h * (1 - p) ** -t),
+        likelihood=counted(lambda p, h, t: p**h * (p - 1) ** t),
         log_likelihood=counted(lambda p, h, t: h * log(p) - t * log(1 - p)),
         gradient=counted(lambda p, h, t: h / p + t / (1 - p)),
         second_derivative=counted(lambda p, h, t: -h / p**2 + t / (1 - p) ** 2),
+    ),
+    Mistake(
+        "tails-inverted",
+        "In effect you divide by the part for tails. It is multiplied, and its power is n − k, which is not negative.",
+        likelihood=counted(lambda p, h, t: p**h / (1 - p) ** t),
     ),
     Mistake(
         "heads-sign",
@@ -198,7 +225,9 @@ MISTAKES = [
             lambda p, h, t: p * h * (1 - p) ** t,
             lambda p, h, t: p**h * (1 - p) * t,
         ),
-        second_derivative=counted(lambda p, h, t: -h / p * 2 - t / (1 - p) * 2),
+        second_derivative=counted(
+            lambda p, h, t: -h / p * 2 - t / (1 - p) * 2, lambda p, h, t: -h / (p * 2) - t / ((1 - p) * 2)
+        ),
     ),
     Mistake(
         "divide-and-multiply",
@@ -237,7 +266,10 @@ MISTAKES = [
         "counts-misplaced",
         "The counts of heads and tails are in the wrong place. A log brings a power down in front, as a multiplier.",
         log_likelihood=counted(
-            lambda p, h, t: log(h * p) + log(t * (1 - p)), lambda p, h, t: log(p) ** h + log(1 - p) ** t
+            lambda p, h, t: log(h * p) + log(t * (1 - p)),
+            lambda p, h, t: log(p) ** h + log(1 - p) ** t,
+            lambda p, h, t: h + log(p) + t + log(1 - p),
+            lambda p, h, t: p * log(h) + (1 - p) * log(t),
         ),
     ),
     Mistake(
@@ -247,6 +279,13 @@ MISTAKES = [
             lambda p, h, t: h * p + t * (1 - p),
             lambda p, h, t: h * log(p) + t * (1 - p),
             lambda p, h, t: h * p + t * log(1 - p),
+        ),
+    ),
+    Mistake(
+        "mixed-log-bases",
+        "One of your two logs is to base 10. Both are natural, which is `np.log`.",
+        log_likelihood=counted(
+            lambda p, h, t: h * np.log10(p) + t * log(1 - p), lambda p, h, t: h * log(p) + t * np.log10(1 - p)
         ),
     ),
     Mistake(
@@ -288,6 +327,16 @@ MISTAKES = [
         gradient=counted(lambda p, h, t: h - (h + t) * p),
     ),
     Mistake(
+        "count-not-divided",
+        "A count stands alone in your result. The heads are divided by θ, and the tails by 1 − θ.",
+        gradient=counted(lambda p, h, t: h - t / (1 - p), lambda p, h, t: h / p - t),
+    ),
+    Mistake(
+        "logs-kept",
+        "There are still logs in your gradient. Differentiating log θ gives 1/θ, with no log left.",
+        gradient=counted(lambda p, h, t: h / log(p) - t / log(1 - p), lambda p, h, t: h * log(p) - t * log(1 - p)),
+    ),
+    Mistake(
         "not-differentiated",
         "This is the function of the question before. We want its slope.",
         gradient=coin.log_likelihood,
@@ -317,75 +366,6 @@ MISTAKES = [
             lambda p, h, t: h / p - t // (1 - p),
         ),
         mle=lambda flips: flips.sum() // len(flips),
-    ),
-    Mistake(
-        "count-for-share",
-        "This is the number of heads. The estimate is a probability, so it lies between 0 and 1.",
-        mle=np.sum,
-        theta_hat_five=3,
-        theta_hat_fifty=29,
-    ),
-    Mistake(
-        "odds-for-share",
-        "This compares the heads with the tails. The estimate compares them with all the flips.",
-        mle=lambda flips: flips.sum() / (1 - flips).sum(),
-        theta_hat_five=3 / 2,
-        theta_hat_fifty=29 / 21,
-    ),
-    Mistake(
-        "percentage",
-        "This is a percentage. Give a probability, between 0 and 1.",
-        mle=lambda flips: 100 * coin.mle(flips),
-        theta_hat_five=60,
-        theta_hat_fifty=58,
-    ),
-    Mistake(
-        "count-off-by-one",
-        "A count is out by one. The estimate uses exactly the number of heads and the number of flips.",
-        mle=(
-            lambda flips: flips.sum() / (len(flips) - 1),
-            lambda flips: flips.sum() / (len(flips) + 1),
-            lambda flips: (flips.sum() + 1) / len(flips),
-            lambda flips: (flips.sum() - 1) / len(flips),
-        ),
-    ),
-    Mistake(
-        "smoothed",
-        "Your estimate counts an extra head and an extra tail. Maximum likelihood uses only the flips that were seen.",
-        mle=lambda flips: (flips.sum() + 1) / (len(flips) + 2),
-    ),
-    Mistake(
-        "max-for-argmax",
-        "This is the height of the peak. The estimate is the θ at which the peak stands.",
-        mle=lambda flips: coin.likelihood(coin.mle(flips), flips),
-        theta_hat_five=(0.6**3 * 0.4**2, 3 * log(0.6) + 2 * log(0.4)),
-        theta_hat_fifty=29 * log(0.58) + 21 * log(0.42),
-    ),
-    Mistake(
-        "fair-coin",
-        "This is the θ of a fair coin. The estimate comes from the flips alone.",
-        theta_hat_five=0.5,
-        theta_hat_fifty=0.5,
-    ),
-    Mistake(
-        "not-numbers",
-        "Your flips are still text. Each should be the number 1 or the number 0.",
-        parse_flips=(list, str, lambda text: list(map(str, coin.parse_flips(text)))),
-    ),
-    Mistake(
-        "minus-one-for-tails",
-        "Tails come out as −1. Here they are 0, so that adding up the flips counts the heads.",
-        parse_flips=lambda text: 2 * coin.parse_flips(text) - 1,
-    ),
-    Mistake(
-        "reversed",
-        "The flips come out last first. Keep their order.",
-        parse_flips=lambda text: coin.parse_flips(text[::-1]),
-    ),
-    Mistake(
-        "flips-counted",
-        "You count the flips. This question asks for one entry for each flip.",
-        parse_flips=(lambda text: text.count("H"), lambda text: [text.count("H"), text.count("T")]),
     ),
     *loop_mistakes(gradient_ascent=ascent),
     *objective_mistakes(

@@ -142,6 +142,12 @@ MISTAKES = [
         log_likelihood=summed(lambda y, z, p: y * log(p * (1 - p)), lambda y, z, p: y * log(p) + log(1 - p)),
     ),
     Mistake(
+        "label-factor-missing",
+        "The first part of your formula counts for every observation. It counts only where the label is 1.",
+        likelihood=scored(lambda y, z, p: np.prod(p * (1 - p) ** (1 - y))),
+        log_likelihood=summed(lambda y, z, p: log(p) + (1 - y) * log(1 - p)),
+    ),
+    Mistake(
         "sigmoid-missing",
         "You use the scores as if they were probabilities. They must go through the sigmoid first.",
         likelihood=scored(lambda y, z, p: np.prod(chances(y, z))),
@@ -191,7 +197,6 @@ MISTAKES = [
     Mistake(
         "term-sign",
         "One of your two terms has the wrong sign. Check each against the formula.",
-        likelihood=scored(lambda y, z, p: np.prod(p**y * (1 - p) ** (y - 1))),
         log_likelihood=summed(
             lambda y, z, p: y * z + softplus(z),
             lambda y, z, p: -y * z - softplus(z),
@@ -199,6 +204,11 @@ MISTAKES = [
             lambda y, z, p: -y * log(p) + (1 - y) * log(1 - p),
         ),
         gradient=pulled(lambda y, z, p: y + p, lambda y, z, p: -y - p),
+    ),
+    Mistake(
+        "zeros-inverted",
+        "In effect you divide by the part with 1 − p. It is multiplied, and its power is 1 − y, which is not negative.",
+        likelihood=scored(lambda y, z, p: np.prod(p**y / (1 - p) ** (1 - y))),
     ),
     Mistake(
         "exponent-sign",

@@ -106,13 +106,16 @@ BELLS = {
     "variance-multiplies": (
         "You multiply by the variance where you should divide. Python reads `a / 2 * b` as `(a / 2) * b`, so a "
         "denominator of several factors needs brackets.",
-        either_or_both(lambda v: sqrt(2 * pi / v), lambda r, v: -(r**2) / 2 * v),
+        [
+            *either_or_both(lambda v: sqrt(2 * pi / v), lambda r, v: -(r**2) / 2 * v),
+            *exponents(lambda r, v: -(r**2) * 2 * v),
+        ],
     ),
     "brackets": (
         "Your values are what the formula gives with a pair of brackets missing or misplaced. Check what is inside "
         "the square, the root and each denominator.",
         [
-            *exponents(lambda r, v: -((r / (2 * v)) ** 2), lambda r, v: -2 * r**2 * v, lambda r, v: -2 * r**2 / v),
+            *exponents(lambda r, v: -((r / (2 * v)) ** 2)),
             *divisors(lambda v: sqrt(v / (2 * pi)), lambda v: v / sqrt(2 * pi)),
         ],
     ),

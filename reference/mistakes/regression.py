@@ -136,6 +136,11 @@ MISTAKES = [
         **totals(lambda y, p: np.sum(y - p) ** 2, lambda y, p: np.sum(y**2 - p**2), lambda y, p: np.sum(y - p**2)),
     ),
     Mistake(
+        "squares-multiplied",
+        "You multiply the squared residuals together. They are added up.",
+        rss=of_residuals(lambda r: np.prod(r**2)),
+    ),
+    Mistake(
         "root-of-rss",
         "You have the length of the residuals, which is the root of the RSS. The RSS has no root.",
         **totals(lambda y, p: np.linalg.norm(y - p)),
@@ -151,6 +156,7 @@ MISTAKES = [
         **totals(lambda y, p: np.sum((y + p) ** 2)),
         likelihood=lambda w, *rest: regression.likelihood(-w, *rest),
         gradient=lambda w, *rest: regression.gradient(-w, *rest),
+        gradient_descent=lambda X, y, *rest: climb(lambda w: 2 * X.T @ (y + X @ w), *rest),
     ),
     Mistake(
         "not-residuals",
@@ -239,8 +245,12 @@ MISTAKES = [
     ),
     Mistake(
         "gradient-of-rss",
-        "This is the gradient of the RSS, or its negative. The log-likelihood's has no 2, and has the variance.",
+        "You use the gradient of the RSS, or its negative. The log-likelihood's has no 2, and has the variance.",
         gradient=slopes(lambda g, v: -2 * g, lambda g, v: 2 * g),
+        gradient_ascent=(
+            lambda X, y, v, *rest: descent(climb, X, y, *rest),
+            lambda X, y, v, *rest: ascent(climb, X, y, -0.5, *rest),
+        ),
     ),
     Mistake(
         "gradient-brackets",
@@ -257,6 +267,16 @@ MISTAKES = [
     *objective_mistakes(
         gradient_ascent=(ascent, lambda w, X, y, v, *rest: regression.log_likelihood(w, X, y, v)),
         gradient_descent=(descent, lambda w, X, y, *rest: regression.rss(w, X, y)),
+    ),
+    Mistake(
+        "averaged-and-halved",
+        "Your updates use half the mean squared error. The RSS is a plain sum, so its gradient has a 2 and no 1/n.",
+        gradient_descent=lambda X, y, *rest: ascent(climb, X, y, len(y), *rest),
+    ),
+    Mistake(
+        "reversed-and-halved",
+        "Your updates go up the RSS, and lack its factor of 2. Compare the sign and the 2 with the formula.",
+        gradient_descent=lambda X, y, *rest: ascent(climb, X, y, -1, *rest),
     ),
     Mistake(
         "closed-form",

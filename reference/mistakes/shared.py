@@ -16,6 +16,10 @@ NEGATED = (
     "front, as there would be for a loss."
 )
 SUM_FOR_PRODUCT = "You add where you should multiply. For independent observations, the chances are multiplied."
+ZERO_PRODUCT = (
+    "Your result is 0, and a product is 0 as soon as one factor is. Look for a factor that is 0, such as the start "
+    "of a running product, which should be 1."
+)
 LOGS_MULTIPLIED = "You multiply logs. A log turns a product into a sum, so the terms are added."
 SLOPE_OF_LIKELIHOOD = "This is the slope of the likelihood. We want the slope of its log, which is much simpler."
 UNDERFLOW = (
@@ -49,6 +53,7 @@ def likelihood_mistakes(likelihood: Answer, log_likelihood: Answer) -> list[Mist
             "This is the likelihood itself. The question asks for its log.",
             log_likelihood=likelihood,
         ),
+        Mistake("zero-product", ZERO_PRODUCT, likelihood=lambda *arguments: 0.0),
     ]
 
 
