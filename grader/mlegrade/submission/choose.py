@@ -19,7 +19,7 @@ _MOST_CODE = 5 * limits.CODE_CHARACTERS
 
 
 def choose(files: Files, assignment: Assignment, only: str = "") -> Work:
-    """The work to grade. With `only`, the other files can be no more than its helpers."""
+    """The work to grade. `only` names it, whatever it holds, and the other files can be no more than its helpers."""
     files = {path: data for path, data in files.items() if basename(path) != CHECKER}
     library = _Library(files)
     works: list[Work] = []
@@ -27,7 +27,8 @@ def choose(files: Files, assignment: Assignment, only: str = "") -> Work:
     for path in [only] if only else _candidates(files, assignment):
         try:
             work = library.work(path, assignment)
-            _refuse_other_work(work, assignment)
+            if not only:
+                _refuse_other_work(work, assignment)
             works.append(work)
         except _Unrelated as refusal:
             refusals.append(refusal)

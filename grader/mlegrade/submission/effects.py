@@ -135,11 +135,8 @@ class _Reader:
         return related(self.read_all(node.elts), HOLDER)
 
     def on_Dict(self, node: ast.Dict) -> Value:
-        items = [
-            self.read(item) if key else related(self.read(item), PART)
-            for key, item in zip(node.keys, node.values, strict=True)
-        ]
-        return related(sum(items, self.read_all(node.keys)), HOLDER)
+        items = [item if key else ast.Starred(item) for key, item in zip(node.keys, node.values, strict=True)]
+        return related(self.read_all([*node.keys, *items]), HOLDER)
 
     def on_Starred(self, node: ast.Starred) -> Value:
         return related(self.read(node.value), PART)

@@ -5,7 +5,8 @@ import re
 from functools import cache
 from typing import Any, NamedTuple
 
-_LONGEST = 20_000  # IPython's transformer takes time that grows as the square
+_SPECIAL_LINE = re.compile(r"^[ \t]*[%!?]|=[ \t]*[%!]|\?[ \t]*$", re.MULTILINE)
+_EFFORT = 20  # IPython's transformer reads the whole text again for each special line
 _WITH_PYTHON = "time|capture|prun|run|pylab"
 # A whole line that holds no Python, such as `%matplotlib inline` or `!pip install seaborn`.
 INERT_LINE = re.compile(rf"([ \t]*)(?:!|%(?!(?:{_WITH_PYTHON})\b)[a-z]).*(?<!\\)")
@@ -47,8 +48,8 @@ def to_python(text: str) -> str:
     heading = re.match(r"(?:[ \t]*(?:#.*)?\n)*", text)
     start = heading.end() if heading else 0
     rest = text[start:]
-    is_special = re.search(r"[%!?]|^\s|^>>>|^In \[", rest)
-    if not is_special or (len(rest) > _LONGEST and not rest.startswith("%%")):
+    special = len(_SPECIAL_LINE.findall(rest)) + bool(re.match(r"\s|>>>|In \[", rest))
+    if not rest.startswith("%%") and not 0 < special <= _EFFORT:
         return text
     try:
         return "\n" * text.count("\n", 0, start) + str(_transformer().transform_cell(rest))

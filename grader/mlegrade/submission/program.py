@@ -25,6 +25,7 @@ from .flow import (
 )
 from .library import NAMESPACE, RANDOM, READS_FILES, SETTINGS, WRITES_FILES, Behaviour
 
+_MOST_STARS = 20
 _ANY_ARGUMENT = "<argument>"  # of a call whose callee is not known
 _HELPER = Behaviour(frozenset([SETTINGS, RANDOM, READS_FILES, WRITES_FILES]), iterator=True, changes_arguments=True)
 
@@ -42,6 +43,8 @@ class Program:
         self._kinds: dict[Node, frozenset[str]] = {}
         self._origins: dict[Node, set[str]] = defaultdict(set)
         self._stars = {origin for each in statements for alias, origin in each.imports.items() if alias[0] == "*"}
+        if len(self._stars) > _MOST_STARS:
+            self._stars = {"__main__"}  # so that a name of unknown origin may do anything
         self._changes: Value = []
         self._iterators: list[Node] = []
         self._meddlers: list[Node] = []  # callables that may change whatever is within reach of their caller

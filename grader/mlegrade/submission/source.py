@@ -22,6 +22,7 @@ class Source:
         self.written: dict[str, bytes] = {}
         self.definitions: dict[str, list[Statement | Broken]] = defaultdict(list)
         self.imports: dict[str, str] = {}
+        self._sound: dict[str, Statement] = {}
         pieces = [piece for cell in self.cells if cell.is_code for piece in statements.of(cell)]
         for piece in pieces:
             if isinstance(piece, Written):
@@ -34,6 +35,7 @@ class Source:
             else:
                 self.statements.append(piece)
                 self.imports |= piece.effects.imports
+                self._sound |= dict.fromkeys(piece.names, piece)
             for name in piece.names:
                 if isinstance(piece, Statement) or piece.is_definition or not self._is_function(name):
                     self.definitions[name].append(piece)
@@ -43,7 +45,7 @@ class Source:
         return self.definitions.get(name, [None])[-1]
 
     def last_sound(self, name: str) -> Statement | None:
-        return next((each for each in reversed(self.definitions.get(name, [])) if isinstance(each, Statement)), None)
+        return self._sound.get(name)
 
     def has_answer(self, name: str) -> bool:
         """Whether sound code here gives the name something of its own, whatever becomes of it later."""

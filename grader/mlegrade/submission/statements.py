@@ -7,9 +7,11 @@ import marshal
 import re
 import symtable
 import warnings
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from ..results import Cell
 from . import effects, magics
@@ -21,6 +23,7 @@ _NAMED = re.compile(r"^(?:[ \t]*(?i:def|class)[ \t]+(\w+)|(\w+)[ \t]*(?:=(?!=)|\
 _UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF|EOF while")
 _ESCAPED_FROM_FUNCTION = re.compile("outside function|unexpected indent|unindent")
 _PATIENCE = 200  # errors in one cell after which only definitions are looked for
+_REREADINGS = 20  # how many times over a broken cell may be parsed in search of the end of a string or bracket
 _DEEPEST_MAGIC = 5
 _INERT_LINES = 10
 
@@ -179,9 +182,31 @@ def _parse_python(text: str) -> _Parsed:
 
 def _recover(text: str) -> Iterator[tuple[int, str, _Parsed]]:
     """Each run of lines that starts at the margin: its offset, its text and what it parses to."""
+    starts, runs = _runs(text)
+    closing = [index for index, run in enumerate(runs) if _may_close(run)]
+    effort, errors, at = _REREADINGS * len(text), 0, 0
+    while at < len(runs):
+        first, part, at = at, runs[at], at + 1
+        if errors > _PATIENCE and not _DEFINITION.match(part):
+            continue
+        tree = longer = _parse(part)
+        # A string or a bracket may go on at the margin.
+        for index in range(bisect(closing, first), len(closing)):
+            if effort < 0 or not (isinstance(longer, SyntaxError) and _UNFINISHED.search(longer.msg)):
+                break
+            more = "".join(runs[first : closing[index] + 1])
+            effort -= len(more)
+            if isinstance(longer := _parse_python(more), ast.Module):
+                at, part, tree = closing[index] + 1, more, longer
+        errors += isinstance(tree, SyntaxError)
+        yield from _without_stray_lines(starts[first], part, tree)
+
+
+def _runs(text: str) -> tuple[list[int], list[str]]:
     lines = text.split("\n")
-    margin = next((line[: -len(line.lstrip())] for line in lines if line.strip()[:1] not in ("", "#")), "")
-    if margin and all(line.startswith(margin) for line in lines if line.strip()[:1] not in ("", "#")):
+    code = [line for line in lines if line.strip()[:1] not in ("", "#")]
+    margin = code[0][: -len(code[0].lstrip())] if code else ""
+    if margin and all(line.startswith(margin) for line in code):
         lines = [line.removeprefix(margin) for line in lines]
     starts, decorated = [0], False
     for index, line in enumerate(lines):
@@ -189,23 +214,11 @@ def _recover(text: str) -> Iterator[tuple[int, str, _Parsed]]:
             if index and not (decorated and _DEFINITION.match(line)) and not lines[index - 1].endswith("\\"):
                 starts.append(index)
             decorated = line.startswith("@")
-    starts.append(len(lines))
-    at = errors = 0
-    while at < len(starts) - 1:
-        start, at = starts[at], at + 1
-        if errors > _PATIENCE and not _DEFINITION.match(lines[start]):
-            continue
-        part = "\n".join(lines[start : starts[at]]) + "\n"
-        tree = longer = _parse(part)
-        # A string or a bracket may go on at the margin.
-        for end in range(at + 1, min(at + _PATIENCE - errors, len(starts))):
-            if not (isinstance(longer, SyntaxError) and _UNFINISHED.search(longer.msg)):
-                break
-            more = "\n".join(lines[start : starts[end]]) + "\n"
-            if isinstance(longer := _parse_python(more), ast.Module):
-                at, part, tree = end, more, longer
-        errors += isinstance(tree, SyntaxError)
-        yield from _without_stray_lines(start, part, tree)
+    return starts, ["\n".join(lines[start:end]) + "\n" for start, end in pairwise([*starts, len(lines)])]
+
+
+def _may_close(run: str) -> bool:
+    return '"""' in run or "'''" in run or sum(map(run.count, ")]}")) > sum(map(run.count, "([{"))
 
 
 def _without_stray_lines(start: int, text: str, tree: _Parsed) -> Iterator[tuple[int, str, _Parsed]]:

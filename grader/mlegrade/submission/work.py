@@ -22,12 +22,14 @@ class Work:
         self.folder = dirname(main.path)
         self.files = {path: data for path, data in files.items() if path != main.path or not main.is_notebook}
         self._sources = [main, *helpers]
+        self._uses: dict[str, set[str]] = {}
+        self.wanted = set(outline)  # the questions that `steps` is for
         self.notes: list[str] = []
         self.attention: list[str] = []
 
     @cached_property
     def steps(self) -> list[Statement]:
-        return self._needed(self.main.statements, set(self._outline))
+        return self._needed(self.main.statements, self.wanted)
 
     @cached_property
     def helper_steps(self) -> dict[str, list[Statement]]:
@@ -88,7 +90,9 @@ class Work:
 
     def uses(self, name: str) -> set[str]:
         """The names that an answer may depend on, directly or not."""
-        return {used for _, statement in self._reach(name) for used in self._referred(statement)}
+        if name not in self._uses:
+            self._uses[name] = {used for _, statement in self._reach(name) for used in self._referred(statement)}
+        return self._uses[name]
 
     def shortcut(self, question: str, forbidden: list[str]) -> str:
         """Where an answer uses something forbidden. What other answers use is their own affair."""
