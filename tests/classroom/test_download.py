@@ -68,11 +68,14 @@ def test_a_lone_students_folder_is_not_taken_for_the_class(layout, names):
     assert files(layout({f"ann/{name}": "1" for name in names})) == {("ann", ""): dict.fromkeys(names, "1")}
 
 
-def test_plain_names_with_numbers_are_not_taken_for_canvas(layout):
-    assert set(layout({"ann_2027_1_hw.py": "", "sam_2027_1_hw.py": ""})) == {
-        ("ann_2027_1_hw", ""),
-        ("sam_2027_1_hw", ""),
-    }
+def test_a_class_in_which_one_file_kept_the_handouts_name(layout):
+    assert len(layout({f"{name}.py": "" for name in ["coin", *"abcde"]})) == 6
+
+
+@pytest.mark.parametrize("pattern", ["{name}_2027_1_hw", "hw_1_202700{at}_{name}"])
+def test_plain_names_with_numbers_are_not_taken_for_canvas(layout, pattern):
+    names = [pattern.format(name=name, at=at) for at, name in enumerate(["ann", "sam", "kim", "zoe"])]
+    assert set(layout({f"{name}.py": "" for name in names})) == {(name, "") for name in names}
 
 
 RECORDS = """---

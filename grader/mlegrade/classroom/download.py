@@ -31,21 +31,31 @@ def submissions(paths: list[Path], inputs: Inputs, assignment: str) -> list[Subm
     found = _latest(found) + _plain([*plain, *singles.items()])
     if not found:
         raise UsageError(f"there are no submissions in {', '.join(map(str, paths))}")
+    for submission in found:
+        submission.key = submission.students[0].key
     return found
 
 
 def name_folders(students: list[Student], reserved: list[str]) -> None:
     """Give each a folder that is valid, and their own, on any file system."""
-    taken, copies = set(reserved), Counter[str]()
-    for student in students:
-        label = f"{student.name}_{student.id}" if student.id not in ("", student.name) else student.name
-        label = "".join(character if character.isprintable() else "_" for character in label)
-        stem = _NOT_IN_A_FILE_NAME.sub("_", label.encode()[:120].decode(errors="ignore").strip(". -")) or "_"
-        student.folder = stem
-        while (spelling := unicodedata.normalize("NFC", student.folder).casefold()) in taken:
-            copies[stem] += 1
-            student.folder = f"{stem}-{copies[stem] + 1}"
-        taken.add(spelling)
+    stems = [_folder_name(student) for student in students]
+    uses = Counter(map(_spelling, [*stems, *reserved]))
+    copies = Counter[str]()
+    for student, stem in zip(students, stems, strict=True):
+        student.folder, key = stem, _spelling(stem)
+        while uses[_spelling(student.folder)] > (student.folder == stem):  # namesakes are all numbered
+            copies[key] += 1
+            student.folder = f"{stem}-{copies[key]}"
+
+
+def _folder_name(student: Student) -> str:
+    label = f"{student.name}_{student.id}" if student.id not in ("", student.name) else student.name
+    label = "".join(character if character.isprintable() else "_" for character in label)
+    return _NOT_IN_A_FILE_NAME.sub("_", label.encode()[:120].decode(errors="ignore").strip(". -")) or "_"
+
+
+def _spelling(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _class(path: Path, inputs: Inputs, assignment: str) -> tuple[list[Submission], Listing]:
@@ -61,7 +71,8 @@ def _class(path: Path, inputs: Inputs, assignment: str) -> tuple[list[Submission
         listing = inputs.listing(path, prefix)
         recognised = platforms.take(listing, inputs)
         loose_files = [_stem(each).casefold() for each in listing if "" in listing[each]]
-        if not recognised and (len(loose_files) == len(listing) == 1 or assignment.casefold() in loose_files):
+        is_one_students = len(listing) <= 5 and assignment.casefold() in loose_files
+        if not recognised and (is_one_students or len(loose_files) == len(listing) == 1):
             break
         outer = listing
     return recognised, outer

@@ -99,11 +99,13 @@ class Inputs:
                     member.filename = member.filename.encode("cp437").decode()
             member.filename = member.filename.replace("\\", "/").removeprefix("./") or "/"
         archive.NameToInfo = {member.filename: member for member in archive.infolist()}
+        # One student's virtual environment must not use up the whole class's limit on entries.
+        archive.filelist = [member for member in archive.filelist if not files.is_clutter(member.filename)]
         return files.list_zip(archive)
 
     def _folders(self, source: Path, prefix: str) -> set[str]:
         if source in self._zips:
-            below = [path.removeprefix(prefix) for path in self._zips[source].namelist() if path.startswith(prefix)]
+            below = [path.removeprefix(prefix) for path in self._zips[source].NameToInfo if path.startswith(prefix)]
             names = {path.partition("/")[0] for path in below if "/" in path} - {"", ".."}
         else:
             names = {each.name for each in os.scandir(source / prefix) if each.is_dir(follow_symlinks=False)}

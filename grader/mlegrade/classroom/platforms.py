@@ -59,7 +59,7 @@ def _identities(file: IO[bytes]) -> bytes:
 
 
 def _gradescope_record(folder: str, record: Any, members: Members) -> Submission:
-    students = []
+    students: list[Student] = []
     for person in (record or {}).get(":submitters") or [{}]:
         name, sid, email = (person.get(key, "").strip() for key in (":name", ":sid", ":email"))
         sid = "" if sid in ("null", "~") else sid
@@ -120,7 +120,9 @@ def _canvas(listing: Listing) -> list[Submission]:
     for entry, found in readings.items():
         match = min(found, key=oddness)
         people[entry[: match.start()], match[2]].append(match)
-    if 2 * len(readings) < len(listing) or len({id for _, id in people}) < len(people):
+    names, ids = {name for name, _ in people}, {id for _, id in people}
+    share_a_prefix = len(names) == 1 and any(names) and len(readings) > 3  # hw_1_2027001_sam.py
+    if 2 * len(readings) < len(listing) or len(ids) < len(people) or share_a_prefix:
         return []  # plain files that happen to have numbers in their names
     return [_canvas_submission(name, id, matches, listing) for (name, id), matches in people.items()]
 

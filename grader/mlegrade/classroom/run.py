@@ -54,7 +54,7 @@ def grade_class(
             class_list = Roster(roster, submissions) if roster else None
             submissions = class_list.enrol(submissions) if class_list else submissions
             students = [student for submission in submissions for student in submission.students]
-            students.sort(key=lambda student: (student.name.casefold(), student.name, student.id))
+            students.sort(key=lambda student: (student.name.casefold(), student.name, student.id, student.email))
             download.name_folders(students, _CLASS_FILES)
             if adjustments:
                 assign(adjustments, students, questions)
@@ -128,7 +128,7 @@ def _triage(submissions: list[Submission], inputs: Inputs, kept: Store) -> tuple
     tasks = []
     for submission in submissions:
         content = "missing" if submission.members is None else inputs.digest(submission.members)
-        task = job.Task(submission, content + submission.students[0].key)
+        task = job.Task(submission, content + submission.key)
         stamp = _stamp(task)
         saved = [_SAVED_ROWS.decode(row) for each in submission.students if (row := kept.get("row", each.folder))]
         rows = {row.folder: row for row_stamp, row in saved if row_stamp == stamp}

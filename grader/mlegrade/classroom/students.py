@@ -31,6 +31,7 @@ class Submission(Struct):
     submitted: datetime | None = None
     marked_late: bool = False
     group: str = ""
+    key: str = ""  # its first student's in the download, whatever a roster calls them
 
 
 class Directory:

@@ -1,4 +1,4 @@
-// Sorts and searches the table. Only the first rows are laid out until all are asked for, which keeps a large class quick.
+// Sorts and searches the table. To keep a large class quick, only the first rows are laid out until all are asked for.
 const FIRST_ROWS = 300;
 const [body, search, count, all] = ["tbody", "input", "output", "#all"].map((each) => document.querySelector(each));
 const titles = [...document.querySelectorAll("th")];
@@ -6,13 +6,14 @@ const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").to
 const students = [...body.rows].map((row) => {
   const cells = [...row.cells].map((cell) => [...cell.childNodes].map((node) => node.textContent).join(" "));
   const mistakes = (row.dataset.mistakes ?? "").split(" ").map((id) => `mistake:${fold(id)}`);
-  return { row, cells, mistakes, text: fold(`${cells[0]} ${cells[1]}`) };
+  return { row, cells, mistakes, text: fold(`${cells[0]} ${cells[1]} ${row.cells[1].title}`) };
 });
 let limit = FIRST_ROWS;
 
 function show() {
   const words = fold(search.value).split(" ");
-  const found = students.filter(({ text, mistakes }) => words.every((word) => text.includes(word) || mistakes.includes(word)));
+  const fits = ({ text, mistakes }) => words.every((word) => text.includes(word) || mistakes.includes(word));
+  const found = students.filter(fits);
   body.replaceChildren(...found.slice(0, limit).map(({ row }) => row));
   all.hidden = found.length <= limit;
   count.textContent = `${all.hidden ? "" : `the first ${limit} of `}${found.length.toLocaleString("en")}`

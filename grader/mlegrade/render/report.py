@@ -1,5 +1,6 @@
 """A class's results as one page for staff."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -11,13 +12,12 @@ from .html import Content, Html, bar, document, element, join, sentence
 from .text import number, out_of
 
 _BANDS = 10
-_OPEN_ITEMS = 6  # of a list; the rest are folded away
+_OPEN_ITEMS = 5  # of a list; the rest are folded away
 
 
 def page(title: str, rows: list[Row]) -> str:
     scores = sorted(row.score for row in rows if row.score is not None)
     maxima = {name: maximum for name, (_, maximum) in rows[0].marks.items()}
-    mistakes = _mistakes(rows)
     body = [
         element("header", element("h1", title), element("p", "Class report, for staff only", class_="muted")),
         _figures(rows, scores),
@@ -25,7 +25,7 @@ def page(title: str, rows: list[Row]) -> str:
             "div",
             _section("Scores", _histogram(scores, rows[0].max_score)),
             _section("Marks by question", _questions(rows, maxima)),
-            _section("What to teach again", _folded(_lessons(mistakes, len(scores)), "No known mistake was found.")),
+            _section("What to teach again", _folded(_lessons(rows, len(scores)), "No known mistake was found.")),
             _section("Needs a person", _folded(_flagged(rows), "Nothing needs a person.")),
             class_="panels",
         ),
@@ -83,22 +83,18 @@ def _questions(rows: list[Row], maxima: dict[str, float]) -> Html:
     return element("div", lines, class_="questions")
 
 
-def _mistakes(rows: list[Row]) -> dict[tuple[str, str], dict[str, list[str]]]:
-    """For each mistake's id and sentence, the questions in which each student made it."""
-    found: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+def _lessons(rows: list[Row], marked: int) -> Iterator[Html]:
+    cases = defaultdict(list)
     for row in rows:
         for question, diagnosis in row.mistakes:
-            found[diagnosis.id, diagnosis.sentence][row.folder].append(question)
-    return found
-
-
-def _lessons(mistakes: dict[tuple[str, str], dict[str, list[str]]], marked: int) -> Iterator[Html]:
-    for (id, said), students in sorted(mistakes.items(), key=lambda item: (-len(item[1]), item[0])):
-        questions = Counter(question for found in students.values() for question in found)
-        count = element("button", f"{len(students):,}", data_mistake=id, title="Show these students")
-        where = f"{len(students) / max(marked, len(students)):.0%} of the class, in "
-        where += ", ".join(name for name, _ in questions.most_common())
-        yield element("li", count, element("div", sentence(said), element("div", where, class_="muted")))
+            cases[diagnosis.id].append((row.folder, question, diagnosis.sentence))
+    for id, count in Counter({id: len({case[0] for case in found}) for id, found in cases.items()}).most_common():
+        _, questions, sentences = map(Counter, zip(*cases[id], strict=True))
+        button = element("button", f"{count:,}", data_mistake=id, title="Show these students")
+        where = element(
+            "div", f"{count / max(marked, count):.0%} of the class, in {', '.join(questions)}", class_="muted"
+        )
+        yield element("li", button, element("div", sentence(sentences.most_common()[0][0]), where))
 
 
 def _flagged(rows: list[Row]) -> Iterator[Html]:
@@ -118,7 +114,9 @@ def _folded(items: Iterator[Html], if_none: str) -> Content:
 
 def _table(rows: list[Row], maxima: dict[str, float]) -> Html:
     titles = [element("th", element("button", title), scope="col") for title in ("Student", "Status", "Score")]
-    titles += [element("th", element("button", name), scope="col", class_="mark") for name in maxima]
+    for name in maxima:
+        breakable = [(part, Html("<wbr>")) for part in re.split("(?<=_)", name)]
+        titles.append(element("th", element("button", breakable), scope="col", class_="mark"))
     head = element("thead", element("tr", titles, element("th", aria_label="Code")))
     search = element("input", type="search", placeholder="Search names, ids, statuses", aria_label="Search")
     tools = element("div", element("h2", "Students"), element("output", class_="muted"), search, class_="tools")
