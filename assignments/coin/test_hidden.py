@@ -41,7 +41,7 @@ def test_parse_flips_of_any_length(agree, rng):
 def test_likelihood_of_mixed_flips(agree, rng):
     """likelihood of mixed heads and tails"""
     for theta, flips in either_side(rng):
-        agree.likelihood(theta, flips)
+        agree.likelihood(theta, flips, tolerance=1e-5)  # an epsilon in each of many factors adds up
 
 
 @weight(3)

@@ -6,6 +6,7 @@ from gradescope_utils.autograder_utils.decorators import weight
 HTHHT = np.array([1, 0, 1, 1, 0])
 TTHTTTH = np.array([0, 0, 1, 0, 0, 0, 1])
 HHHT = np.array([1, 1, 1, 0])
+HH = np.array([1, 1])
 
 
 @weight(2)
@@ -20,6 +21,7 @@ def test_likelihood_by_hand(agree):
     """likelihood of a few flips"""
     agree.likelihood(0.3, HTHHT)
     agree.likelihood(0.8, HHHT)
+    agree.likelihood(0.7, HH)
     agree.likelihood(0.4, TTHTTTH)
 
 
@@ -28,6 +30,7 @@ def test_log_likelihood_by_hand(agree):
     """log_likelihood of a few flips"""
     agree.log_likelihood(0.3, HTHHT)
     agree.log_likelihood(0.8, HHHT)
+    agree.log_likelihood(0.7, HH)
     agree.log_likelihood(0.4, TTHTTTH)
 
 
@@ -36,6 +39,7 @@ def test_gradient_by_hand(agree):
     """gradient for a few flips"""
     agree.gradient(0.2, HTHHT)
     agree.gradient(0.4, HHHT)
+    agree.gradient(0.7, HH)
     agree.gradient(0.7, TTHTTTH)
 
 
@@ -44,6 +48,7 @@ def test_second_derivative_by_hand(agree):
     """second_derivative for a few flips"""
     agree.second_derivative(0.2, HTHHT)
     agree.second_derivative(0.4, HHHT)
+    agree.second_derivative(0.7, HH)
     agree.second_derivative(0.7, TTHTTTH)
 
 
@@ -53,7 +58,7 @@ def test_mle_by_hand(agree):
     # Not HTHHT, whose estimate is a later question. The tolerance admits a numerical search.
     agree.mle(HHHT, scale=1, tolerance=2e-5)
     agree.mle(TTHTTTH, scale=1, tolerance=2e-5)
-    agree.mle(np.array([1, 0, 1, 1, 0, 0, 1, 1]), scale=1, tolerance=2e-5)
+    agree.mle(np.array([0, 1, 1, 1, 0, 0, 1, 1]), scale=1, tolerance=2e-5)
 
 
 @weight(4)

@@ -34,8 +34,8 @@ def test_sigmoid_further_out(agree, rng):
 @weight(9)
 def test_likelihood_of_mixed_labels(agree, rng):
     """likelihood of mixed labels"""
-    for n, d, ones in [(7, 3, 2), (5, 1, 3), (23, 4, 15), (2, 3, 1), (12, 2, 1), (60, 5, 22)]:
-        agree.likelihood(*problem(rng, n, d, ones))
+    for n, d, ones in [(7, 3, 2), (5, 1, 3), (23, 4, 15), (4, 3, 1), (12, 2, 1), (60, 5, 22)]:
+        agree.likelihood(*problem(rng, n, d, ones), tolerance=1e-5)  # an epsilon in each of many factors adds up
 
 
 @weight(4)
@@ -48,7 +48,7 @@ def test_likelihood_of_one_sided_labels(agree, rng):
 @weight(9)
 def test_log_likelihood_of_mixed_labels(agree, rng):
     """log_likelihood of mixed labels"""
-    for n, d, ones in [(7, 3, 2), (3, 1, 2), (6, 4, 4), (2, 3, 1), (5, 2, 1)]:  # few: stability has its own checks
+    for n, d, ones in [(7, 3, 2), (3, 1, 2), (6, 4, 4), (4, 3, 1), (5, 2, 1)]:  # few: stability has its own checks
         agree.log_likelihood(*problem(rng, n, d, ones))
 
 
@@ -76,7 +76,7 @@ def test_log_likelihood_when_confidently_wrong(agree, rng):
 @weight(9)
 def test_gradient_for_mixed_labels(agree, rng):
     """gradient for mixed labels"""
-    for n, d, ones in [(7, 3, 2), (5, 1, 3), (23, 4, 15), (2, 3, 1), (12, 2, 1), (120, 5, 47)]:
+    for n, d, ones in [(7, 3, 2), (5, 1, 3), (23, 4, 15), (4, 3, 1), (12, 2, 1), (120, 5, 47)]:
         agree.gradient(*problem(rng, n, d, ones), scale=1)
 
 

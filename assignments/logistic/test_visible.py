@@ -23,6 +23,8 @@ def test_sigmoid_by_hand(agree):
 def test_likelihood_by_hand(agree):
     """likelihood of a few labels"""
     agree.likelihood(W, X, Y)
+    agree.likelihood(W, X, np.array([1, 1, 1]))
+    agree.likelihood(W, X, np.array([0, 0, 0]))
     agree.likelihood(W5, X5, Y5)
     agree.likelihood(np.array([0.8, -0.7]), X, Y)
 

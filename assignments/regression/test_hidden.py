@@ -32,7 +32,7 @@ def test_rss_for_any_shape(agree, rng):
 def test_likelihood_with_much_noise(agree, rng):
     """likelihood with a large variance"""
     for n, d in [(7, 3), (16, 2)]:
-        agree.likelihood(*problem(rng, n, d), rng.uniform(*WIDE))
+        agree.likelihood(*problem(rng, n, d), rng.uniform(*WIDE), tolerance=1e-5)  # an epsilon in each factor adds up
 
 
 @weight(3)

@@ -1,6 +1,7 @@
 """Known wrong answers to the basics assignment."""
 
 from collections.abc import Callable
+from math import erf
 from typing import Any
 
 import numpy as np
@@ -43,8 +44,8 @@ MISTAKES = [
     *shared.part_mistakes("number", kept),
     Mistake(
         "log-of-sum",
-        "This is the log of the sum. The log of a product is the sum of the logs, so take the logs first.",
-        log_of_product=lambda xs: log(np.sum(xs)),
+        "This is the log of the sum or the mean. The log of a product is the sum of the logs, so take logs first.",
+        log_of_product=(lambda xs: log(np.sum(xs)), lambda xs: log(np.mean(xs))),
     ),
     Mistake(
         "logs-multiplied",
@@ -71,8 +72,8 @@ MISTAKES = [
     ),
     Mistake(
         "one-added-inside-log",
-        "You take the log of 1 plus each number, as `log1p` does. Take the log of the number itself.",
-        log_of_product=lambda xs: np.sum(np.log1p(xs)),
+        "You add 1 before taking the log, as `log1p` does. Take the log of each number itself.",
+        log_of_product=(lambda xs: np.sum(np.log1p(xs)), lambda xs: np.log1p(np.prod(xs))),
     ),
     Mistake(
         "underflow",
@@ -103,12 +104,39 @@ MISTAKES = [
         joint_probability=lambda ps: ps[0] * np.prod(ps),
     ),
     Mistake(
+        "first-repeated",
+        "The first number is used every time. Each turn of the loop should take the next one.",
+        log_of_product=lambda xs: len(xs) * log(xs[0]),
+        joint_probability=lambda ps: ps[0] ** len(ps),
+    ),
+    Mistake(
+        "only-two",
+        "Only two of the numbers count in your result. There can be any number of them.",
+        log_of_product=lambda xs: log(xs[:2]).sum(),
+        joint_probability=(lambda ps: ps[:2].prod(), lambda ps: ps[-2:].prod()),
+    ),
+    Mistake(
+        "exp-for-log",
+        "You take exponentials where logs belong. The natural log is `np.log`.",
+        log_of_product=(lambda xs: np.exp(xs).sum(), lambda xs: np.exp(np.prod(xs))),
+    ),
+    Mistake(
+        "averaged-product",
+        "You average the product over the events. The chance that they all happen is the product itself.",
+        joint_probability=(lambda ps: np.prod(ps) / len(ps), lambda ps: np.prod(ps) ** (1 / len(ps))),
+    ),
+    Mistake(
         "running-totals",
         "You return every running total. Return only the last, which is one number.",
         log_of_product=lambda xs: np.cumsum(log(xs)),
         joint_probability=np.cumprod,
     ),
     *normal_mistakes(("normal_pdf", at), ("normal_log_pdf", at)),
+    Mistake(
+        "cumulative",
+        "This is the area under the bell up to x, the cdf. The density is the height of the bell at x.",
+        normal_pdf=lambda x, mu, variance: (1 + erf((x - mu) / (2 * variance) ** 0.5)) / 2,
+    ),
     Mistake(
         "mean-added",
         "You add the mean to x. What counts is the distance between them, which is a difference.",

@@ -1,7 +1,5 @@
 """Known wrong answers to the coin assignment."""
 
-from collections.abc import Callable
-from functools import partial
 from math import comb, lgamma
 from typing import Any
 
@@ -12,49 +10,8 @@ from mlegrade import Mistake
 
 from .. import coin
 from . import shared
-from .counting import COUNTING_MISTAKES
+from .counting import COUNTING_MISTAKES, counted, misread
 from .loops import CLOSED_FORM, Loop, climb, loop_mistakes, objective_mistakes
-from .shared import Answer, Forms
-
-
-def counted(*formulas: Callable[[Any, int, int], Any]) -> Forms:
-    """Answers from formulas in p (theta), h (the number of heads) and t (the number of tails)."""
-
-    def answer(formula: Callable[[Any, int, int], Any]) -> Answer:
-        return lambda theta, flips: formula(np.float64(theta), *coin.heads_and_tails(flips))
-
-    return tuple(map(answer, formulas))
-
-
-def misread(change: Callable[[Any], Any]) -> dict[str, Answer]:
-    """Each right formula, applied to flips that have been changed."""
-    return {
-        "likelihood": lambda theta, flips: coin.likelihood(theta, change(flips)),
-        "log_likelihood": lambda theta, flips: coin.log_likelihood(theta, change(flips)),
-        "gradient": lambda theta, flips: coin.gradient(theta, change(flips)),
-        "second_derivative": lambda theta, flips: coin.second_derivative(theta, change(flips)),
-    }
-
-
-def recounted(*changes: Callable[[int, int], tuple[float, float]]) -> dict[str, Forms]:
-    """Each right formula, with the counts of heads and tails changed in each of these ways."""
-
-    def using(formula: Callable[[Any, float, float], Any]) -> Forms:
-        return counted(*(partial(lambda change, p, h, t: formula(p, *change(h, t)), each) for each in changes))
-
-    return {
-        "likelihood": using(lambda p, h, t: p**h * (1 - p) ** t),
-        "log_likelihood": using(lambda p, h, t: h * log(p) + t * log(1 - p)),
-        "gradient": using(lambda p, h, t: h / p - t / (1 - p)),
-        "second_derivative": using(lambda p, h, t: -h / p**2 - t / (1 - p) ** 2),
-    }
-
-
-def kept(part: slice) -> dict[str, object]:
-    return misread(lambda flips: flips[part]) | {
-        "parse_flips": lambda text: coin.parse_flips(text[part]),
-        "mle": (lambda flips: np.mean(flips[part]), lambda flips: flips[part].sum() / len(flips)),
-    }
 
 
 def ascent(loop: Loop, flips: Any, theta0: float, step_size: float, n_steps: int) -> Any:
@@ -64,7 +21,6 @@ def ascent(loop: Loop, flips: Any, theta0: float, step_size: float, n_steps: int
 MISTAKES = [
     *COUNTING_MISTAKES,
     *shared.likelihood_mistakes(coin.likelihood, coin.log_likelihood),
-    *shared.part_mistakes("flip", kept),
     Mistake(
         "negated",
         shared.NEGATED,
@@ -81,71 +37,6 @@ MISTAKES = [
         gradient_ascent=lambda flips, *rest: ascent(climb, 1 - flips, *rest),
         theta_hat_five=0.4,
         theta_hat_fifty=0.42,
-    ),
-    Mistake(
-        "all-tails",
-        'Every flip is treated as tails. The text has a capital "H" for heads, and the array has the number 1.',
-        **misread(np.zeros_like),
-        parse_flips=lambda text: [0] * len(text),
-    ),
-    Mistake(
-        "all-heads",
-        "Every flip is treated as heads. Check how you pick out the tails, which are 0s and have probability 1 − θ.",
-        **misread(np.ones_like),
-        parse_flips=lambda text: [1] * len(text),
-    ),
-    Mistake(
-        "tails-missing",
-        "Only the heads count in your result. Each tail has its own part to play.",
-        **misread(lambda flips: flips[flips == 1]),
-        parse_flips=lambda text: [1] * text.count("H"),
-    ),
-    Mistake(
-        "heads-missing",
-        "Only the tails count in your result. Each head has its own part to play.",
-        **misread(lambda flips: flips[flips == 0]),
-    ),
-    Mistake(
-        "n-for-tails",
-        "The number of flips stands where the number of tails belongs. Of n flips, only n − k are tails.",
-        **recounted(lambda h, t: (h, h + t)),
-    ),
-    Mistake(
-        "n-for-heads",
-        "The number of flips stands where the number of heads belongs. Of n flips, only k are heads.",
-        **recounted(lambda h, t: (h + t, t)),
-    ),
-    Mistake(
-        "heads-for-tails",
-        "The number of heads is used for the tails as well. There are k heads but n − k tails.",
-        **recounted(lambda h, t: (h, h)),
-    ),
-    Mistake(
-        "count-missing",
-        "One of the two parts counts once, however often its side came up. Heads count k times, and tails n − k.",
-        **recounted(lambda h, t: (1, t), lambda h, t: (h, 1)),
-    ),
-    Mistake(
-        "counts-missing",
-        "Your result is that for one head and one tail, whatever the flips. Each must count as often as it occurs.",
-        **recounted(lambda h, t: (1, 1)),
-    ),
-    Mistake(
-        "tails-off-by-one",
-        "Your number of tails is out by one. Heads and tails together should come to the number of flips.",
-        **recounted(lambda h, t: (h, t - 1), lambda h, t: (h, t + 1)),
-    ),
-    Mistake(
-        "heads-off-by-one",
-        "Your number of heads is out by one. A count starts at 0, and goes up by 1 for each head.",
-        **recounted(
-            lambda h, t: (h + 1, t - 1), lambda h, t: (h - 1, t + 1), lambda h, t: (h + 1, t), lambda h, t: (h - 1, t)
-        ),
-    ),
-    Mistake(
-        "share-for-count",
-        "You use the share of heads where their number belongs. k is a count: the sum of the flips, not their mean.",
-        **recounted(lambda h, t: (h / (h + t), h + t - h / (h + t))),
     ),
     Mistake(
         "plus-for-minus",
@@ -181,6 +72,7 @@ MISTAKES = [
             lambda p, h, t: h * log(p) + t * (1 - log(p)),
             lambda p, h, t: (h * log(p) + t) * log(1 - p),
             lambda p, h, t: h * (log(p) + t * log(1 - p)),
+            lambda p, h, t: h * log(p) + (h + t) * log(1 - p) - h,
         ),
         gradient=counted(
             lambda p, h, t: h / p - t - p,
@@ -194,6 +86,7 @@ MISTAKES = [
             lambda p, h, t: -h / p**2 - t - p**2,
             lambda p, h, t: -h / p**2 - (h + t) - h / (1 - p) ** 2,
             lambda p, h, t: -((h / p) ** 2) - (t / (1 - p)) ** 2,
+            lambda p, h, t: (h / p) ** 2 - (t / (1 - p)) ** 2,
         ),
     ),
     Mistake(
@@ -252,6 +145,7 @@ MISTAKES = [
             lambda p, h, t: h * p + t * (1 - p),
             lambda p, h, t: 1 + h * p + t * (1 - p),
             lambda p, h, t: p**h + (1 - p) ** t,
+            lambda p, h, t: (h * p + t * (1 - p)) / (h + t),
         ),
         log_likelihood=counted(lambda p, h, t: log(h * p + t * (1 - p)), lambda p, h, t: log(p**h + (1 - p) ** t)),
     ),
@@ -310,6 +204,33 @@ MISTAKES = [
         "base-and-power-swapped",
         "The counts are raised to the probabilities. It is the probabilities that are raised to the counts.",
         likelihood=counted(lambda p, h, t: h**p * t ** (1 - p)),
+    ),
+    Mistake(
+        "terms-multiplied",
+        "You multiply the two terms. The term for tails is taken away from the term for heads.",
+        gradient=counted(lambda p, h, t: h / p * t / (1 - p), lambda p, h, t: -h / p * t / (1 - p)),
+    ),
+    Mistake(
+        "denominators-mixed",
+        "The heads are divided by 1 − θ. Heads go with θ, and tails with 1 − θ.",
+        gradient=counted(lambda p, h, t: h / (1 - p) - t / p, lambda p, h, t: (h - t) / (1 - p)),
+    ),
+    Mistake(
+        "log-of-tails",
+        "The log for tails is not that of 1 − θ. A log does not split over a difference, and `log1p` adds 1 itself.",
+        log_likelihood=counted(lambda p, h, t: (h - t) * log(p), lambda p, h, t: h * log(p) + t * log(2 - p)),
+    ),
+    Mistake(
+        "distance-for-slope",
+        "This is the distance from θ to the estimate. It has the gradient's sign, but not its size.",
+        gradient=counted(lambda p, h, t: h / (h + t) - p),
+    ),
+    Mistake(
+        "gradient-squared",
+        "This is the square of the gradient. The second derivative is the slope of the gradient.",
+        second_derivative=counted(
+            lambda p, h, t: (h / p - t / (1 - p)) ** 2, lambda p, h, t: -((h / p - t / (1 - p)) ** 2)
+        ),
     ),
     Mistake(
         "upside-down",

@@ -55,6 +55,16 @@ def gradient_mistakes(errors: Answer, likelihood: Answer) -> list[Mistake]:
             gradient=combined(lambda X, e: X.sum(axis=0) * e.sum()),
         ),
         Mistake(
+            "errors-unsigned",
+            "Your errors have lost their signs. The sign says which way each observation pulls, so keep it.",
+            gradient=combined(lambda X, e: X.T @ abs(e)),
+        ),
+        Mistake(
+            "weights-for-inputs",
+            "You multiply the errors by the weights. Each error is multiplied by its row of X.",
+            gradient=lambda w, X, *rest: w * errors(w, X, *rest).sum(),
+        ),
+        Mistake(
             "slope-of-likelihood",
             shared.SLOPE_OF_LIKELIHOOD,
             gradient=lambda w, X, *rest: likelihood(w, X, *rest) * X.T @ errors(w, X, *rest),

@@ -62,8 +62,8 @@ MISTAKES = [
     ),
     Mistake(
         "sigmoid-brackets",
-        "Your values are 1 plus the exponential, not 1 divided by that. The whole denominator needs brackets.",
-        sigmoid=(lambda z: 1 + exp(-z), lambda z: 1 + exp(z)),
+        "The exponential is added on, and not divided by. The whole denominator needs brackets.",
+        sigmoid=(lambda z: 1 + exp(-z), lambda z: 1 + exp(z), lambda z: 2 * exp(z)),
     ),
     Mistake(
         "sigmoid-minus",
@@ -93,9 +93,19 @@ MISTAKES = [
         sigmoid=(lambda z: sigmoid(abs(z)), lambda z: sigmoid(-abs(z))),
     ),
     Mistake(
+        "sigmoid-of-one-score",
+        "You give one probability for the whole array. Each score gets a probability of its own.",
+        sigmoid=(
+            lambda z: sigmoid(z.sum()),
+            lambda z: sigmoid(z.mean()),
+            lambda z: sigmoid(z[0]),
+            lambda z: sigmoid(z[-1]),
+        ),
+    ),
+    Mistake(
         "other-curve",
-        "This is a related curve (tanh, the softmax or the sigmoid's slope), not the sigmoid itself.",
-        sigmoid=(np.tanh, lambda z: exp(z) / exp(z).sum(), lambda z: sigmoid(z) * sigmoid(-z)),
+        "This is a related curve (tanh, softmax, softplus or the sigmoid's slope), not the sigmoid itself.",
+        sigmoid=(np.tanh, softplus, lambda z: exp(z) / exp(z).sum(), lambda z: sigmoid(z) * sigmoid(-z)),
     ),
     Mistake(
         "thresholded",
@@ -132,7 +142,12 @@ MISTAKES = [
         "labels-ignored",
         "Your result is the same whatever the labels. Each label decides whether p or 1 − p is used.",
         likelihood=scored(lambda y, z, p: np.prod(p), lambda y, z, p: np.prod(p * (1 - p))),
-        log_likelihood=summed(lambda y, z, p: log(p), lambda y, z, p: -softplus(z), lambda y, z, p: log(p * (1 - p))),
+        log_likelihood=summed(
+            lambda y, z, p: log(p),
+            lambda y, z, p: -softplus(-z),
+            lambda y, z, p: -softplus(z),
+            lambda y, z, p: log(p * (1 - p)),
+        ),
         gradient=pulled(lambda y, z, p: p, lambda y, z, p: -p, lambda y, z, p: 1 - p, lambda y, z, p: p * (1 - p)),
     ),
     Mistake(
@@ -142,10 +157,32 @@ MISTAKES = [
         log_likelihood=summed(lambda y, z, p: y * log(p * (1 - p)), lambda y, z, p: y * log(p) + log(1 - p)),
     ),
     Mistake(
+        "times-for-power",
+        "You multiply by a label where the formula raises to it. In Python a power is written with two stars.",
+        likelihood=scored(
+            lambda y, z, p: np.prod(p * y * (1 - p) ** (1 - y)), lambda y, z, p: np.prod(p**y * (1 - p) * (1 - y))
+        ),
+    ),
+    Mistake(
         "label-factor-missing",
         "The first part of your formula counts for every observation. It counts only where the label is 1.",
         likelihood=scored(lambda y, z, p: np.prod(p * (1 - p) ** (1 - y))),
         log_likelihood=summed(lambda y, z, p: log(p) + (1 - y) * log(1 - p)),
+    ),
+    Mistake(
+        "plus-minus-labels",
+        "Your formula is the one for labels of +1 and −1. Here they are 1 and 0, and a 0 wipes out its score.",
+        likelihood=scored(lambda y, z, p: np.prod(sigmoid(y * z))),
+        log_likelihood=summed(lambda y, z, p: -softplus(-y * z)),
+    ),
+    Mistake(
+        "summed-too-soon",
+        "You add up over the observations inside the log. Take each observation's log first, and then add.",
+        log_likelihood=scored(
+            lambda y, z, p: y @ z - softplus(z.sum()),
+            lambda y, z, p: y @ z - log(np.sum(1 + exp(z))),
+            lambda y, z, p: y @ z - log(1 + np.sum(exp(z))),
+        ),
     ),
     Mistake(
         "sigmoid-missing",
@@ -264,6 +301,16 @@ MISTAKES = [
         "sigmoid-slope-included",
         "Your errors are multiplied by p(1 − p), the slope of the sigmoid. For the log-likelihood that factor cancels.",
         gradient=pulled(lambda y, z, p: (y - p) * p * (1 - p)),
+    ),
+    Mistake(
+        "error-not-a-difference",
+        "You multiply each label by its probability. The error is the label minus its probability.",
+        gradient=pulled(lambda y, z, p: y * p),
+    ),
+    Mistake(
+        "gradient-of-squares",
+        "You square the errors. Each error goes in as it is, with its sign.",
+        gradient=pulled(lambda y, z, p: (y - p) ** 2),
     ),
     Mistake(
         "sigmoid-of-error",

@@ -84,7 +84,13 @@ BELLS = {
     ),
     "root-missing": (
         "The square root over 2πσ² is missing, or covers only a part of it. In the log, that root becomes a half.",
-        divisors(lambda v: 2 * pi * v, lambda v: 2 * pi * sqrt(v), lambda v: sqrt(2) * pi * v, lambda v: pi * v),
+        divisors(
+            lambda v: 2 * pi * v,
+            lambda v: 2 * pi * sqrt(v),
+            lambda v: sqrt(2) * pi * v,
+            lambda v: pi * v,
+            lambda v: 4 * pi * v,
+        ),
     ),
     "constant-dropped": (
         "The part with 2πσ² is missing. It does not move the peak, but it is what makes the area 1, so keep it.",
@@ -101,14 +107,16 @@ BELLS = {
     "exponent-sign": (
         "Your values grow with the distance from the mean, and they should shrink. The squared distance needs a minus "
         "sign, outside the square.",
-        exponents(lambda r, v: r**2 / (2 * v)),
+        exponents(lambda r, v: r**2 / (2 * v), lambda r, v: r**2 / (4 * v)),
     ),
     "variance-multiplies": (
         "You multiply by the variance where you should divide. Python reads `a / 2 * b` as `(a / 2) * b`, so a "
         "denominator of several factors needs brackets.",
         [
             *either_or_both(lambda v: sqrt(2 * pi / v), lambda r, v: -(r**2) / 2 * v),
-            *exponents(lambda r, v: -(r**2) * 2 * v),
+            *exponents(lambda r, v: -(r**2) * 2 * v, lambda r, v: -(r**2) / 2 * v**2),
+            Bell(lambda v: sqrt(2 * pi) * v, lambda r, v: -(r**2) / 2 * v**2),
+            Bell(lambda v: sqrt(2 * pi) / v, lambda r, v: -(r**2) / 2 * v),
         ],
     ),
     "brackets": (
@@ -124,7 +132,17 @@ BELLS = {
 DENSITIES: dict[str, tuple[str, list[Formula]]] = {
     "exp-missing": (
         "The exponential is missing. The part with the squared distance goes inside it.",
-        [lambda r, v: RIGHT.exponent(r, v) / RIGHT.divisor(v)],
+        [
+            lambda r, v: RIGHT.exponent(r, v) / RIGHT.divisor(v),
+            lambda r, v: np.e * RIGHT.exponent(r, v) / RIGHT.divisor(v),
+        ],
+    ),
+    "exp-base": (
+        "Your exponential is to base 10 or 2. Its base is e, which is what `np.exp` uses.",
+        [
+            lambda r, v: 10 ** RIGHT.exponent(r, v) / RIGHT.divisor(v),
+            lambda r, v: 2 ** RIGHT.exponent(r, v) / RIGHT.divisor(v),
+        ],
     ),
     "exp-brackets": (
         "The brackets of your exponential close in the wrong place. It holds the squared distance over 2σ², and "
@@ -149,6 +167,10 @@ LOG_DENSITIES: dict[str, tuple[str, list[Formula]]] = {
             lambda r, v: RIGHT.exponent(r, v) + 1 / RIGHT.divisor(v),
             lambda r, v: RIGHT.exponent(r, v) - log(2 * pi) * v / 2,
         ],
+    ),
+    "log-of-distance": (
+        "The part with the squared distance is inside a log. There the log and the exponential have cancelled.",
+        [lambda r, v: -log(-RIGHT.exponent(r, v)) - log(RIGHT.divisor(v))],
     ),
     "exp-kept": (
         "The exponential is still there. The log undoes it, and leaves only what was inside.",

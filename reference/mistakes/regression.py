@@ -36,10 +36,14 @@ def of_residuals(*formulas: Answer) -> Forms:
 def totals(*formulas: Callable[[Any, Any], Any]) -> dict[str, Forms]:
     """The questions that rest on the RSS, with each of these formulas in y and p (the predictions) in its place."""
 
-    def answers(total: Callable[[Any, Any], Any]) -> dict[str, Answer]:
+    def answers(total: Callable[[Any, Any], Any]) -> dict[str, Any]:
+        def log_likelihood(w: Any, X: Any, y: Any, variance: float) -> Any:
+            return -len(y) * log(RIGHT.divisor(variance)) - total(y, X @ w) / (2 * variance)
+
         return {
             "rss": lambda w, X, y: total(y, X @ w),
-            "log_likelihood": lambda w, X, y, v: -len(y) * log(RIGHT.divisor(v)) - total(y, X @ w) / (2 * v),
+            "likelihood": lambda *arguments: np.exp(log_likelihood(*arguments)),
+            "log_likelihood": log_likelihood,
             "variance_mle": lambda w, X, y: total(y, X @ w) / len(y),
         }
 
@@ -132,13 +136,38 @@ MISTAKES = [
     ),
     Mistake(
         "square-misplaced",
-        "The square is in the wrong place. Take each difference, then square it, and only then add up.",
-        **totals(lambda y, p: np.sum(y - p) ** 2, lambda y, p: np.sum(y**2 - p**2), lambda y, p: np.sum(y - p**2)),
+        "A square is in the wrong place. Take each difference, square it once, and only then add up.",
+        **totals(
+            lambda y, p: np.sum(y - p) ** 2,
+            lambda y, p: np.sum(y**2 - p**2),
+            lambda y, p: np.sum(y - p**2),
+            lambda y, p: np.sum((y - p) ** 2) ** 2,
+        ),
     ),
     Mistake(
         "squares-multiplied",
         "You multiply the squared residuals together. They are added up.",
         rss=of_residuals(lambda r: np.prod(r**2)),
+    ),
+    Mistake(
+        "mean-then-squared",
+        "You average the residuals and then square. Square each one first, or they cancel each other.",
+        variance_mle=of_residuals(lambda r: r.mean() ** 2),
+    ),
+    Mistake(
+        "root-mean-square",
+        "This is the root of the mean squared residual. The RSS is a plain sum, with no mean and no root.",
+        rss=of_residuals(lambda r: sqrt(np.mean(r**2))),
+    ),
+    Mistake(
+        "wrong-comparison",
+        "Each y is compared with the wrong thing, or the mean of y is. Compare each y with its own prediction.",
+        rss=(lambda w, X, y: np.sum((y - np.sum(X @ w)) ** 2), lambda w, X, y: np.sum((y.mean() - X @ w) ** 2)),
+    ),
+    Mistake(
+        "columns-for-rows",
+        "Only the first d rows count, as many as there are weights. The sum runs over all n rows.",
+        rss=lambda w, X, y: np.sum(residuals(w, X, y)[: len(w)] ** 2),
     ),
     Mistake(
         "root-of-rss",
@@ -154,7 +183,6 @@ MISTAKES = [
         "prediction-added",
         "You add the prediction to y. A residual is their difference.",
         **totals(lambda y, p: np.sum((y + p) ** 2)),
-        likelihood=lambda w, *rest: regression.likelihood(-w, *rest),
         gradient=lambda w, *rest: regression.gradient(-w, *rest),
         gradient_descent=lambda X, y, *rest: climb(lambda w: 2 * X.T @ (y + X @ w), *rest),
     ),
@@ -162,14 +190,12 @@ MISTAKES = [
         "not-residuals",
         "Your result does not use the residuals, only y or only the predictions. A residual is one minus the other.",
         **totals(lambda y, p: y @ y, lambda y, p: p @ p, lambda y, p: len(y) * np.var(y)),
-        likelihood=lambda w, *rest: regression.likelihood(0 * w, *rest),
         gradient=(lambda w, X, y, v: X.T @ y / v, lambda w, X, y, v: X.T @ X @ w / v),
     ),
     Mistake(
         "broadcast",
         linear.BROADCAST,
         **totals(lambda y, p: np.sum((y[:, None] - p) ** 2)),
-        likelihood=lambda w, X, y, v: np.prod(RIGHT.density(y[:, None] - X @ w, v)),
         gradient=(
             lambda w, X, y, v: X.T @ (y[:, None] - X @ w) / v,
             lambda w, X, y, v: X.T @ (y - X @ w[:, None]) / v,
@@ -201,6 +227,7 @@ MISTAKES = [
             lambda r, v: np.sum(RIGHT.exponent(r, v) - len(r) * log(RIGHT.divisor(v))),
             lambda r, v: len(r) * RIGHT.log_density(sqrt(r @ r), v),
         ),
+        likelihood=of_residuals(lambda r, v: RIGHT.density(sqrt(r @ r), v) ** len(r)),
     ),
     Mistake(
         "wrong-n",
@@ -251,6 +278,16 @@ MISTAKES = [
             lambda X, y, v, *rest: descent(climb, X, y, *rest),
             lambda X, y, v, *rest: ascent(climb, X, y, -0.5, *rest),
         ),
+    ),
+    Mistake(
+        "gradient-of-mean-error",
+        "You divide by the number of rows, and not by the variance. Totals are sums here, and σ² belongs underneath.",
+        gradient=lambda w, X, y, v: regression.gradient(w, X, y, len(y)),
+    ),
+    Mistake(
+        "gradient-of-loss",
+        "Your gradient has the wrong sign, and is not divided by the variance. Each error is y minus its prediction.",
+        gradient=slopes(lambda g, v: -g),
     ),
     Mistake(
         "gradient-brackets",
@@ -317,10 +354,12 @@ MISTAKES = [
     ),
     Mistake(
         "unbiased-variance",
-        "You divide by n − 1 or n − d. That corrects a bias, but the maximum likelihood estimate divides by n.",
+        "You divide by less than n, such as n − 1 or n − d. That corrects a bias; maximum likelihood uses n.",
         variance_mle=(
             lambda w, X, y: regression.rss(w, X, y) / (len(y) - 1),
             lambda w, X, y: regression.rss(w, X, y) / (len(y) - len(w)),
+            lambda w, X, y: regression.rss(w, X, y) / (len(y) - 2),
+            lambda w, X, y: np.divide(regression.rss(w, X, y), len(y) - len(w) - 1),
         ),
     ),
     Mistake(
