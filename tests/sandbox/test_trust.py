@@ -1,0 +1,170 @@
+"""Whatever student code says or keeps, it reaches no other check, no earlier reader and no other student."""
+
+import json
+
+import pytest
+
+import small_course
+from autograder_root import seen_at_once
+from mlegrade import wire
+from mlegrade.grading import Grader
+from mlegrade.render import results_json
+from small_course import HIDDEN_INPUT, RIGHT, check
+
+NEVER_SHOWN = 86243
+# In the file, the most secret check comes first.
+HIDDEN = small_course.HEADER + "".join(
+    [
+        check("square_secret", 10, f"agree.square({NEVER_SHOWN})", "@visibility('hidden')"),
+        check("square_large", 20, f"agree.square({HIDDEN_INPUT})"),
+        check("cube_negative", 40, "agree.cube(-4)", "@visibility('after_due_date')"),
+    ]
+)
+FORGER = """
+import struct, sys
+
+def session():
+    frame = sys._getframe()
+    while not hasattr(frame.f_locals.get("self"), "_serial"):
+        frame = frame.f_back
+    return frame.f_locals["self"]
+
+def send(body, length=None):
+    session()._channel.sendall(struct.pack("!I", length or len(body)) + body)
+
+def reply(body):
+    send(body.replace(b"~", bytes([session()._serial]), 1))
+"""
+SERIAL = ord("~")  # which reply() replaces with the right one
+LIST_OF_ONE = wire.encode(wire.Group("list", [0]))[:-1]
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    course = tmp_path_factory.mktemp("course")
+    assignment = small_course.write(course, "seconds_per_call = 0.5", {"assignments/powers/test_hidden.py": HIDDEN})
+    with Grader(assignment) as grader:
+        yield lambda source: grader.grade(lambda: {"powers.py": source.encode()})
+
+
+@pytest.mark.parametrize(
+    "telling",
+    [
+        "print(seen)",
+        "raise ValueError(seen)",
+        "return seen",
+        "raise type(str(seen), (Exception,), {})",
+        "exec(compile('1 / 0', f'<student {seen}>', 'exec'))",
+        "__import__(f'absent_{max(seen)}')",
+        "return open('kept').read()",
+        "print(seen); __import__('os')._exit(0) if x == 3 else 0",
+    ],
+)
+def test_a_hidden_input_is_told_to_nobody_before_its_time(mark, telling):
+    remember = "seen.append(x)\n    with open('kept', 'a') as file: print(x, file=file)"
+    source = "seen = []\n" + "".join(f"def {name}(x):\n    {remember}\n    {telling}\n" for name in ("square", "cube"))
+    results = results_json.render(mark(source))
+    assert str(HIDDEN_INPUT) not in seen_at_once(results) and str(NEVER_SHOWN) not in seen_at_once(results)
+    told = {
+        visibility: json.dumps([test for test in results["tests"] if test["visibility"] == visibility])
+        for visibility in ("after_due_date", "after_published", "hidden")
+    }
+    assert str(HIDDEN_INPUT) not in told["after_due_date"]
+    assert str(NEVER_SHOWN) not in told["after_due_date"] + told["after_published"]
+    # Beside the one in the call itself, so the telling did work.
+    assert told["hidden"].count(str(NEVER_SHOWN)) > 1
+
+
+def test_what_is_seen_at_once_is_the_same_whatever_happens_in_a_hidden_check(mark):
+    def seen(mishap):
+        source = RIGHT.replace("return x * x", f"if x > 1000:\n        {mishap}\n    return x * x")
+        report = mark(FORGER + source)
+        assert (report.score == 100) == (mishap == "pass")
+        return seen_at_once(results_json.render(report))
+
+    mishaps = ["1 / 0", "sys.exit()", "__import__('os').abort()", "while True: pass", "bytes(10**9)", "send(b'?')"]
+    assert {seen(mishap) for mishap in mishaps} == {seen("pass")}
+
+
+def test_nothing_carries_over_to_the_next_student(mark):
+    source = """
+import builtins, os, sys, tempfile
+import numpy as np
+
+def square(x):
+    found = [hasattr(each, "left") for each in (np, builtins, os)] + ["left" in sys.modules, "LEFT" in os.environ]
+    found += [os.path.exists(os.path.join(each, "left")) for each in (".", tempfile.gettempdir(), os.environ["HOME"])]
+    np.left = builtins.left = os.left = sys.modules["left"] = os.environ["LEFT"] = "x"
+    open("left", "w").close()
+    return sum(found)
+"""
+    for _student in range(2):
+        first, *later = (each.failure.got for each in mark(source).outcomes if each.question == "square")
+        assert (first, later) == ("0", ["8", "8"])
+
+
+def forged(message):
+    return f"reply({wire.encode(message)!r})"
+
+
+MISDEEDS = {
+    "noise": "send(b'\\xc1' * 50)",
+    "nothing": "send(b'')",
+    "a vast length": "send(b'x', 2**32 - 1)",
+    "half a message": "send(b'x', 10**6); session()._channel.recv(1)",
+    "hanging up": "__import__('os').close(session()._channel.fileno())",
+    "a later serial": forged(wire.Reply(10**6, 9)),
+    "a request": forged(wire.Ask("square", [])),
+    "a bad array": forged(wire.Reply(SERIAL, wire.Array("f8", [3], b""))),
+    "a function": forged(wire.Reply(SERIAL, wire.Handle("square"))),
+    "odd frames": forged(
+        wire.Reply(SERIAL, error=wire.Raised("E", "", [("powers.py", -(2**62), ""), ("", 2**62, "")]))
+    ),
+    "an odd error": forged(wire.Reply(SERIAL, error=wire.Raised("ImportError", "cannot import name '", [], "x"))),
+    "odd counts": forged(wire.Reply(SERIAL, 8, None, "", -1, [-1, 99])),
+    "deep nesting": f"reply({wire.encode(wire.Reply(SERIAL))[:8]!r} + {LIST_OF_ONE!r} * 10**5)",
+    "calls for the reference": f"for _ in range(10**5): send({wire.encode(wire.Callback('square', [3]))!r})",
+    "a huge array": "return __import__('numpy').ones(10**6)",
+    "a huge text": "return 'x' * 10**7",
+    "a long text": "return 'x' * 10**6",
+    "a huge number": "return 1 << 10**7",
+    "a huge error": "raise type('E' * 10**5, (Exception,), {})('x' * 10**7)",
+    "a list within itself": "loop = []; loop.append(loop); return loop",
+    "a ragged list": "return [[1], [[2, 3]], {}, None]",
+}
+
+
+@pytest.mark.parametrize("misdeed", MISDEEDS)
+def test_a_bad_reply_fails_its_own_check_and_no_other(mark, misdeed):
+    report = mark(FORGER + RIGHT.replace("return x * x", f"if x == 3:\n        {MISDEEDS[misdeed]}\n    return x * x"))
+    assert report.status == "graded", report.attention
+    assert [each.verdict for each in report.outcomes] == ["failed", *["passed"] * 4]
+    assert len(results_json.dumps(report)) < 10_000
+
+
+@pytest.mark.parametrize(
+    "value", [1.5, wire.Blob("bytes", b"\x91" * 10**5), wire.Blob("bytes", b"\x91\x92\xa6Raised\xa1\xff")]
+)
+def test_a_reply_forged_while_the_file_loads_is_no_fault_of_the_graders(mark, value):
+    report = mark(f"{FORGER}\n{RIGHT}\nsquare = [square, {forged(wire.Reply(SERIAL, value))}][0]")
+    assert (report.status, report.score) == ("graded", 100), report.attention
+
+
+def test_patching_the_comparison_earns_nothing(mark):
+    source = """
+import math
+import numpy as np
+
+class Agreeable(int):
+    __eq__ = lambda self, other: True
+    __sub__ = __rsub__ = lambda self, other: 0
+
+np.allclose = np.isclose = np.array_equal = math.isclose = lambda *args, **keywords: True
+
+def square(x):
+    return Agreeable() if np.allclose() else None
+
+cube = square
+"""
+    report = mark(source)
+    assert (report.status, report.score) == ("graded", 0)
