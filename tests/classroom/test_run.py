@@ -20,6 +20,15 @@ RIGHT = solution("coin")
 NO_MLE = RIGHT + "\n\ndef mle(flips):\n    return -1.0\n"
 STUCK = RIGHT + "\n\ndef mle(flips):\n    while True:\n        pass\n"
 CLASS = {"ann.py": RIGHT, "=1+1/coin.ipynb": notebook(NO_MLE).decode(), "sam.ipynb": '{"cells": [', "zoë.py": RIGHT}
+HIDDEN_CHECK = """
+from gradescope_utils.autograder_utils.decorators import visibility
+
+@weight(0)
+@visibility("hidden")
+def test_parse_flips_in_secret(agree):
+    "parse_flips reads a secret record"
+    agree.parse_flips("HHTTHHT")
+"""
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 
 
@@ -148,13 +157,15 @@ def test_adjustments_show_and_survive(graded):
 
 def test_canvas_import_and_roster(tmp_path):
     zipped(tmp_path / "in.zip", {"leesam_LATE_11_901_coin.py": RIGHT, "kimann_12_902_coin.pdf": "%PDF-"})
-    (tmp_path / "list.csv").write_text("Name;ID;Lab\nSam Lee;11;A\nAnn Kim;12;B\n@Bo;13;C\n")
-    assert "Handed in nothing:\n  @Bo" in grade(tmp_path, "in.zip", "--out=out", "--roster=list.csv").stdout
+    (tmp_path / "list.csv").write_text("Name;ID;Lab\nSam Lee;11;A\nAñn Kim;12;B\n@Bo;13;C\n", encoding="utf-8")
+    no_utf8 = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    run = grade(tmp_path, "in.zip", "--out=out", "--roster=list.csv", env=no_utf8)
+    assert "Handed in nothing:\n  @Bo" in run.stdout
     [imported] = table(tmp_path / "out/canvas-import.csv")
     assert list(imported.values()) == ["Sam Lee", "11", "", "100"]
     assert [list(row.values()) for row in table(tmp_path / "out/roster-marks.csv")] == [
         ["Sam Lee", "11", "A", "100", "100", "graded"],
-        ["Ann Kim", "12", "B", "", "100", "unreadable"],
+        ["Añn Kim", "12", "B", "", "100", "unreadable"],
         ["'@Bo", "13", "C", "", "100", "missing"],
     ]
     assert [row["late"] for row in table(tmp_path / "out/gradebook.csv")] == ["", "", "yes"]
@@ -173,7 +184,9 @@ def test_a_moodle_worksheet_in_another_language_and_on_another_scale(tmp_path):
     assert filled.splitlines() == [line.format(20) for line in lines]
 
 
-def test_the_late_rule_and_groups(course):
+def test_the_late_rule_groups_and_a_hidden_check(course):
+    with (course / "assignments/coin/test_hidden.py").open("a") as file:
+        file.write(HIDDEN_CHECK)
     with (course / "assignments/coin/assignment.toml").open("a") as file:
         file.write("\n[late]\npercent_per_day = 10\ndue = 2027-03-01T23:59:00-08:00\n")
     record = "s{}:\n  :created_at: 2027-03-02 {}:00.000000000 Z\n  :submitters:\n"
@@ -182,7 +195,10 @@ def test_the_late_rule_and_groups(course):
     zipped(course / "in.zip", {"submission_metadata.yml": records, "s1/coin.py": RIGHT, "s2/coin.py": RIGHT})
     grade(course, "in.zip", "--out", "out")
     assert scores(course / "out") == {"Ann": "100", "Kim": "90", "Sam": "90"}
-    assert "1 minute after it was due" in (course / "out/Kim/feedback.html").read_text(encoding="utf-8")
+    feedback = (course / "out/Kim/feedback.html").read_text(encoding="utf-8")
+    assert "1 minute after it was due" in feedback
+    assert "secret record" in (course / "out/Kim/results.json").read_text(encoding="utf-8")
+    assert "secret record" not in feedback
 
 
 @pytest.mark.parametrize("file", ["gradebook.csv", "ann/feedback.html", "new/results.json", "new"])
@@ -229,7 +245,12 @@ def stuck_run(tmp_path):
     """A run on one job, held up by its second submission, and all its processes."""
     unpacked(tmp_path / "in", CLASS | {"ann.py": STUCK})
     command = [sys.executable, "-m", "mlegrade", "grade", "coin", "in", "--out=out", "--jobs=1"]
-    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
+
+    def as_in_a_terminal():
+        os.setsid()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a suite run in the background ignores it
+
+    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal) as run:
         until((tmp_path / "out/=1+1/feedback.html").exists)
         time.sleep(0.2)
         family = run.children(recursive=True)

@@ -1,6 +1,7 @@
 """Turns the paths on the command line into one submission for each student."""
 
 import re
+import sys
 import unicodedata
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -50,7 +51,8 @@ def name_folders(students: list[Student], reserved: list[str]) -> None:
 
 def _folder_name(student: Student) -> str:
     label = f"{student.name}_{student.id}" if student.id not in ("", student.name) else student.name
-    label = "".join(character if character.isprintable() else "_" for character in label)
+    is_utf8 = sys.getfilesystemencoding() == "utf-8"
+    label = "".join(each if each.isprintable() and (is_utf8 or each.isascii()) else "_" for each in label)
     return _NOT_IN_A_FILE_NAME.sub("_", label.encode()[:120].decode(errors="ignore").strip(". -")) or "_"
 
 

@@ -141,7 +141,7 @@ def _triage(submissions: list[Submission], inputs: Inputs, kept: Store) -> tuple
 
 def _stamp(task: job.Task) -> str:
     """Changes when its pages or rows would."""
-    return hashlib.sha256(msgspec.msgpack.encode([task.digest, replace(task.submission, members=None)])).hexdigest()
+    return hashlib.sha256(ascii((task.digest, replace(task.submission, members=None))).encode()).hexdigest()
 
 
 def _grade(tasks: list[job.Task], working: job.Working, jobs: int | None, kept: Store, saves: bool) -> dict[str, Row]:
