@@ -1,9 +1,11 @@
 """What many tests need: the command, notebooks, and right answers."""
 
+import ast
 import json
 import os
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -24,3 +26,36 @@ def notebook(*cells):
 
 def solution(name="coin"):
     return (ROOT / "reference" / "answers" / f"{name}_numpy.py").read_text(encoding="utf-8")
+
+
+def changed(name="coin", **answers):
+    """The right answer to an assignment, with these definitions in place of its own."""
+    text = solution(name)
+    pieces = []
+    for node in ast.parse(text).body:
+        defined = getattr(node, "name", None) or (node.targets[0].id if isinstance(node, ast.Assign) else None)
+        pieces.append(textwrap.dedent(answers.pop(defined, ast.get_source_segment(text, node))).strip("\n"))
+    assert not answers
+    return "\n\n".join(pieces) + "\n"
+
+
+def lost(report):
+    """The questions that lost marks."""
+    assert report.status == "graded", report.attention
+    return {mark.question for mark in report.marks() if mark.score < mark.max_score}
+
+
+def said(report, question):
+    """Everything that the student is told about a question."""
+    outcomes = [outcome for outcome in report.outcomes if outcome.question == question]
+    sentences = [each.diagnosis.sentence for each in outcomes if each.diagnosis]
+    sentences += [each.failure.message for each in outcomes if each.failure]
+    return "\n".join(sentences + [note for each in outcomes for note in each.notes])
+
+
+def write(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).lstrip("\n").encode())
+    return folder

@@ -78,6 +78,8 @@ def run_build(name: str, out: Path) -> int:
     from .authoring.verify import verify
 
     assignment = assignments.find(name)
+    if out.exists() and not out.is_dir():
+        raise UsageError(f"{out} is a file, and --out takes a folder")
     verification = verify(assignment)
     print(safe(str(verification)))
     if verification.problems:

@@ -51,6 +51,7 @@ class Grader:
         work, problem = None, ""
         try:
             work = choose(read(), assignment, main)
+            work.wanted = needed
             student = Student(assignment, work, self._sandbox, deadline)
             try:
                 self.marker.mark(student, results, needed)

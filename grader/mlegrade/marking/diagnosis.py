@@ -35,8 +35,8 @@ class Diagnoser:
 
     def __init__(self, oracle: Oracle, question: str, parameters: list[str], first_cases: list[Case]) -> None:
         self._oracle, self._parameters = oracle, parameters
-        self._bases = list(dict.fromkeys([*first_cases[:1], *first_cases[-1:]]))
-        self._probes = [probe for base in self._bases for probe in probes.around(base) if self._is_allowed(probe.case)]
+        nearby = (probe for base in dict.fromkeys(first_cases[:1] + first_cases[-1:]) for probe in probes.around(base))
+        self._probes = [probe for probe in nearby if _is_finite(oracle.right(probe.case))]
         self._first = first_cases
         self._authored = [
             _Guess(Diagnosis(known.id, known.sentence), partial(oracle.wrong, known))
@@ -69,7 +69,8 @@ class Diagnoser:
         )
         if found or fitting:  # where two known mistakes fit, only a plain observation is safe
             return found
-        misuse = next((guess.diagnosis for guess in self._general if _fits(guess, wrong_first)), None)
+        telling = any(not point.is_right and _is_finite(point.answer) for point in wrong_first)
+        misuse = next((guess.diagnosis for guess in self._general if telling and _fits(guess, wrong_first)), None)
         return misuse or relations.of_dependence(points, self._probes, self._parameters)
 
     def prepare_all(self) -> None:
@@ -80,10 +81,6 @@ class Diagnoser:
 
     def _with_probes(self, cases: list[Case]) -> list[Case]:
         return list(dict.fromkeys([*self._first, *cases, *(probe.case for probe in self._probes)]))
-
-    def _is_allowed(self, case: Case) -> bool:
-        right = self._oracle.right(case)
-        return not right.error and not _is_blown_up(right)
 
     def _misuses(self) -> Iterator[_Guess]:
         """The right formula, given the wrong thing."""
@@ -138,7 +135,7 @@ def _fits(guess: _Guess, points: list[Point]) -> bool:
     """Whether it predicts every answer. Failing everywhere, as many mistakes do, is no evidence."""
     if not all(_same(point, guess.predict(point.case)) for point in points):
         return False
-    return any(not point.answer.error and not _is_blown_up(point.answer) for point in points)
+    return any(_is_finite(point.answer) for point in points)
 
 
 def _same(point: Point, predicted: Answer) -> bool:
@@ -148,6 +145,10 @@ def _same(point: Point, predicted: Answer) -> bool:
     if predicted.error or got.error:
         return bool(predicted.error and got.error and predicted.error.kind == got.error.kind)
     return point.near(got.value, predicted.value)
+
+
+def _is_finite(answer: Answer) -> bool:
+    return not answer.error and not _is_blown_up(answer)
 
 
 def _is_blown_up(answer: Answer) -> bool:

@@ -36,7 +36,7 @@ class Calls:
 
     def agree(self, name: str) -> Callable[..., None]:
         def agree(*args: Any, scale: float = 0, tolerance: float = values.TOLERANCE, form_only: bool = False) -> None:
-            case = self._case(name, args if args or self._parameters(name) is not None else None)
+            case = self._case(name, args if self._parameters(name) is not None or args else None)
             case.scale, case.tolerance, case.form_only = float(scale), tolerance, form_only
             expected, answer = self._expected(case), self._ask(case)
             if not case.accepts(answer, expected):

@@ -68,7 +68,7 @@ class Oracle:
         """Everything that has been asked so far."""
         record = Record(mistakes={question: self.mistakes(question) for question in self._assignment.outline})
         for (source, _, _), (case, answer) in self._answers.items():
-            record.answers[_fingerprint(source, case)] = wire.pack(answer.value), answer.error
+            record.answers |= dict.fromkeys(_fingerprints(source, case), (wire.pack(answer.value), answer.error))
             record.functions |= set() if case.nodes is None else {case.name}
         return msgpack.encode(record, order="deterministic")
 
@@ -76,7 +76,8 @@ class Oracle:
         key = source, case.request, case.form_only
         if key not in self._answers:
             if self._replayed:
-                if not (recorded := self._replayed.answers.get(_fingerprint(source, case))):
+                found = map(self._replayed.answers.get, _fingerprints(source, case))
+                if not (recorded := next(filter(None, found), None)):
                     raise Unrecorded
                 answer = Answer(wire.unpack(recorded[0]), recorded[1])
             else:
@@ -135,14 +136,16 @@ def authors_fault(path: Path, error: BaseException) -> str:
     return f"{path}{f', line {lines[-1]}' if lines else ''}: {type(error).__name__}: {cause}".removesuffix(": ")
 
 
-def _fingerprint(source: int, case: Case) -> str:
-    """The same on every machine, though its last digits and its integers' widths differ."""
+def _fingerprints(source: int, case: Case) -> Iterator[str]:
+    """The exact one, and then one that holds on a machine whose last digits differ."""
 
-    def spell(value: Any) -> str:
+    def spell(value: Any, digits: int) -> str:
         value = value.tolist() if isinstance(value, np.ndarray) else value
         if isinstance(value, list | tuple):
-            return f"[{','.join(map(spell, value))}]"
-        return f"{float(value):.8g}" if isinstance(value, float | int) else repr(value)
+            return f"[{','.join(spell(item, digits) for item in value)}]"
+        return f"{float(value):.{digits}g}" if isinstance(value, float | int) else repr(value)
 
     args = [wire.unpack(node, str) for node in case.nodes or []]
-    return hashlib.sha256(f"{source} {case.name} {case.form_only} {spell(args)}".encode()).hexdigest()[:16]
+    for digits in (17, 8):
+        spelt = f"{digits} {source} {case.name} {case.form_only} {spell(args, digits)}"
+        yield hashlib.sha256(spelt.encode()).hexdigest()[:12]

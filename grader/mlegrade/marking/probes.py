@@ -37,7 +37,7 @@ def _neighbours(arg: Any) -> list[Any]:
     if isinstance(arg, int):
         return [arg + 1, arg + 4]
     if isinstance(arg, float):
-        return [arg * 0.87]
+        return [arg * 0.87, arg * 0.43]
     if isinstance(arg, np.ndarray) and arg.dtype.kind == "f":
         return [arg * np.resize([0.87, 0.71, 0.93, 0.79, 0.83], arg.shape)]
     if isinstance(arg, np.ndarray) and arg.size:  # labels: one takes another's value

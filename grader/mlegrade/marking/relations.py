@@ -119,7 +119,7 @@ def of_form(points: list[Point]) -> Diagnosis | None:
 def of_values(points: list[Point], parameters: list[str]) -> Diagnosis | None:
     """For results that follow from the right ones by one operation."""
     pairs = _pairs(points)
-    if not pairs:
+    if not any(pair.got.any() for pair in pairs):  # zero follows from anything
         return None
 
     def holds(relation: _Relation) -> bool:
@@ -133,7 +133,7 @@ def of_values(points: list[Point], parameters: list[str]) -> Diagnosis | None:
 
 def _fitted(pairs: list[_Pair], parameters: list[str]) -> Iterator[tuple[str, _Relation, str]]:
     """Relations with a number in them, which a few values could meet by chance."""
-    if any(pair.got.any() for pair in pairs) and any(pair.right.size > 1 or pair.right % 0.1 for pair in pairs):
+    if any(pair.right.size > 1 or pair.right % 0.1 for pair in pairs):
         for places in range(1, 7):
             rounded = f"the expected ones rounded to {places} decimal place{'s' * (places > 1)}. Do not round."
             yield "rounded", lambda v, _, places=places: v.round(places), rounded  # type: ignore[misc]
@@ -169,14 +169,15 @@ def of_dependence(points: dict[Case, Point], probes: list[Probe], parameters: li
         for index, name in enumerate(parameters):
             own = [(pairs[probe.base], pairs[probe.case]) for probe in probes if probe.varied == (index,)]
             own = [(one, other) for one, other in own if not values.agrees(one.right, other.right, 1e-4)]
-            telling = any(not one.point.is_right or not other.point.is_right for one, other in own)
+            telling = any(one.got.any() and not (one.point.is_right and other.point.is_right) for one, other in own)
             if telling and all(values.agrees(measure(one), measure(other), tolerance) for one, other in own):
                 found.append(f"`{name}`")
         return found
 
-    if ignored := unmoved(lambda pair: pair.got, 1e-12):
-        if len({pair.got.tobytes() for pair in pairs.values()}) == 1:
-            return Diagnosis("constant", "Your function gives the same value whatever its arguments are. Use them.")
+    if len({pair.got.tobytes() for pair in pairs.values()}) == 1:
+        return Diagnosis("constant", "Your function gives the same value for every input that was tried.")
+    are_whole = all((pair.got % 1 == 0).all() for pair in pairs.values())  # which a small change may not move
+    if not are_whole and (ignored := unmoved(lambda pair: pair.got, 1e-12)):
         return Diagnosis(
             "ignored-argument",
             f"Your result does not change when {' or '.join(ignored)} changes, though it should. Look for a fixed "
@@ -188,7 +189,15 @@ def of_dependence(points: dict[Case, Point], probes: list[Probe], parameters: li
         ("term", "difference between", lambda pair: pair.got - pair.right),
         ("factor", "ratio of", lambda pair: pair.got / pair.right if pair.got.all() else pair.right),
     ]:
-        if (fine := unmoved(measure, 1e-7)) and len(fine) < len(parameters):
+        fine = unmoved(measure, 1e-7)
+        by_size = {pair.point.case.observations: measure(pair) for pair in pairs.values()}
+        if fine and all(values.agrees(measure(each), by_size[each.point.case.observations]) for each in pairs.values()):
+            return Diagnosis(
+                f"wrong-{name}",
+                f"The {part} your value and the expected one depends only on the number of observations. So a "
+                f"constant {name} is missing, extra or wrong.",
+            )
+        if 0 < len(fine) < len(parameters):
             return Diagnosis(
                 f"wrong-{name}",
                 f"The {part} your value and the expected one does not depend on {' or '.join(fine)}. So a {name} "

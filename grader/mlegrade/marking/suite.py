@@ -2,7 +2,9 @@
 
 import io
 import os
+import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
@@ -46,6 +48,9 @@ class Suite:
         for file in files:
             if not file.is_file():
                 raise AuthorError(f"{file}: the file is missing")
+            for name, count in Counter(re.findall(rb"(?m)^def (test\w*)", file.read_bytes())).most_common(1):
+                if count > 1:
+                    raise AuthorError(f"{file}: {name.decode()} is defined twice, so the first would vanish")
         self.checks = checks.from_items(assignment, self._collect(files))
         self.rehearse(assignment.settings.seed)
 

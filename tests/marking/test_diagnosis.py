@@ -1,0 +1,109 @@
+"""The general relations, on an assignment that lists no mistakes."""
+
+import pytest
+
+from mlegrade import assignment
+from mlegrade.grading import Grader
+from support import changed, said, write
+
+COURSE = {
+    "reference/a.py": """
+        import numpy as np
+        def score(rate, shift, waits):
+            return np.sum(np.log(rate) - rate * (waits + shift**2))
+    """,
+    "assignments/a/assignment.toml": 'title = "A"\nseed = 5\n[questions.score]',
+    "assignments/a/test_visible.py": """
+        import numpy as np
+        from gradescope_utils.autograder_utils.decorators import weight
+        @weight(20)
+        def test_score(agree):
+            agree.score(0.4, 0.7, np.array([1.0, 3.0, 2.5]))
+            agree.score(3.0, 1.3, np.array([0.2, 0.5]))
+    """,
+    "assignments/a/test_hidden.py": """
+        from gradescope_utils.autograder_utils.decorators import weight
+        @weight(80)
+        def test_score(agree, rng):
+            for n in (4, 7, 12):
+                agree.score(rng.uniform(2, 4), rng.uniform(2, 3), rng.exponential(3, size=n))
+    """,
+}
+PRELUDE = """
+import numpy as np
+def terms(r, s, w): return np.log(r) - r * (w + s**2)
+def right(r, s, w): return terms(r, s, w).sum()
+def score(r, s, w): return """
+SLIPS = {
+    "right(r, s, w)": None,
+    "np.sin(r) * right(r + s, s * r, w**r)": None,
+    "-right(r, s, w)": "negated",
+    "terms(r, s, w).mean()": "mean-for-sum",
+    "-terms(r, s, w).mean()": "negated-mean",
+    "2 * right(r, s, w)": "factor",
+    "right(r, s, w) + 1": "offset",
+    "right(r, s, w) / np.log(10)": "log-base-10",
+    "right(r, s, w) / np.log(2)": "log-base-2",
+    "np.exp(right(r, s, w))": "log-missing",
+    "right(r, s, w) / r": "argument-factor",
+    "round(right(r, s, w), 2)": "rounded",
+    "int(right(r, s, w))": "whole-numbers",
+    "right(r, s, w) * (1 + 1e-4 * np.sin(r * s * w[0]))": "imprecise",
+    "print(right(r, s, w))": "printed",
+    "right(r, s, w) and None": "no-return",
+    "f'The score is {right(r, s, w)}'": "text",
+    "terms(r, s, w)": "not-summed",
+    "right(r, s, w), r": "extra-values",
+    "np.log(-r)": "not-finite",
+    "0.5": "constant",
+    "right(r, 0.3, w)": "ignored-argument",
+    "right(r, s, np.array([1.0, 2.0]))": "ignored-argument",
+    "right(s, r, w)": "arguments-swapped",
+    "right(1 / r, s, w)": "argument-inverted",
+    "right(r, s**0.5, w)": "argument-rooted",
+    "right(r, s, w[1:])": "first-dropped",
+    "right(r, s, w[:-1])": "last-dropped",
+    "np.sum(-r * (w + s**2))": "wrong-term",
+    "right(r, s, w) * np.cosh(s)": "wrong-factor",
+    "{(0.4, 0.7, 6.5): -5.936872, (3.0, 1.3, 0.7): -10.042775}.get((r, s, w.sum()), 0)": "written-in",
+}
+
+
+@pytest.fixture(scope="module")
+def grader(tmp_path_factory):
+    with Grader(assignment.load(write(tmp_path_factory.mktemp("course"), COURSE) / "assignments/a")) as grader:
+        yield grader
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+def test_a_general_mistake_is_named_without_an_author(grader, slip):
+    report = grader.grade(lambda: {"a.py": (PRELUDE + slip).encode()})
+    assert {each.diagnosis and each.diagnosis.id for each in report.outcomes if each.failure} <= {SLIPS[slip]}
+    assert (report.score == 100) == (slip == "right(r, s, w)")
+
+
+def test_a_wrong_gradient_says_which_components_are_off(grade):
+    wrong = "def gradient(w, X, y, v):\n g = X.T @ (y - X @ w) / v\n g[1] = 0\n return g"
+    told = said(grade(changed("regression", gradient=wrong), "regression"), "gradient")
+    assert "Component [1] is off. It does not agree with the slope of your own `log_likelihood`" in told
+
+
+def test_a_gradient_that_follows_a_wrong_curve_says_so(grade):
+    work = changed(
+        log_likelihood="def log_likelihood(t, f):\n return sum(f) * np.log(t)",
+        gradient="def gradient(t, f):\n return sum(f) / t",
+    )
+    assert "It agrees with the slope of your own `log_likelihood`" in said(grade(work), "gradient")
+
+
+def test_pictures_come_from_visible_inputs_and_only_for_a_failed_question(grade):
+    loop = "def gradient_ascent(f, t, s, n):\n return t + n * s * gradient(t, f)"
+    report = grade(changed(likelihood="def likelihood(t, f):\n return t ** sum(f)", gradient_ascent=loop))
+    curve, path = (each for each in report.outcomes if each.picture)
+    assert (curve.visibility, curve.picture.kind, path.visibility, path.picture.kind) == (
+        *("visible", "curve"),
+        *("visible", "path"),
+    )
+    assert max(curve.picture.expected, key=lambda point: point[1]) == pytest.approx((0.6, 0.03456))
+    assert curve.picture.got[-1] == (1, 1)
+    assert path.picture.got[2] == pytest.approx((2, 0.45))

@@ -1,0 +1,68 @@
+import pytest
+
+from support import changed, lost, said
+
+WRONG_GRADIENTS = {
+    "wrong": "def gradient(theta, flips):\n return np.sum(flips) / theta",
+    "raises": "def gradient(theta, flips):\n return flips[99]",
+    "a stub": "def gradient(theta, flips):\n ...",
+    "missing": "",
+    "unreadable": "def gradient(theta, flips)\n return 1",
+    "crashes": "def gradient(theta, flips):\n import os\n os._exit(0)",
+}
+
+
+@pytest.mark.parametrize("how", WRONG_GRADIENTS)
+def test_a_right_loop_is_not_charged_for_its_gradient(grade, how):
+    report = grade(changed(gradient=WRONG_GRADIENTS[how]))
+    assert lost(report) == {"gradient"}
+    assert "fails only because of `gradient`" in said(report, "gradient_ascent")
+
+
+def test_it_reaches_through_private_helpers_keywords_and_default_arguments(grade):
+    loop = """
+    def _step(t, f, s, slope=gradient):
+        return t + s * slope(data=f, p=t)
+
+    def gradient_ascent(f, t, s, n):
+        return gradient_ascent(f, _step(t, f, s), s, n - 1) if n else t
+    """
+    assert lost(grade(changed(gradient="def gradient(p, data):\n return 1", gradient_ascent=loop))) == {"gradient"}
+
+
+def test_it_reaches_into_a_helper_module(grade):
+    files = {"coin.py": "from work import *", "work.py": changed(gradient=WRONG_GRADIENTS["wrong"])}
+    assert lost(grade(files)) == {"gradient"}
+
+
+def test_a_variable_is_not_charged_for_its_function(grade):
+    assert lost(grade(changed(mle="def mle(flips):\n return 1 - flips.mean()"))) == {"mle"}
+
+
+def test_a_loop_with_its_own_mistake_is_told_of_that_one(grade):
+    loop = "def gradient_ascent(f, t, s, n):\n for _ in range(n + 1):\n  t += s * gradient(t, f)\n return t"
+    report = grade(changed(gradient=WRONG_GRADIENTS["wrong"], gradient_ascent=loop))
+    assert lost(report) == {"gradient", "gradient_ascent"}
+    assert "one update too far" in said(report, "gradient_ascent")
+
+
+def test_two_mistakes_that_cancel_keep_the_better_result(grade):
+    negated = "def gradient(t, f):\n return (len(f) - sum(f)) / (1 - t) - sum(f) / t"
+    loop = "def gradient_ascent(f, t, s, n):\n for _ in range(n):\n  t -= s * gradient(t, f)\n return t"
+    assert lost(grade(changed(gradient=negated, gradient_ascent=loop))) == {"gradient"}
+
+
+def test_answers_defined_by_each_other_earn_nothing(grade):
+    report = grade(
+        changed(
+            likelihood="def likelihood(t, f):\n return np.exp(log_likelihood(t, f))",
+            log_likelihood="def log_likelihood(t, f):\n return np.log(likelihood(t, f))",
+        )
+    )
+    assert [mark.score for mark in report.marks() if "likelihood" in mark.question] == [0, 0]
+
+
+def test_the_reference_cannot_be_made_to_run_without_end(grade):
+    greedy = "def mle(flips):\n return gradient_ascent(flips, 0.4, 1e-9, 10**12)"
+    report = grade(changed(mle=greedy, gradient_ascent="def gradient_ascent(*args):\n return 0"))
+    assert lost(report) == {"mle", "gradient_ascent"}
