@@ -85,7 +85,7 @@ class Source:
             )
         functions = [each for each in answers if isinstance(each.node, ast.FunctionDef)]
         for later in self.statements[self.statements.index(functions[-1]) + 1 :] if functions else ():
-            if _reuses(later, name):
+            if reuses(later, name):
                 return (
                     f"Your function `{name}` is lost, as later code gives its name to something else.\n"
                     f"{self.quote(later.label, later.line)}\nUse another name there."
@@ -149,7 +149,8 @@ def _accepts(node: ast.stmt, count: int) -> bool:
     return most - len(node.args.defaults) <= count <= most
 
 
-def _reuses(statement: Statement, name: str) -> bool:
+def reuses(statement: Statement, name: str) -> bool:
+    """Whether it gives the name to something other than a function of the student's."""
     match statement.node:
         case ast.ImportFrom("numpy", [ast.alias("*")]):
             return name in exports("numpy")

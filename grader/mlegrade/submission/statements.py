@@ -14,7 +14,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from ..results import Cell
-from . import effects, magics
+from . import effects, magics, plots
 
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _DEFINITION = re.compile(r"(?:def|class|import|from)\s|@")
@@ -130,6 +130,7 @@ def _statement(label: str, node: ast.stmt, in_main: bool, has_magics: bool) -> P
     try:
         if has_magics:
             node = magics.Inliner().visit(node)
+        plots.step_over(node)
         statement = Statement(label, node, effects.of(node), in_main)
         statement.code  # noqa: B018 - some errors show only when compiling
     except SyntaxError as error:

@@ -9,7 +9,8 @@ from posixpath import dirname
 from ..assignment import Outline
 from . import slicing
 from .files import Files
-from .source import Source, exports, is_stub, place
+from .library import BUILTINS
+from .source import Source, exports, is_stub, place, reuses
 from .statements import Broken, Statement
 
 # Worth importing once, in the template. A fixed list, as no student may choose what a template runs.
@@ -87,6 +88,9 @@ class Work:
             if len(versions) > 1 and versions[-1] is self.main.last_sound(name):
                 earlier, last = (place(each.label, each.line) for each in versions[-2:])
                 yield f"`{name}` is defined at {earlier} and again at {last}. The last one counts."
+        for name, statement in self._hidden_names().items():
+            quoted = self.quote(statement.label, statement.line)
+            yield f"Your answers use `{name}`, but this gives that name to something else. Use another.\n{quoted}"
 
     def uses(self, name: str) -> set[str]:
         """The names that an answer may depend on, directly or not."""
@@ -113,6 +117,19 @@ class Work:
                         f"{place(statement.label, statement.line)} does. Write these steps yourself."
                     )
         return ""
+
+    def _hidden_names(self) -> dict[str, Statement]:
+        """The modules and built-in functions that answers use, and that end up assigned to, as by `sum = 0`."""
+        answers = filter(None, map(self.main.last_sound, self._outline))
+        used = [each for answer in answers if _is_def(answer) for each in answer.effects.shared]
+        names = {each.owner for each in used if each.called} & BUILTINS
+        names |= {each.owner for each in used} & self.main.imports.keys()
+        last = {name: self.main.last_sound(name) for name in sorted(map(str, names))}
+        return {
+            name: each
+            for name, each in last.items()
+            if each and reuses(each, name) and name not in each.effects.imports
+        }
 
     def _reach(self, name: str, avoiding: Iterable[str] = ()) -> Iterator[tuple[Source, Statement]]:
         pending, seen = [name], {name, *avoiding}
