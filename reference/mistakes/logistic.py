@@ -213,7 +213,7 @@ MISTAKES = [
         log_likelihood=scored(lambda y, z, p: log(chances(y, p).sum())),
     ),
     Mistake(
-        "logs-multiplied", shared.LOGS_MULTIPLIED, log_likelihood=scored(lambda y, z, p: log(chances(y, p)).prod())
+        "logs-multiplied", shared.LOGS_MULTIPLIED, log_likelihood=scored(lambda y, z, p: np.prod(y * z - softplus(z)))
     ),
     Mistake(
         "brackets",
