@@ -44,12 +44,12 @@ class Blob(_Message):
 
 
 class Handle(_Message):
-    """A function that stays with the grader."""
+    """A function that stays on the side that it was made on."""
 
     name: str
 
 
-class Opaque(_Message, frozen=True):
+class Opaque(Struct, array_like=True, tag=True, frozen=True):
     """A value of any other type, of which only a description crosses."""
 
     kind: str
@@ -102,18 +102,20 @@ class Reply(_Message):
 
 
 class Callback(_Message):
+    """A call of the other side's function. The grader makes one only while it is serving one."""
+
     handle: str
     args: list[Node]
 
 
 class Return(_Message):
     value: Node = None
-    error: str = ""
+    error: _Brief = ""
 
 
 encode = msgpack.Encoder().encode
 decode_value = msgpack.Decoder(Node).decode
-_decode_from_worker = msgpack.Decoder(Reply | Callback).decode
+_decode_from_worker = msgpack.Decoder(Reply | Callback | Return).decode
 
 
 def frame(message: _Message) -> bytes:
@@ -121,9 +123,9 @@ def frame(message: _Message) -> bytes:
     return HEADER.pack(len(body)) + body
 
 
-def decode_untrusted(data: bytes) -> Reply | Callback:
+def decode_untrusted(data: bytes) -> Reply | Callback | Return:
     try:
-        message: Reply | Callback = _decode_from_worker(data)
+        message: Reply | Callback | Return = _decode_from_worker(data)
     except (DecodeError, RecursionError, ValueError, OverflowError) as error:
         raise WireError("malformed") from error
     return message
@@ -187,7 +189,7 @@ def _pack_array(array: Any, depth: int) -> Node:
 
 
 def unpack(node: Node, on_handle: Callable[[str], Any] | None = None, depth: int = 0) -> Any:
-    if not isinstance(node, _Message) or isinstance(node, Opaque):
+    if not isinstance(node, _Message):
         return node
     try:
         if isinstance(node, Array):

@@ -66,3 +66,38 @@ def test_the_reference_cannot_be_made_to_run_without_end(grade):
     greedy = "def mle(flips):\n return gradient_ascent(flips, 0.4, 1e-9, 10**12)"
     report = grade(changed(mle=greedy, gradient_ascent="def gradient_ascent(*args):\n return 0"))
     assert lost(report) == {"mle", "gradient_ascent"}
+
+
+def descending(grade, body):
+    """The basics, with a wrong ascent and with this descent."""
+    descent = "def gradient_descent(g, s, step, n):\n " + body.replace("\n", "\n ")
+    wrong = "def gradient_ascent(g, s, step, n):\n return s + 1"
+    return grade(changed("basics", gradient_ascent=wrong, gradient_descent=descent), "basics")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return gradient_ascent(g, s, -step, n)",
+        "return gradient_ascent(lambda x: -g(x), s, step, n)",
+        "import functools\nreturn gradient_ascent(n=n, step=step, s=s, g=functools.wraps(g)(lambda x: -g(x)))",
+        "return gradient_ascent(lambda x: x - gradient_ascent(g, x, 1, 1), s, step, n)",
+    ],
+)
+def test_a_function_can_be_passed_to_a_helper(grade, body):
+    assert lost(descending(grade, body)) == {"gradient_ascent"}
+
+
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        ("return gradient_ascent(lambda x: -g(y), s, step, n)", "name 'y' is not defined"),
+        ("return gradient_ascent(lambda x: __import__('os')._exit(0), s, step, n)", "crashed"),
+        ("return gradient_ascent(lambda x: [0.0] * 30_000, s, step, n)", "cannot take"),
+        ("return gradient_ascent(lambda x: gradient_descent(g, x, step, 1), s, step, n)", "cannot be called"),
+    ],
+)
+def test_a_passed_function_that_fails_costs_only_its_own_question(grade, body, says):
+    report = descending(grade, body)
+    assert lost(report) == {"gradient_ascent", "gradient_descent"}
+    assert says in said(report, "gradient_descent")

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -44,11 +44,11 @@ def launcher():
         yield launcher
 
 
-def start(launcher, source, confine=True, files=None, warm=(), **options):
+def start(launcher, source, confine=True, files=None, warm=(), pins=None):
     """A worker that has run the source, and has been asked for f()."""
-    worker = Connection(launcher, confine, files or {}, list(warm), **options)
+    worker = Connection(launcher, confine, files or {}, list(warm))
     code = marshal.dumps(compile(source, "<student cell 1>", "exec"))
-    requests = [wire.Prepare(["numpy"], "", {}, {}), wire.Run(code), wire.Ask("f", [])]
+    requests = [wire.Prepare(["numpy"], "", {}, pins or {}), wire.Run(code), wire.Ask("f", [])]
     worker.send(list(map(wire.encode, requests)))
     assert [worker.receive(10).value for _ in range(2)] == [None, None]
     return worker
@@ -91,6 +91,18 @@ def test_a_call_that_ignores_signals_is_stopped_all_the_same(launcher, body):
         with pytest.raises(Lost, match="timeout"):
             worker.receive(0.1)
     assert has_ended(process)
+
+
+def test_a_function_that_the_grader_calls_back_is_on_the_same_clock(launcher):
+    def serve(callback, call_worker):
+        with suppress(Exception):  # as an author's function might
+            return call_worker(wire.Callback(callback.args[0].name, []))
+        pytest.fail("the end of the request was caught")
+
+    with closing(
+        start(launcher, ENDLESS.replace("f()", "g()") + "\ndef f(): return helper(g)", pins={"helper": 1})
+    ) as worker:
+        assert worker.receive(0.1, serve).error.frames[-1][2] == "g"
 
 
 def test_the_deadline_cuts_a_call_short(launcher):

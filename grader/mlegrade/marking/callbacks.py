@@ -5,21 +5,36 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .. import wire
+from ..sandbox.connection import CallWorker
 from .cases import Functions
 
 _LONGEST_VECTOR = 20_000
 
 
-def serve(functions: Functions, longest: int, seconds: float, callback: wire.Callback) -> wire.Return:
+def serve(
+    functions: Functions, longest: int, seconds: float, callback: wire.Callback, call_worker: CallWorker
+) -> wire.Return:
     """`longest` is the number of observations in the call under way."""
+
+    def call_students(handle: str, *args: Any) -> Any:
+        with _time_limit(0):  # the worker's own clock runs meanwhile
+            answer = call_worker(wire.Callback(handle, [wire.pack(arg) for arg in args]))
+        if answer.error or not _are_modest([value := wire.unpack(answer.value)], longest):
+            raise ValueError
+        return np.asarray(value, dtype=float)[()]  # a list times a large integer would fill the memory
+
+    def function(handle: str) -> Any:
+        return functions.get(handle) or partial(call_students, handle)
+
     try:
-        args = [wire.unpack(node, functions.__getitem__) for node in callback.args]
-        if not all(_is_modest(arg, longest) for arg in args):
+        args = [wire.unpack(node, function) for node in callback.args]
+        if not _are_modest(args, longest):
             raise ValueError
         with _time_limit(seconds):
             return wire.Return(wire.pack(functions[callback.handle](*args)))
@@ -32,18 +47,21 @@ def handle_calls(value: Any) -> Any:
     return value if callable(value) else lambda: value
 
 
-def _is_modest(arg: Any, longest: int) -> bool:
-    """Whether broadcasting it against the others can take only a little memory."""
-    if type(arg) is float or callable(arg):
-        return True
-    if isinstance(arg, int):
-        return arg.bit_length() < 32
-    shape = (len(arg),) if isinstance(arg, str | bytes) else np.shape(arg)
-    return len(shape) < 3 and max(shape, default=0) <= max(longest, 100 if len(shape) == 2 else _LONGEST_VECTOR)
+def _are_modest(args: list[Any], longest: int) -> bool:
+    """Whether broadcasting them against each other can take only a little memory."""
+    if any(isinstance(arg, int) and arg.bit_length() >= 32 for arg in args):
+        return False
+    sized = [arg for arg in args if type(arg) is not float and not callable(arg)]
+    shapes = [(len(arg),) if isinstance(arg, str | bytes) else np.shape(arg) for arg in sized]
+    dimensions = max(map(len, shapes), default=0)
+    most = max(longest, 100 if dimensions == 2 else _LONGEST_VECTOR)
+    return dimensions < 3 and all(side <= most for shape in shapes for side in shape)
 
 
 @contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
+    """Of processor time; 0 is none. A limit around this one is paused."""
+
     def expire(*_frame: object) -> None:
         raise TimeoutError
 
@@ -51,9 +69,9 @@ def _time_limit(seconds: float) -> Iterator[None]:
         yield
         return
     before = signal.signal(signal.SIGVTALRM, expire)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    remaining, _ = signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.setitimer(signal.ITIMER_VIRTUAL, remaining)
         signal.signal(signal.SIGVTALRM, before)

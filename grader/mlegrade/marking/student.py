@@ -175,7 +175,7 @@ class Student(Respondent):
         serve = None
         if self._pins or (case and case.functions):
             functions = self._pins | (case.functions if case else {})
-            serve = partial(callbacks.serve, functions, case.observations if case else 10_000, self._seconds)
+            serve = partial(callbacks.serve, functions, case.observations if case else 2_000, self._seconds)
         try:
             reply = worker.receive(seconds, serve)
             return Answer(wire.unpack(reply.value), reply.error, reply.printed, reply.printed_size, reply.changed)

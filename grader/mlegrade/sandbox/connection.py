@@ -23,11 +23,16 @@ _WALL_FACTOR = 10  # a busy machine may give a worker this small a share of a co
 _START_SECONDS = 60
 _RESIDENT_BYTES = limits.MEMORY_BYTES + 100 * limits.MB  # with the libraries; for systems that set no limit
 
-Serve = Callable[[wire.Callback], wire.Return]
+CallWorker = Callable[[wire.Callback], wire.Return]
+Serve = Callable[[wire.Callback, CallWorker], wire.Return]
 
 
 class Lost(Exception):
     """The worker is of no more use: "timeout", "crash", "MemoryError" or "garbled"."""
+
+
+class _Unwind(BaseException):
+    """Carries the end of a request out through an author's function, which must not catch it."""
 
 
 class _Clock:
@@ -39,6 +44,7 @@ class _Clock:
         self._process: Any = None
         self._cpu: float | None = None
         self._used = 0.0
+        self.turns = iter(range(limits.CALLBACKS))
         self._signals = [] if sys.platform == "win32" else [(0.5, signal.SIGUSR1), (1.0, signal.SIGUSR2)]
 
     def check(self) -> None:
@@ -107,20 +113,48 @@ class Connection:
     def receive(self, budget: float, serve: Serve | None = None) -> wire.Reply:
         """The reply to the oldest request that has none yet."""
         clock = _Clock(self._process, budget)
-        for _ in range(limits.CALLBACKS):
+        try:
+            reply = self._await(clock, serve, depth=0)
+        except _Unwind as unwound:
+            if isinstance(reply := unwound.args[0], Exception):
+                raise reply from None
+        if not isinstance(reply, wire.Reply):
+            raise Lost("garbled")
+        self._awaited += 1
+        return reply
+
+    def _await(self, clock: _Clock, serve: Serve | None, depth: int) -> wire.Reply | wire.Return:
+        """Serve the worker's calls until it answers."""
+
+        def call_worker(call: wire.Callback) -> wire.Return:
+            self._outgoing += wire.frame(call)
+            try:
+                answer = self._await(clock, serve, depth + 1)
+            except (Lost, DeadlineError) as error:
+                raise _Unwind(error) from None
+            if isinstance(answer, wire.Reply):
+                raise _Unwind(answer if answer.error and answer.error.kind == "timeout" else Lost("garbled"))
+            return answer
+
+        for _ in clock.turns:
             message = self._next_message(clock)
-            if isinstance(message, wire.Callback):
-                if self._outgoing:  # it has not read the last answer, and they would pile up here
+            if isinstance(message, wire.Reply):
+                if message.serial == self._awaited:
+                    return message
+                if not 0 < message.serial < self._awaited:  # a second answer costs no later check
                     raise Lost("garbled")
-                self._outgoing += wire.frame(serve(message) if serve else wire.Return(error="unknown"))
-            elif message.serial == self._awaited:
-                self._awaited += 1
-                return message
-            elif not 0 < message.serial < self._awaited:  # a second answer costs no later check
+            elif self._outgoing:  # it has not read our last message, and they would pile up here
                 raise Lost("garbled")
+            elif isinstance(message, wire.Return):
+                return message
+            elif serve and depth < limits.CALLBACK_DEPTH:
+                result = serve(message, call_worker)
+                self._outgoing += wire.frame(result)
+            else:
+                self._outgoing += wire.frame(wire.Return(error="the check's function cannot be called from here"))
         raise Lost("timeout")
 
-    def _next_message(self, clock: _Clock) -> wire.Reply | wire.Callback:
+    def _next_message(self, clock: _Clock) -> wire.Reply | wire.Callback | wire.Return:
         header = wire.HEADER.size
         while True:
             if len(self._incoming) >= header:

@@ -26,7 +26,7 @@ from .imports import Importer
 
 _decode_batch = msgpack.Decoder(wire.Batch).decode
 _decode_request = msgpack.Decoder(wire.Prepare | wire.Run | wire.Ask).decode
-_decode_return = msgpack.Decoder(wire.Return).decode
+_decode_turn = msgpack.Decoder(wire.Return | wire.Callback).decode
 
 site.setquit()
 warnings.simplefilter("ignore")
@@ -67,7 +67,7 @@ class Session:
         self._channel, self._scratch = channel, scratch
         self._incoming = channel.makefile("rb")
         self._printed = _Printed()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._serial = 0
         self._pins: dict[str, int] = {}
         self._stepped_over: list[wire.Raised] = []
@@ -157,17 +157,33 @@ class Session:
                 bound = inspect.signature(replaced).bind(*args, **keywords)
                 bound.apply_defaults()
                 args = bound.args
-            message = wire.frame(wire.Callback(handle, [wire.pack(arg) for arg in args[:count]]))
             with self._lock:
-                self._channel.sendall(message)
-                answer = _decode_return(self._receive())
-            if answer.error:
-                raise ValueError(answer.error)
-            return wire.unpack(answer.value)
+                return self._call_grader(handle, args[:count])
 
         remote.__name__ = handle
-        vars(remote)["is_remote"] = True
+        vars(remote)["is_remote"] = remote
         return remote
+
+    def _call_grader(self, handle: str, args: tuple[Any, ...]) -> Any:
+        lent: dict[str, Callable[..., Any]] = {}
+
+        def lend(function: Callable[..., Any]) -> wire.Handle:
+            if getattr(function, "is_remote", None) is function:  # and not a wrapper that has copied the mark
+                return wire.Handle(function.__name__)
+            lent[name := f"lent {len(lent)}"] = function
+            return wire.Handle(name)
+
+        self._channel.sendall(wire.frame(wire.Callback(handle, [wire.pack(arg, lend) for arg in args])))
+        failure: BaseException | None = None
+        while isinstance(turn := _decode_turn(self._receive()), wire.Callback):
+            try:
+                result = wire.Return(wire.pack(lent[turn.handle](*map(wire.unpack, turn.args))))
+            except BaseException as error:
+                result, failure = wire.Return(error="raised"), error
+            self._channel.sendall(wire.frame(result))
+        if turn.error:
+            raise failure or ValueError(turn.error)
+        return wire.unpack(turn.value)
 
     def _ask(self, request: wire.Ask, reply: wire.Reply) -> None:
         if request.name not in self._names:
