@@ -161,7 +161,8 @@ def test_any_text_stays_text():
 
     def markups(report):
         picture = results_json.render(report)["tests"][1]["output"]
-        return [Page(each).tags for each in (feedback.page(report, report.file), feedback.fragment(report), picture)]
+        assert {tag for tag, _ in Page(picture).tags} == {"p", "pre", "img"}
+        return [Page(each).tags for each in (feedback.page(report, report.file), feedback.fragment(report))]
 
     harmless = markups(saying("words"))
     for _ in range(40):

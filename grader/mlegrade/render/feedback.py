@@ -124,7 +124,8 @@ def _callout(text: str, kind: str = "") -> Html:
 def _code(cells: list[Cell]) -> Html | None:
     listings = [_listing(cell) for cell in cells if cell.is_code and cell.text.strip()]
     summary = element("summary", "The code that was handed in")
-    return element("details", summary, listings, class_="card", id="code") if listings else None
+    # A link to what is inside unfolds it.
+    return element("details", summary, element("div", listings, id="code"), class_="card") if listings else None
 
 
 def _listing(cell: Cell) -> Html:

@@ -74,7 +74,8 @@ def _test(outcome: Outcome) -> Results:
     if outcome.diagnosis:
         test["extra_data"]["mistake"] = outcome.diagnosis.id
     if outcome.picture and (image := pictures.image(outcome.picture)):
-        markup = join(element("pre", output), image, element("p", outcome.picture.caption))
+        blocks = (element("pre" if "\n" in block else "p", block) for block in output.split("\n\n"))  # so prose wraps
+        markup = join(blocks, image, element("p", outcome.picture.caption))
         test |= {"output": str(markup), "output_format": "html"}
     return test
 
