@@ -21,7 +21,7 @@ def pack(files: Mapping[str, bytes]) -> bytes:
 
 def tree(folder: Path, prefix: str, without: str = "") -> dict[str, bytes]:
     """A folder's files, less caches, hidden files and the subfolder named by `without`."""
-    files = {}
+    files: dict[str, bytes] = {}
     for path in folder.iterdir():
         if path.name.startswith(".") or path.name in ("__pycache__", without):
             continue
