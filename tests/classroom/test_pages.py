@@ -55,7 +55,7 @@ def test_names_are_text_and_lead_to_their_feedback(page):
 
 def test_a_students_markup_is_shown_as_text(page):
     find(page, "td:last-child a")[0].click()
-    assert f"print('{MARKUP}')" in find(page, "#code")[0].get_property("textContent")
+    assert f"print('{MARKUP}')" in find(page, "#code")[0].text
     assert MARKUP in find(page, ".evidence")[0].text
     assert page.title.endswith("<script>")
 
