@@ -159,7 +159,7 @@ FORBIDDEN = {
     "set its own limits": lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)),
     "take memory": lambda: mmap.mmap(-1, 600 * MB, access=mmap.ACCESS_COPY).close(),
     "take shared memory": lambda: mmap.mmap(-1, MB).close(),
-    "take memory as a file": lambda: os.close(os.memfd_create("memory")),
+    "take memory as a file": lambda: require(ctypes.CDLL(None).memfd_create(b"memory", 0) >= 0),
     "start many threads": start_threads,
     "hold many files": hold_files,
     "write a large file": lambda: Path("large").write_bytes(bytes(5 * MB)),

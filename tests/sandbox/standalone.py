@@ -40,7 +40,7 @@ def _link(source, destination):
     destination.parent.mkdir(parents=True, exist_ok=True)
     if source.is_dir():
         unused = shutil.ignore_patterns(
-            "site-packages", "test", "tests", "idlelib", "config-*", "typeshed", "*.opt-?.pyc"
+            "site-packages", "test", "test_*", "idlelib", "config-*", "typeshed", "*.opt-?.pyc"
         )
         shutil.copytree(source, destination, ignore=unused, copy_function=_link_file, dirs_exist_ok=True)
     else:
