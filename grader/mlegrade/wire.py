@@ -106,6 +106,7 @@ class Callback(_Message):
 
     handle: str
     args: list[Node]
+    keywords: dict[str, Node] = {}
 
 
 class Return(_Message):

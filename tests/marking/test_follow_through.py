@@ -101,3 +101,17 @@ def test_a_passed_function_that_fails_costs_only_its_own_question(grade, body, s
     report = descending(grade, body)
     assert lost(report) == {"gradient_ascent", "gradient_descent"}
     assert says in said(report, "gradient_descent")
+
+
+@pytest.mark.parametrize(
+    ("ascent", "call"),
+    [
+        ("def gradient_ascent(g, s, step, n=1):\n return 0", "g, s, -step"),
+        ("def gradient_ascent(g, s, step=0, *, n=1):\n return 0", "g, s, step=-step"),
+        ("", "g, s, n_steps=1, step_size=-step"),
+    ],
+)
+def test_a_helper_takes_the_students_defaults_or_else_the_handouts_names(grade, ascent, call):
+    descent = f"def gradient_descent(g, s, step, n):\n for _ in range(n):\n  s = gradient_ascent({call})\n return s"
+    report = grade(changed("basics", gradient_ascent=ascent, gradient_descent=descent), "basics")
+    assert lost(report) == {"gradient_ascent"}

@@ -34,10 +34,11 @@ def serve(
 
     try:
         args = [wire.unpack(node, function) for node in callback.args]
-        if not _are_modest(args, longest):
+        keywords = {name: wire.unpack(node, function) for name, node in callback.keywords.items()}
+        if not _are_modest([*args, *keywords.values()], longest):
             raise ValueError
         with _time_limit(seconds):
-            return wire.Return(wire.pack(functions[callback.handle](*args)))
+            return wire.Return(wire.pack(functions[callback.handle](*args, **keywords)))
     except Exception:  # its own message might quote the reference
         return wire.Return(error="the function that the check supplies cannot take these arguments")
 

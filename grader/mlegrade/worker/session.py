@@ -153,18 +153,16 @@ class Session:
 
     def _remote(self, handle: str, replaced: Any = None, count: int | None = None) -> Callable[..., Any]:
         def remote(*args: Any, **keywords: Any) -> Any:
-            if keywords:  # they follow the student's own names for the parameters
-                bound = inspect.signature(replaced).bind(*args, **keywords)
-                bound.apply_defaults()
-                args = bound.args
+            if count and callable(replaced) and (keywords or len(args) < count):
+                args, keywords = _in_order(replaced, args, keywords), {}
             with self._lock:
-                return self._call_grader(handle, args[:count])
+                return self._call_grader(handle, args[:count], keywords)
 
         remote.__name__ = handle
         vars(remote)["is_remote"] = remote
         return remote
 
-    def _call_grader(self, handle: str, args: tuple[Any, ...]) -> Any:
+    def _call_grader(self, handle: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         lent: dict[str, Callable[..., Any]] = {}
 
         def lend(function: Callable[..., Any]) -> wire.Handle:
@@ -173,7 +171,8 @@ class Session:
             lent[name := f"lent {len(lent)}"] = function
             return wire.Handle(name)
 
-        self._channel.sendall(wire.frame(wire.Callback(handle, [wire.pack(arg, lend) for arg in args])))
+        named = {name: wire.pack(arg, lend) for name, arg in keywords.items()}
+        self._channel.sendall(wire.frame(wire.Callback(handle, [wire.pack(arg, lend) for arg in args], named)))
         failure: BaseException | None = None
         while isinstance(turn := _decode_turn(self._receive()), wire.Callback):
             try:
@@ -237,6 +236,13 @@ class Session:
 
 def _brief(text: str) -> str:
     return wire.text(text[: limits.MESSAGE_CHARACTERS])
+
+
+def _in_order(function: Any, args: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+    """The arguments by position, going by the student's own names and defaults for the parameters."""
+    bound = inspect.signature(function).bind(*args, **keywords)
+    bound.apply_defaults()
+    return (*bound.args, *bound.kwargs.values())
 
 
 def _call(function: Any, args: list[Any]) -> Any:
