@@ -139,7 +139,9 @@ def load(folder: Path) -> Assignment:
             try:
                 msgspec.convert(question, Question)
             except msgspec.ValidationError as error:
-                raise AuthorError(f"{path}: question {name}: {error}") from None
+                misplaced = isinstance(question, dict) and question.keys() & set(Settings.__struct_fields__)
+                hint = "; move it above the first [table]" if misplaced else ""
+                raise AuthorError(f"{path}: question {name}: {error}{hint}") from None
         settings = msgspec.convert(table, Settings)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise AuthorError(f"{path}: {error}") from None

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from .errors import AuthorError, MlegradeError, UsageError
+from .errors import MlegradeError, UsageError
 
 
 class Parser(argparse.ArgumentParser):
@@ -71,7 +71,7 @@ def guarded(program: str, run: Callable[[], int]) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting more takes longer than all our arithmetic
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     try:
         status = run()
         sys.stdout.flush()
@@ -87,4 +87,4 @@ def guarded(program: str, run: Callable[[], int]) -> int:
         named = isinstance(error, OSError) and error.filename
         cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else str(error)
         print(f"{program}: {safe(cause)}", file=sys.stderr)
-        return 1 if isinstance(error, AuthorError) else 2
+        return 2

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from . import assignment as assignments
-from .errors import UsageError
+from .errors import AuthorError, UsageError
 from .grading import Grader
 from .render.text import safe
 from .results import Report
@@ -15,8 +15,12 @@ def run_list() -> int:
     from .marking.marker import Marker
 
     for folder in assignments.assignment_folders(assignments.current_course()):
-        assignment = assignments.load(folder)
-        points = Marker(assignment, hidden=True).points()
+        try:
+            assignment = assignments.load(folder)
+            points = Marker(assignment, hidden=True).points()
+        except AuthorError as error:
+            print(safe(f"{folder.name} has a fault: {error}\n"))
+            continue
         print(f"{assignment.name}: {assignment.settings.title} ({sum(points.values()):g} points)")
         for question, worth in points.items():
             print(f"  {worth:5g}  {assignment.signature(question)}")
@@ -64,10 +68,13 @@ def run_grade(
 def run_verify(names: list[str]) -> int:
     from .authoring.verify import verify
 
-    every = map(str, assignments.assignment_folders(assignments.current_course()))
     status = 0
-    for assignment in [assignments.find(name) for name in names or every]:
-        verification = verify(assignment)
+    for name in names or map(str, assignments.assignment_folders(assignments.current_course())):
+        try:
+            verification = verify(assignments.find(name))
+        except AuthorError as error:
+            status = _refuse(error)
+            continue
         print(safe(str(verification)), end="\n\n", flush=True)
         status |= bool(verification.problems)
     return status
@@ -75,16 +82,16 @@ def run_verify(names: list[str]) -> int:
 
 def run_build(name: str, out: Path) -> int:
     from .authoring import autograder, kit
-    from .authoring.verify import verify
 
-    assignment = assignments.find(name)
     if out.exists() and not out.is_dir():
         raise UsageError(f"{out} is a file, and --out takes a folder")
-    verification = verify(assignment)
-    print(safe(str(verification)))
-    if verification.problems:
+    if run_verify([name]):
         return 1
-    zips = {"autograder.zip": autograder.build(assignment), "handout.zip": kit.build(assignment, verification.points)}
+    assignment = assignments.find(name)
+    try:
+        zips = {"autograder.zip": autograder.build(assignment), "handout.zip": kit.build(assignment)}
+    except AuthorError as error:
+        return _refuse(error)
     out.mkdir(parents=True, exist_ok=True)
     for file, content in zips.items():
         (out / file).write_bytes(content)
@@ -134,3 +141,8 @@ def show(report: Report, json: bool) -> None:
 def require(path: Path) -> None:
     if not path.exists():
         raise UsageError(f"there is no file or folder {path}")
+
+
+def _refuse(error: AuthorError) -> int:
+    print(f"mlegrade: {safe(str(error))}", file=sys.stderr)
+    return 1

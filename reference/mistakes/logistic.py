@@ -158,7 +158,7 @@ MISTAKES = [
     ),
     Mistake(
         "times-for-power",
-        "You multiply by a label where the formula raises to it. In Python a power is written with two stars.",
+        "A factor is 0 for one kind of label, where it should be 1. Each whole bracket is raised to its power.",
         likelihood=scored(
             lambda y, z, p: np.prod(p * y * (1 - p) ** (1 - y)), lambda y, z, p: np.prod(p**y * (1 - p) * (1 - y))
         ),

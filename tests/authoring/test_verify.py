@@ -1,5 +1,9 @@
+import io
 import re
 import shutil
+import subprocess
+import sys
+import zipfile
 
 import pytest
 
@@ -73,7 +77,11 @@ FAULTS = {
     "the untouched waits.py passes": ("test_hidden.py", LAST, "        pass"),
     "has other inputs each time": ("test_hidden.py", "agree.mle(rng", "import numpy; agree.mle(numpy.random"),
     "is skipped": ("test_hidden.py", LAST, "        import pytest; pytest.skip()"),
-    "gets no diagnosis": ("mistakes/waits.py", "np.mean(waits)", "waits[99]"),
+    "marks mle, which it never uses": ("test_hidden.py", "agree.mle(", "agree.log_likelihood(2.0, "),
+    "forbids np.mean, which does not exist": ("assignment.toml", "builds_on", 'forbid = ["np.mean"]\nbuilds_on'),
+    "mle returns nothing": ("reference/waits.py", "return len(waits) /", "len(waits) /"),
+    "arguments by position": ("test_hidden.py", "agree.mle(", "agree.mle(waits="),
+    "gets no diagnosis: IndexError": ("mistakes/waits.py", "np.mean(waits)", "waits[99]"),
 }
 
 
@@ -93,6 +101,31 @@ def test_a_check_that_passes_only_with_its_own_seed_is_flaky(edited):
     assert "a hidden check is flaky: with the seed 5" in str(verify(flaky))
 
 
+def test_a_reference_derivative_must_be_the_slope_that_it_claims_to_be(tmp_path):
+    for part in ("assignments", "reference"):
+        shutil.copytree(ROOT / part, tmp_path / part)
+    write(
+        tmp_path,
+        {"reference/coin.py": (ROOT / "reference/coin.py").read_text().replace("theta - tails", "theta + tails")},
+    )
+    assert "gradient is not the slope of log_likelihood" in str(verify(assignment.load(tmp_path / "assignments/coin")))
+
+
+def test_a_default_argument_and_a_visible_variable_reach_the_handout(edited, tmp_path):
+    edited("reference/waits.py", "def mle(waits):", "guess = 3\ndef mle(waits, extra=0.5):")
+    edited("assignment.toml", "[questions.mle]", "[questions.guess]\n[questions.mle]")
+    edited("handout.md", "{{mle}}", "{{mle}}\n{{guess}}")
+    built = kit.build(
+        edited("test_visible.py", "@weight(15)", "@weight(1)\ndef test_guess(agree): assert agree.guess()\n@weight(15)")
+    )
+    zipfile.ZipFile(io.BytesIO(built)).extractall(tmp_path / "kit")
+    stub = (tmp_path / "kit/waits.py").read_text()
+    assert "def mle(waits, extra=0.5):" in stub
+    write(tmp_path, {"kit/waits.py": stub + "guess = 3"})
+    done = subprocess.run([sys.executable, "selfcheck.py"], cwd=tmp_path / "kit", capture_output=True, text=True)
+    assert "1 of 3 passed" in done.stdout
+
+
 def test_build_writes_nothing_for_an_assignment_that_fails(edited, tmp_path):
     edited(*FAULTS["add up to 101"])
     assert mlegrade("build", "waits", "--out", "out", cwd=tmp_path).returncode == 1
@@ -105,6 +138,7 @@ SETTINGS = {
     "not an earlier question": ('["log_likelihood"]', '["mle"]'),
     "not one of its parameters": ('"rate"', '"lam"'),
     "Expected `int`": ("seed = ", "seed = 'x' #"),
+    "move it above": ("builds_on", "points = 5\nbuilds_on"),
     "asks for mel": ("questions.mle", "questions.mel"),
 }
 
@@ -140,4 +174,4 @@ LEAKS = {
 def test_a_leak_stops_the_build(edited, leak):
     edited("assignment.toml", "seed = ", "seed = 123456 #")
     with pytest.raises(AuthorError, match=f"would give away {leak}"):
-        kit.build(edited(*LEAKS[leak]), {"log_likelihood": 60, "mle": 40})
+        kit.build(edited(*LEAKS[leak]))

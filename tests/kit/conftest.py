@@ -5,7 +5,6 @@ import pytest
 
 from mlegrade import assignment
 from mlegrade.authoring import kit
-from mlegrade.marking.marker import Marker
 from support import ROOT
 
 
@@ -15,7 +14,7 @@ def handout(tmp_path):
 
     def unpack(name="coin"):
         loaded = assignment.load(ROOT / "assignments" / name)
-        zipfile.ZipFile(io.BytesIO(kit.build(loaded, Marker(loaded, hidden=True).points()))).extractall(tmp_path / name)
+        zipfile.ZipFile(io.BytesIO(kit.build(loaded))).extractall(tmp_path / name)
         return tmp_path / name
 
     return unpack

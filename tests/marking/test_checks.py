@@ -152,6 +152,7 @@ REFUSED = {
     "def test_double(:": "line 3: SyntaxError",
     "import absent": "line 3: ModuleNotFoundError",
     "pytest.skip(allow_module_level=True)": "is skipped",
+    PASSING.replace("(1)", ""): "needs its brackets",
     PASSING + PASSING: "test_double_one is defined twice",
 }
 

@@ -56,6 +56,7 @@ SLIPS = {
     "right(r, s, w), r": "extra-values",
     "np.log(-r)": "not-finite",
     "0.5": "constant",
+    "0 * r": "always-zero",
     "right(r, 0.3, w)": "ignored-argument",
     "right(r, s, np.array([1.0, 2.0]))": "ignored-argument",
     "right(s, r, w)": "arguments-swapped",
@@ -94,6 +95,25 @@ def test_a_gradient_that_follows_a_wrong_curve_says_so(grade):
         gradient="def gradient(t, f):\n return sum(f) / t",
     )
     assert "It agrees with the slope of your own `log_likelihood`" in said(grade(work), "gradient")
+
+
+def test_a_gradient_that_is_only_imprecise_does_not_blame_its_curve(grade):
+    rounded = "def gradient(t, f):\n return round(sum(f) / t - sum(1 - f) / (1 - t), 3)"
+    assert "same mistake" not in said(grade(changed(gradient=rounded)), "gradient")
+
+
+@pytest.mark.parametrize(
+    ("slip", "hint"),
+    [
+        ("__import__('math').exp(X @ w)", "`math` takes one number"),
+        ("sum((y - X @ w) ^ 2)", "a power is written `**`"),
+        ("w @ X", "shapes do not fit"),
+        ("len(w[0])", "One number is used where an array is needed"),
+        ("w[0](y)", "a missing `*`"),
+    ],
+)
+def test_a_cryptic_error_gets_a_hint(grade, slip, hint):
+    assert hint in said(grade(changed("regression", rss=f"def rss(w, X, y):\n return {slip}"), "regression"), "rss")
 
 
 def test_pictures_come_from_visible_inputs_and_only_for_a_failed_question(grade):

@@ -68,3 +68,10 @@ def test_a_forbidden_shortcut_loses_its_question_and_says_so(grade, how):
     report = grade(changed(gradient_ascent=loop))
     assert lost(report) == {"gradient_ascent"}
     assert "not to use `scipy.optimize`" in said(report, "gradient_ascent")
+
+
+def test_a_value_that_was_left_half_made_shows_the_failure(grade):
+    climb = "t = 0.5\nfor step in (0.05, '0.05'):\n    t += step\ntheta_hat_five = t"
+    told = said(grade(changed(theta_hat_five=climb)), "theta_hat_five")
+    assert "depends on a statement that failed" in told
+    assert "t += step" in told

@@ -143,10 +143,20 @@ def _question(assignment: Assignment, name: str, points: float) -> Iterator[_Par
         about = (ast.get_docstring(node) or "").replace("\\", "\\\\").replace('"""', r"\"\"\"")
         about += "\n" * ("\n" in about)
         body = f'"""{about}"""\n' * bool(about) + "...  # your code here"
-        yield _Part("code", f"def {assignment.signature(name)}:\n{textwrap.indent(body, '    ')}")
+        yield _Part("code", f"def {name}({_parameters(assignment, node)}):\n{textwrap.indent(body, '    ')}")
     else:
         yield _Part("code", f"{name} = ...  # your answer here")
     yield _Part("check", f'check("{name}")')
+
+
+def _parameters(assignment: Assignment, function: ast.FunctionDef) -> str:
+    names, defaults = [arg.arg for arg in function.args.args], function.args.defaults
+    for at, default in enumerate(defaults, len(names) - len(defaults)):
+        if any(isinstance(node, ast.Name) for node in ast.walk(default)):
+            cause = f"students get the default of {names[at]}, so write its value out"
+            raise AuthorError(f"{assignment.reference}, line {function.lineno}: {cause}")
+        names[at] += f"={ast.unparse(default)}"
+    return ", ".join(names)
 
 
 def _comment(markdown: str) -> str:

@@ -33,8 +33,8 @@ _STAFF_ONLY = ("packaging", "pyyaml", "tomli")
 _TELLING = 20  # characters of code, below which a match could be chance
 
 
-def build(assignment: Assignment, points: dict[str, float]) -> bytes:
-    name = assignment.name
+def build(assignment: Assignment) -> bytes:
+    name, points = assignment.name, Marker(assignment, hidden=True).points()
     settings = replace(assignment.settings, seed=0)
     record = Marker(assignment, hidden=False).record()
     known = contents.Contents(name, settings, assignment.outline, assignment.other_outlines(), record)

@@ -1,14 +1,18 @@
 """Proves that an assignment's checks accept right answers and reject wrong ones."""
 
+import builtins
+import pkgutil
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from ..assignment import SETTINGS, Assignment, assignment_folders
 from ..grading import Grader
-from ..marking import values
+from ..marking import evidence, values
 from ..marking.cases import Answer, Case, Respondent
 from ..marking.checks import Check
 from ..marking.oracle import Known
@@ -36,7 +40,7 @@ class Verification:
         lines = lines if self.rows else []
         lines += [f"  FAIL  {problem}" for problem in self.problems]
         passed = (
-            f"passed. The reference and {self.right_answers} other right answers earn everything, the handout "
+            f"passed. Every right answer earns everything ({self.right_answers + 1} tried), the handout "
             f"earns nothing, and {self.diagnosed} question-and-mistake pairs are diagnosed."
         )
         name = self.assignment.name
@@ -77,11 +81,29 @@ class _Verifier:
         worth, stated = sum(points.values()), self._assignment.settings.points
         if abs(worth - stated) > 1e-3:
             yield f"{settings}: the checks' weights add up to {number(worth)}, and points is {number(stated)}"
+        for check in self._checks:
+            if check.cases and check.question not in {case.name for case in check.cases}:
+                yield f"{check.item.path}: {check.item.name} marks {check.question}, which it never uses"
+        for name, question in self._assignment.settings.questions.items():
+            unknown = filter(_is_unknown, question.forbid)
+            yield from (
+                f"{settings}: {name} forbids {each}, which does not exist; spell it in full" for each in unknown
+            )
+        yield from self._slopes()
         asked = [[case.request for case in check.cases] for check in self._checks]
         self._marker.reseed(self._assignment.settings.seed)
         for check, before in zip(self._checks, asked, strict=True):
             if before != [case.request for case in check.cases]:
                 yield f"{check.item.path}: {check.item.name} has other inputs each time; draw them from `rng`"
+
+    def _slopes(self) -> Iterator[str]:
+        right = self._oracle.right
+        for name, question in self._assignment.settings.questions.items():
+            cases = (case for check in self._checks for case in check.cases if case.name == name)
+            for case in islice(cases, bool(question.slope_of)):
+                slope = evidence.measured_slope(Respondent(right), case, question.slope_of)
+                if slope is not None and not evidence.is_slope(case, right(case).value, slope):
+                    yield f"{self._assignment.reference}: {name} is not the slope of {question.slope_of}"
 
     def _right(self) -> Iterator[str]:
         marked = {"the reference": self._mark(Respondent(self._oracle.right), *self._assignment.outline)}
@@ -92,6 +114,8 @@ class _Verifier:
             for lost in [outcome for outcome in outcomes if outcome.verdict != "passed"][:1]:
                 failure = lost.failure
                 seen = failure and (failure.message or f"got {failure.got}, expected {failure.expected}")
+                if failure and re.fullmatch(r"-?0\.0|\S+e-1\d", failure.expected):
+                    seen = f"{seen}. Near zero, give the check a `scale=`"
                 yield f"{name} earns {out_of(*total(outcomes))}. It fails “{lost.title}”: {seen}"
 
     def _handout(self) -> Iterator[str]:
@@ -141,7 +165,9 @@ class _Verifier:
                 elif others := said[at] - {id}:
                     yield f"{which} is diagnosed as {', '.join(sorted(others))}"
                 else:
-                    yield f"{which} gets no diagnosis: it only raises, or another mistake gives the same values"
+                    failure = next(each.failure for each in marked[at] if each.failure)
+                    cause = f"it gives {failure.got}, as other mistakes do" if failure.got else failure.message
+                    yield f"{which} gets no diagnosis: {cause}"
         checks = [check for check in self._checks if check.question == question]
         visible = sum(check.weight for check in checks if check.visibility == "visible")
         counts = [self._found.points[question], visible, len(checks), len(forms), caught, named]
@@ -165,6 +191,14 @@ class _Verifier:
         results: dict[Check, Result] = {}
         self._marker.mark(student, results, questions)
         return [result.outcome for result in results.values()]
+
+
+def _is_unknown(name: str) -> bool:
+    try:
+        pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError):
+        return not hasattr(builtins, name)
+    return False
 
 
 def _loses(outcomes: list[Outcome]) -> bool:

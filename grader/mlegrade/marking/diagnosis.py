@@ -42,7 +42,7 @@ class Diagnoser:
             _Guess(Diagnosis(known.id, known.sentence), partial(oracle.wrong, known))
             for known in oracle.mistakes(question)
         ]
-        self._general = list(self._misuses()) if first_cases else []
+        self._general = list(self._misuses()) if first_cases and parameters else []
         self._altered: dict[tuple[object, bytes], Case] = {}
 
     def diagnose(self, student: Respondent, cases: list[Case]) -> Diagnosis | None:

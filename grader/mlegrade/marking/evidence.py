@@ -54,27 +54,40 @@ def entries_off(case: Case, got: Any, expected: Any) -> str:
         return ""
     off = np.flatnonzero(~(abs(found - right) <= case.tolerance * max(abs(right).max(), case.scale)))
     if len(off) == right.size:
-        return f"All {right.size:,} components are off."
+        return "Every component is off."
     listed = ", ".join(f"[{index}]" for index in off[:8]) + ", ..." * (len(off) > 8)
     return f"{'Component' if len(off) == 1 else 'Components'} {listed} {'is' if len(off) == 1 else 'are'} off."
 
 
-def own_slope(student: Respondent, case: Case, got: Any, curve: str) -> str:
-    """Whether a derivative is at least the slope of the student's own curve, along the first argument."""
-    start = case.args()[0]
-    if np.size(start) > 20 or values.form(got) != values.form(start):
+def own_slope(student: Respondent, case: Case, got: Any, expected: Any, curve: str) -> str:
+    """Whether a wrong derivative is at least the slope of the student's own curve."""
+    slope = measured_slope(student, case, curve)
+    if slope is None or values.form(got) != values.form(slope):
         return ""
+    if not is_slope(case, got, slope):
+        about = values.show(np.array([float(f"{each:.4g}") for each in slope.flat]).squeeze())
+        return f"It does not agree with the slope of your own `{curve}`, which is about {about} here."
+    same = f"It agrees with the slope of your own `{curve}`, so the same mistake is in both."
+    return "" if values.agrees(slope, expected, 1e-2, case.scale) else same
+
+
+def measured_slope(student: Respondent, case: Case, curve: str) -> values.Numbers | None:
+    """Of the function `curve` at this call's arguments, along the first of them."""
+    start = next(iter(case.args()), None)
+    if values.numbers(start) is None or np.size(start) > 20:  # type: ignore[arg-type]
+        return None
     steps = list(_steps(start))
     base = Case(curve, case.nodes, case.functions)
     cases = [base.with_arg(0, _with_entry(start, at, x + side * step)) for at, x, step in steps for side in (1, -1)]
     heights = _table(student.explore(cases) or [], 1).ravel()
     if not heights.size or not np.isfinite(heights).all():
-        return ""
-    slope = ((heights[::2] - heights[1::2]) / [2 * step for _, _, step in steps]).squeeze()
-    if values.agrees(got, slope, 1e-4, case.scale):
-        return f"It agrees with the slope of your own `{curve}`, so the same mistake is in both."
-    measured = values.show(np.array([float(f"{each:.4g}") for each in slope.flat]).squeeze())
-    return f"It does not agree with the slope of your own `{curve}`, which is about {measured} here."
+        return None
+    slope: values.Numbers = (heights[::2] - heights[1::2]) / [2 * step for _, _, step in steps]
+    return slope.squeeze()
+
+
+def is_slope(case: Case, value: Any, slope: values.Numbers) -> bool:
+    return values.agrees(value, slope, 1e-4, max(case.scale, 1e-3))
 
 
 def _steps(start: Any) -> Iterator[tuple[int, float, float]]:

@@ -1,12 +1,33 @@
 """An error in the student's terms: their cell and line, their own frames, and the first cause."""
 
+import re
+
 from ..assignment import Assignment
 from ..submission.statements import Broken, Statement
 from ..submission.work import Work
 from ..wire import Raised
+from .cases import STOPS, Case
 
 _FLOOD = 100_000  # characters
 _USUAL_IMPORTS = {"np": "import numpy as np", "numpy": "import numpy", "math": "import math", "scipy": "import scipy"}
+# What Python's and NumPy's less helpful messages usually mean for a beginner.
+_HINTS = {
+    r"only (0-dimensional|size-1|length-1) arrays|not (list|numpy\.ndarray)$": (
+        "A whole array is used where one number is needed. `math` takes one number; `np.log` and `np.exp` take arrays."
+    ),
+    r"for \^|bitwise_xor": "In Python a power is written `**`, not `^`.",
+    r"matmul:|not aligned|could not be broadcast": "The arrays' shapes do not fit. Print each `.shape`, and look for a "
+    "missing `.T`, a product in the wrong order, or `*` for `@`.",
+    r"has no len\(\)|len\(\) of unsized|'(float|int|numpy\.float64)' object is not (iterable|subscriptable)": (
+        "One number is used where an array is needed. Check the order of the arguments."
+    ),
+    r"'(float|int|numpy\.\w+)' object is not callable": "A value is followed by `(`. Look for a missing `*`, or a "
+    "variable that has a function's name.",
+    r"truth value of an array": "An `if` or `while` is given a whole array. Test one entry at a time.",
+    r"'NoneType'": "Something is None. Look for a function that does not `return` its result.",
+    r"math domain error|expected a (positive|nonnegative) input": "That is a log of 0 or less, or a negative root.",
+    r"^(matplotlib|seaborn|pylab) is not available": "Plots belong outside your answers, in cells of their own.",
+}
 _ECHOES = ("NameError", "ImportError", "AttributeError")
 
 
@@ -21,8 +42,15 @@ class Explainer:
             return f"The statement that defines `{question}` failed.\n{self._trace(self.failed[definition])}"
         return self._work.obstacle(question) or self._first_cause(question, set()) * (definition is None)
 
-    def error(self, name: str, error: Raised, printed_size: int) -> str:
-        signature = self._assignment.signature(name)
+    def unfinished_step(self, name: str) -> str:
+        """A failure that may have left a value half made."""
+        for statement, error in self.failed.items():
+            if statement.names & self._work.uses(name):
+                return f"`{name}` depends on a statement that failed.\n{self._trace(error)}"
+        return ""
+
+    def error(self, case: Case, error: Raised, printed_size: int) -> str:
+        name, signature = case.name, self._assignment.signature(case.name)
         match error.kind:
             case "missing":
                 return self._first_cause(name, set()) or f"There is no `{name}`. Define `{signature}`."
@@ -31,14 +59,16 @@ class Explainer:
                 quoted = f"\n{self._work.quote(where.label, where.line)}" if where else ""
                 return f"`{name}` should be a function, but it ends up as a {error.message}. Use another name.{quoted}"
             case "signature":
-                return f"The checks call `{signature}`, but yours is `{name}{error.message}`."
+                passed = ", ".join((self._assignment.outline[name] or [])[: len(case.nodes or [])])
+                return f"The checks call `{name}({passed})`, but yours is `{name}{error.message}`."
             case "oversized":
                 return f"What `{name}` gave back is {error.message}, far more than the answer needs."
             case "NotImplementedError":
                 return f"`{name}` reaches a part that is not written yet.\n{self._frames(error)}"
             case "timeout" if printed_size > _FLOOD:
                 return f"`{name}` prints without end, so it was stopped. Look for a loop that never ends."
-        return f"`{name}` did not finish.\n{self._trace(error)}"
+        ending = "did not finish" if error.kind in STOPS else "stops with an error"
+        return f"`{name}` {ending}.\n{self._trace(error)}"
 
     def _trace(self, error: Raised, seen: set[str] | None = None) -> str:
         lines = [self._frames(error), self._cause(error)]
@@ -86,7 +116,8 @@ class Explainer:
             case "EOFError":
                 return "EOFError: it waits for `input()`, but nobody is there to type. Use the arguments."
         message = "\n".join(error.message.split("\n")[:2])[:400]
-        return f"{error.kind[:100]}: {message}".removesuffix(": ")
+        hint = next((f"\n{hint}" for pattern, hint in _HINTS.items() if re.search(pattern, message)), "")
+        return f"{error.kind[:100]}: {message}".removesuffix(": ") + hint
 
 
 def label_of(filename: str) -> str:

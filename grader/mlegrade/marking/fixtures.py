@@ -34,13 +34,18 @@ class Calls:
         self.saw_values = False  # if not, the check's course depends only on which cases agree
         self._functions: Functions = {}
 
-    def agree(self, name: str) -> Callable[..., None]:
-        def agree(*args: Any, scale: float = 0, tolerance: float = values.TOLERANCE, form_only: bool = False) -> None:
+    def agree(self, name: str) -> Callable[..., bool]:
+        def agree(
+            *args: Any, scale: float = 0, tolerance: float = values.TOLERANCE, form_only: bool = False, **named: Any
+        ) -> bool:
+            if named:
+                raise AuthorError(f"pass {name}'s arguments by position, as students may rename them")
             case = self._case(name, args if self._parameters(name) is not None or args else None)
             case.scale, case.tolerance, case.form_only = float(scale), tolerance, form_only
             expected, answer = self._expected(case), self._ask(case)
             if not case.accepts(answer, expected):
                 raise _mismatch(Mismatch, case, answer)
+            return True  # so that it may follow `assert`
 
         return agree
 
@@ -82,6 +87,8 @@ class Calls:
         right = self._oracle.right(case)
         if right.error:
             raise ValueError(f"the reference's {case.name} raised {right.error.kind}: {right.error.message}")
+        if right.value is None:
+            raise ValueError(f"the reference's {case.name} returns nothing")
         return right.value
 
     def _ask(self, case: Case) -> Answer:

@@ -147,5 +147,5 @@ def _fingerprints(source: int, case: Case) -> Iterator[str]:
 
     args = [wire.unpack(node, str) for node in case.nodes or []]
     for digits in (17, 8):
-        spelt = f"{digits} {source} {case.name} {case.form_only} {spell(args, digits)}"
+        spelt = f"{digits} {source} {case.name} {case.form_only} {case.nodes is None} {spell(args, digits)}"
         yield hashlib.sha256(spelt.encode()).hexdigest()[:12]

@@ -96,6 +96,12 @@ def of_form(points: list[Point]) -> Diagnosis | None:
         if throughout(lambda point, _: _spells(point.answer.printed, point.expected)):
             return Diagnosis("printed", "Your function prints the right value and gives back None. `return` it.")
         return Diagnosis("no-return", "Your function gives back None. End it with `return` and the result.")
+    if len(wrong) > 2 and _pairs(points) and not any(pair.got.any() for pair in _pairs(points)):
+        return Diagnosis(
+            "always-zero",
+            "Your function gives 0 for every input that was tried. Look for a product that starts at 0 or has a "
+            "factor that is 0, a total that is never updated, or a division with `//`.",
+        )
     if throughout(lambda point, got: isinstance(got, str) and _spells(got, point.expected)):
         return Diagnosis("text", "Your result is text that shows the right value. Give the value itself.")
     for axis in (0, -1):
@@ -185,10 +191,11 @@ def of_dependence(points: dict[Case, Point], probes: list[Probe], parameters: li
         )
     if any(pair.got.shape != pair.right.shape for pair in pairs.values()):
         return None
-    for name, part, measure in [
+    measures: list[tuple[str, str, Callable[[_Pair], Numbers]]] = [
         ("term", "difference between", lambda pair: pair.got - pair.right),
         ("factor", "ratio of", lambda pair: pair.got / pair.right if pair.got.all() else pair.right),
-    ]:
+    ]
+    for name, part, measure in measures:
         fine = unmoved(measure, 1e-7)
         by_size = {pair.point.case.observations: measure(pair) for pair in pairs.values()}
         if fine and all(values.agrees(measure(each), by_size[each.point.case.observations]) for each in pairs.values()):

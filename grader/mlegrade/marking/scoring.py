@@ -70,7 +70,8 @@ class Scorer:
             failure.got = values.show(answer.value)
             failure.expected = forms[1] if case.form_only else values.show(expected)
             if forms[0] != forms[1]:
-                failure.message = f"`{case.name}` should give {forms[1]}, and yours gives {forms[0]}."
+                wanted = f"`{case.name}` should give {forms[1]}, and yours gives {forms[0]}."
+                failure.message = f"{wanted} {failure.message}".strip()
         return failure
 
 

@@ -1,6 +1,7 @@
 """A student's work behind a worker: loads it, asks it, stops it, and starts it again."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -9,6 +10,7 @@ import msgspec
 
 from .. import wire
 from ..assignment import Assignment
+from ..errors import SandboxError
 from ..sandbox.connection import Connection, Lost
 from ..sandbox.selftest import Sandbox
 from ..submission.statements import Statement
@@ -39,7 +41,7 @@ class Student(Respondent):
         self._explainer = Explainer(self._assignment, self._work)
         self._skipped: dict[Statement, wire.Raised] = {}
         self._culprits: dict[str, Answer] = {}  # each function that was stopped, and how
-        self._slowest: dict[str, float] = {}
+        self._durations: dict[str, list[float]] = defaultdict(list)
         self._patience = 1
 
     def close(self) -> None:
@@ -60,7 +62,8 @@ class Student(Respondent):
         return self._answers[case.request]
 
     def explore(self, cases: Sequence[Case]) -> list[Answer] | None:
-        risky = any(self._culprit([name]) or self._slowest.get(name, 0) > _EXPLORING for name in _names(cases))
+        names = {case.name for case in cases}
+        risky = self._culprit(names) or any(min(self._durations[name], default=0) > _BRIEF for name in names)
         if any(map(self._was_stopped, cases)) or (risky and any(case.request not in self._answers for case in cases)):
             return None
         return None if self._ask(cases, for_marks=False) else [self._answers[case.request] for case in cases]
@@ -72,7 +75,9 @@ class Student(Respondent):
         return self._work.shortcut(question, self._assignment.settings.questions[question].forbid)
 
     def explain(self, case: Case, answer: Answer) -> str:
-        return self._explainer.error(case.name, answer.error, answer.printed_size) if answer.error else ""
+        if answer.error:
+            return self._explainer.error(case, answer.error, answer.printed_size)
+        return self._explainer.unfinished_step(case.name)
 
     def relies_on(self, question: str) -> list[str]:
         used = self._work.uses(question)
@@ -118,7 +123,7 @@ class Student(Respondent):
         worker = self._worker or self._start()
         worker.send(list(fresh))
         for request, case in fresh.items():
-            earlier, slowest = self._culprit([case.name]), self._slowest.get(case.name, 0.0)
+            earlier, slowest = self._culprit([case.name]), max(self._durations[case.name], default=0)
             brief = 3 * slowest + (_BRIEF if for_marks else _EXPLORING)
             started = time.monotonic()
             answer = self._receive(worker, self._seconds if for_marks and not earlier else brief, case)
@@ -127,7 +132,7 @@ class Student(Respondent):
                 if for_marks:
                     self._answers[request] = self._note_stop(answer, earlier, case.name)
                 return True
-            self._slowest[case.name] = max(slowest, time.monotonic() - started)
+            self._durations[case.name].append(time.monotonic() - started)
             self._answers[request] = answer
         return False
 
@@ -143,7 +148,8 @@ class Student(Respondent):
             worker = self._worker = Connection(launcher, bool(protections), work.files, work.warm, self._deadline)
             steps = [step for step in work.steps if step not in self._skipped]
             worker.send([prepare, *(wire.encode(wire.Run(step.code)) for step in steps)])
-            worker.receive(self._seconds * _MORE_TIME)
+            if failure := self._receive(worker, self._seconds * _MORE_TIME, None).error:
+                raise SandboxError(f"the process that runs student code could not be set up ({failure.kind})")
             self._explainer.failed = dict(self._skipped)
             if all(self._run(worker, step) for step in steps):
                 return worker
@@ -204,7 +210,3 @@ class Student(Respondent):
 
     def _was_stopped(self, case: Case) -> bool:
         return case.request in self._answers and self._answers[case.request].stopped
-
-
-def _names(cases: Sequence[Case]) -> set[str]:
-    return {case.name for case in cases}

@@ -48,10 +48,10 @@ class Suite:
         for file in files:
             if not file.is_file():
                 raise AuthorError(f"{file}: the file is missing")
-            for name, count in Counter(re.findall(rb"(?m)^def (test\w*)", file.read_bytes())).most_common(1):
-                if count > 1:
-                    raise AuthorError(f"{file}: {name.decode()} is defined twice, so the first would vanish")
-        self.checks = checks.from_items(assignment, self._collect(files))
+        items = self._collect(files)
+        for file in files:
+            _refuse_vanished(file, {item.originalname for item in items if item.path.name == file.name})
+        self.checks = checks.from_items(assignment, items)
         self.rehearse(assignment.settings.seed)
 
     def rehearse(self, seed: int) -> None:
@@ -122,6 +122,14 @@ class Suite:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.skipped:
             self._faults.append(f"{self._assignment.folder / report.nodeid}: it is skipped, so its checks would vanish")
+
+
+def _refuse_vanished(file: Path, collected: set[str]) -> None:
+    for name, count in Counter(re.findall(r"(?m)^def (test\w*)", file.read_text("utf-8", "replace"))).items():
+        if count > 1:
+            raise AuthorError(f"{file}: {name} is defined twice, so the first would vanish")
+        if name not in collected:
+            raise AuthorError(f"{file}: {name} is not collected; each decorator needs its brackets, as in @weight(5)")
 
 
 def _fault(check: Check, error: BaseException) -> str:

@@ -44,10 +44,11 @@ class Tutor:
             first.outcome.picture = self._sweep.picture(student)
         if first.wrong and first.outcome.failure and not first.wrong[1].error and self._settings.slope_of:
             case, answer = first.wrong
+            expected = self._oracle.right(case).value
             remarks = [
                 first.outcome.failure.message,
-                evidence.entries_off(case, answer.value, self._oracle.right(case).value),
-                evidence.own_slope(student, case, answer.value, self._settings.slope_of),
+                evidence.entries_off(case, answer.value, expected),
+                evidence.own_slope(student, case, answer.value, expected, self._settings.slope_of),
             ]
             first.outcome.failure.message = " ".join(filter(None, remarks))
 

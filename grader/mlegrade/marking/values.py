@@ -67,6 +67,8 @@ def form(value: Any) -> str:
         return repr(value).strip("<>")
     if isinstance(value, complex | np.ndarray):
         return "a complex value"
+    if isinstance(value, list | tuple) and any(isinstance(item, str) for item in value):
+        return "a list of text"
     return "text" if isinstance(value, str) else f"a {type(value).__name__}"
 
 
