@@ -88,9 +88,7 @@ class Course:
             case "offset":
                 gap = stated if "above" in diagnosis.sentence else -stated
                 return all(agrees(got(case), right(case) + gap, 1e-4, abs(gap)) for case in cases)
-            case "always-zero":
-                return not any(np.any(got(case)) for case in cases)
-            case "constant":  # which speaks only of the inputs that were tried
+            case "constant" | "always-zero":  # which speak only of the inputs that were tried
                 tried = next(check.cases for check in self.marker.suite.checks if check.question == cases[0].name)
                 return all(np.all(got(case) == got(tried[0]).flat[0]) for case in tried)
             case "argument-inverted":
