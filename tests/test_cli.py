@@ -43,6 +43,12 @@ def test_grade_prints_results_json_and_exits_0_whatever_the_score(work):
     assert {(each["question"], each["mistake"]) for each in failed} == {("log_likelihood", "negated")}
 
 
+def test_json_may_be_printed_and_written_too(work):
+    done = mlegrade("grade", "coin", "right.ipynb", "--json", "--out", "out", cwd=work)
+    assert json.loads(done.stdout)["score"] == 100
+    assert done.stdout == (work / "out/right/results.json").read_text("utf-8")
+
+
 def test_grade_exits_1_where_staff_must_look(work):
     done = mlegrade("grade", "coin", "empty.py", cwd=work)
     assert done.returncode == 1

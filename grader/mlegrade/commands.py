@@ -1,6 +1,7 @@
 """What each subcommand does. Each gives its exit status."""
 
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Literal
 
@@ -51,8 +52,8 @@ def run_grade(
     is_one = len(paths) == 1 and (one or not (paths[0].is_dir() or paths[0].suffix.lower() == ".zip"))
     if json and not is_one:
         raise UsageError("--json prints one submission's result; add --one, or use --out for a class")
-    if json and (out or roster or adjustments):
-        raise UsageError("--json only prints; --out writes the same results.json to a folder")
+    if json and (roster or (adjustments and not out)):
+        raise UsageError("--json prints one submission's result; --roster and --adjustments are for a run with --out")
     policy: Literal["off", "required"] = "off" if unconfined else "required"
     if is_one and not (out or roster or adjustments):
         report = grade_one(Grader(assignment, policy=policy), paths[0])
@@ -60,9 +61,14 @@ def run_grade(
         return 0 if report.status == "graded" else 1
     from .classroom.run import grade_class
 
-    return grade_class(
-        assignment, paths, one=one, out=out, jobs=jobs, policy=policy, roster=roster, adjustments=adjustments
-    )
+    with redirect_stdout(sys.stderr if json else sys.stdout):
+        rows = grade_class(
+            assignment, paths, one=one, out=out, jobs=jobs, policy=policy, roster=roster, adjustments=adjustments
+        )
+    if json and out:
+        handed_in = next(row for row in rows if row.status != "missing")
+        sys.stdout.buffer.write((out / handed_in.folder / "results.json").read_bytes())
+    return int(any(row.score is None and row.status != "missing" for row in rows))
 
 
 def run_verify(names: list[str]) -> int:

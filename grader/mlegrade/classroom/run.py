@@ -40,8 +40,7 @@ def grade_class(
     policy: "Policy",
     roster: Path | None,
     adjustments: Path | None,
-) -> int:
-    """The exit status: 1 if something that was handed in has no mark."""
+) -> list[Row]:
     _check_usage(paths, out)
     with store.opened(out) as kept:
         if (earlier := kept.get("run", "assignment")) not in (None, os.fsencode(assignment.name)):
@@ -97,7 +96,7 @@ def grade_class(
     if not out:
         console.marks(rows)
     console.summary(rows, reused, out, list(files))
-    return int(any(row.score is None and row.status != "missing" for row in rows))
+    return rows
 
 
 def _check_usage(paths: list[Path], out: Path | None) -> None:
