@@ -118,6 +118,14 @@ SCRATCH_WORK = {
     "endless_scratch_cell": Mishap(cells("while True:\n    print(mle(np.ones(3)))")),
     "training": Mishap(cells("best = gradient_ascent(parse_flips('HT'), 0.1, 1e-9, 10**10)")),
     "plots_in_a_needed_loop": Mishap(cells(theta_hat_five=_DRAWN_ASCENT)),
+    "plots_in_an_answer": Mishap(
+        cells(
+            before=["import matplotlib.pyplot as plt"],
+            gradient_ascent=CELLS["gradient_ascent"].replace(
+                "    return", "        plt.plot(theta)\n    plt.show()\n    return"
+            ),
+        )
+    ),
     "self_check_cells": Mishap(cells("check('mle')", "check_saved()", before=["from selfcheck import *"])),
     "main_block": Mishap({"coin.py": f"{MODULE}\nif __name__ == '__main__':\n    mle = mle(np.ones(2))".encode()}),
     "scratch_syntax_error": Mishap(cells("x = (1 +"), says=("cell 11, line 1", "skipped")),
@@ -129,6 +137,8 @@ SCRATCH_WORK = {
 BROKEN_ANSWERS = {
     "missing_colon": loses_curve(CURVE.replace("):", ")"), "cell 6, line 1", "expected ':'"),
     "open_bracket": loses_curve(curve("return -(theta"), "coin.py, line 23", "never closed", form=module),
+    "pasted_spaces": loses_curve(CURVE.replace("    ", "\xa0" * 4), "cell 6, line 2", "pasted text"),
+    "pasted_minus": loses_curve(CURVE.replace("-k", "−k"), "cell 6, line 3", "pasted text"),
     "open_docstring": loses_curve(curve('"""Bend.\nreturn 0'), "coin.py, line 23", "unterminated", form=module),
     "uneven_indent": loses_curve(CURVE.replace("    return", "  return"), "line 24", "IndentationError", form=module),
     "indented_def": loses_curve(" " + CURVE, "coin.py, line 22", "IndentationError", form=module),
@@ -145,6 +155,7 @@ BROKEN_ANSWERS = {
     "too_few_parameters": loses_curve(CURVE.replace("theta, flips", "theta"), "second_derivative(theta, flips)"),
     "removed_alias": loses_curve(curve("return np.float(theta)"), "cell 6, line 2", "no attribute 'float'"),
     "package_not_allowed": loses_curve("import pandas as pd\n" + curve("return pd.NA"), "pandas is not available"),
+    "plotting_imported_in_the_answer": loses_curve(curve("import matplotlib\nreturn 1"), "matplotlib is not available"),
     "import_in_the_answer": loses_curve(curve("import pytest"), "pytest is not available"),
 }
 
@@ -156,6 +167,10 @@ MISSING_ANSWERS = {
     "misspelt": loses_curve(CURVE.replace("derivative", "derivitive"), "second_derivitive", "cell 6, line 1"),
     "camel_case": loses_curve(CURVE.replace("second_d", "SecondD"), "SecondDerivative", "cell 6, line 1"),
     "nested": loses_curve("def main():\n " + CURVE.replace("\n", "\n "), "inside `main`", "cell 6, line 2"),
+    "pasted_into_the_stub": loses_curve(curve(CURVE), "second `def second_derivative`", "cell 6, line 2"),
+    "compared": Mishap(
+        cells(theta_hat_fifty="theta_hat_fifty == 0.58"), "theta_hat_fifty", ("cell 10, line 1", "one `=`")
+    ),
     "commented_out": loses_curve("# " + CURVE.replace("\n", "\n# "), "commented out", "cell 6, line 1"),
     "in_markdown": Mishap(edited(_with_markdown_answer), "second_derivative", ("cell 6, a Markdown",)),
 }
@@ -181,6 +196,11 @@ NAMES = {
         cells("sum = 0", second_derivative=curve("return sum(flips)")),
         "second_derivative",
         ("use `sum`", "cell 11, line 1"),
+    ),
+    "helper_hidden": Mishap(
+        cells(_HEADS, "for flip in 'HT':\n    heads = 0\nheads += 1", second_derivative=curve(_FORMULA)),
+        "second_derivative",
+        ("use `heads`", "cell 12, line 2: heads = 0"),
     ),
     "shadowed_locally": Mishap(cells("def show(mle):\n    gradient = mle\n[likelihood for likelihood in 'ab']")),
     "wrapped": Mishap(cells("def logged(f):\n    return lambda *args: f(*args)\nmle = logged(mle)")),

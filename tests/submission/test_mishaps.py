@@ -47,6 +47,8 @@ def test_marks_and_message(name, report):
         ("two_attempts", True),
         ("stub_below", True),
         ("name_reused", True),
+        ("built_in_hidden", True),
+        ("helper_hidden", True),
         ("long_night", False),
         ("cluttered_zip", False),
         ("untouched_notebook_too", False),

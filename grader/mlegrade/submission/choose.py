@@ -57,10 +57,8 @@ def choose(files: Files, assignment: Assignment, only: str = "") -> Work:
             f"Several files were worked on. {best.main.path} was graded and not {', '.join(rivals[:5])}, as {_RULE}."
         )
     best.attention += [f"Not graded: {refusal}" for refusal in damaged[:5]]
-    best.notes = [*best.attention, *best.remarks()]
-    # In a live notebook such an answer may well have worked.
-    lost = [name for name in assignment.outline if best.main.replaced(name) and best.obstacle(name)]
-    best.attention += [f"Later code takes the name of the answer `{name}`." for name in lost]
+    best.notes += best.attention
+    best.add_remarks()
     return best
 
 

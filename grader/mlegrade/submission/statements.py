@@ -22,6 +22,7 @@ _BLOCK = re.compile(r"(?:(?:def|class)\s|@)")
 _NAMED = re.compile(r"^(?:[ \t]*(?i:def|class)[ \t]+(\w+)|(\w+)[ \t]*(?:=(?!=)|\(.*\):))", re.MULTILINE)
 _UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF|EOF while")
 _ESCAPED_FROM_FUNCTION = re.compile("outside function|unexpected indent|unindent")
+_PASTED = re.compile("invalid (non-printable )?character")
 _PATIENCE = 200  # errors in one cell after which only definitions are looked for
 _REREADINGS = 20  # how many times over a broken cell may be parsed in search of the end of a string or bracket
 _DEEPEST_MAGIC = 5
@@ -106,11 +107,11 @@ def _pieces(label: str, text: str, first_line: int, depth: int) -> Iterator[Piec
             continue
         if first_line + offset > 1:
             ast.increment_lineno(tree, first_line + offset - 1)
-        has_magics = "%" in part or "get_ipython" in part
+        has_magics, has_plots = "%" in part or "get_ipython" in part, bool(plots.MENTION.search(part))
         for node, in_main in _flatten(tree.body, False):
             magic = magics.recognise(node.value) if isinstance(node, ast.Expr) else None
             if not magic:
-                yield _statement(label, node, in_main, has_magics)
+                yield _statement(label, node, in_main, has_magics, has_plots)
             elif magic.written_module:
                 yield Written(magic.written_module, magic.body or "")
             elif depth < _DEEPEST_MAGIC:
@@ -121,16 +122,19 @@ def _broken(label: str, text: str, shift: int, error: SyntaxError) -> Broken:
     named = _NAMED.findall(text)
     line = shift + min(error.lineno or 1, text.rstrip().count("\n") + 1)
     cause = re.sub(r"(?<=line )\d{1,7}", lambda number: str(int(number[0]) + shift), error.msg)
+    if _PASTED.match(cause):
+        cause += "; it comes with pasted text, so type that line and its indentation again"
     names = frozenset(defined or assigned for defined, assigned in named)
     return Broken(label, line, f"{type(error).__name__}: {cause}", names, any(defined for defined, _ in named))
 
 
-def _statement(label: str, node: ast.stmt, in_main: bool, has_magics: bool) -> Piece:
+def _statement(label: str, node: ast.stmt, in_main: bool, has_magics: bool, has_plots: bool) -> Piece:
     names = frozenset([node.name] if isinstance(node, ast.FunctionDef | ast.ClassDef) else [])
     try:
         if has_magics:
             node = magics.Inliner().visit(node)
-        plots.step_over(node)
+        if has_plots:
+            plots.step_over(node)
         statement = Statement(label, node, effects.of(node), in_main)
         statement.code  # noqa: B018 - some errors show only when compiling
     except SyntaxError as error:

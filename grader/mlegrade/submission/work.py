@@ -7,10 +7,9 @@ from functools import cached_property
 from posixpath import dirname
 
 from ..assignment import Outline
-from . import slicing
+from . import slicing, slips
 from .files import Files
-from .library import BUILTINS
-from .source import Source, exports, is_stub, place, reuses
+from .source import Source, is_stub, place
 from .statements import Broken, Statement
 
 # Worth importing once, in the template. A fixed list, as no student may choose what a template runs.
@@ -67,30 +66,30 @@ class Work:
         piece = self.definition(name)
         if isinstance(piece, Broken):
             return f"Python cannot read `{name}`.\n{self.quote(piece.label, piece.line)}\n{piece.cause}"
-        if piece is self.main.last(name) and (replaced := self.main.replaced(name)):
+        if piece is self.main.last(name) and (replaced := slips.replaced(self.main, name)):
             return replaced
         if piece and not is_stub(piece):
-            return ""
-        return self.main.misplaced(name, self._outline) or ("Not attempted." if piece else "")
+            return slips.inside_itself(self.main, name)
+        return slips.misplaced(self.main, name, self._outline) or ("Not attempted." if piece else "")
 
     def quote(self, label: str, line: int) -> str:
         return max((source.quote(label, line) for source in self._sources), key=len)
 
-    def remarks(self) -> Iterator[str]:
-        """What the student should know about the file, whatever the marks."""
-        unanswered = [self.main.last(name) for name in self._outline if not self.main.has_answer(name)]
-        scratch = [each for each in self.main.broken if each not in unanswered]  # those are told with their question
+    def add_remarks(self) -> None:
+        """Note what the student should know about the file, whatever the marks, and what staff should."""
+        main, outline = self.main, self._outline
+        unanswered = [main.last(name) for name in outline if not main.has_answer(name)]
+        scratch = [each for each in main.broken if each not in unanswered]  # those are told with their question
         for broken in list({each.label: each for each in scratch[::-1]}.values())[::-1][:5]:
-            yield f"Python cannot read {place(broken.label, broken.line)}, so it was skipped ({broken.cause})."
-        for name in self._outline:
-            pieces = self.main.definitions.get(name, [])
-            versions = [each for each in pieces if isinstance(each, Statement) and _is_def(each) and not is_stub(each)]
-            if len(versions) > 1 and versions[-1] is self.main.last_sound(name):
-                earlier, last = (place(each.label, each.line) for each in versions[-2:])
-                yield f"`{name}` is defined at {earlier} and again at {last}. The last one counts."
-        for name, statement in self._hidden_names().items():
-            quoted = self.quote(statement.label, statement.line)
-            yield f"Your answers use `{name}`, but this gives that name to something else. Use another.\n{quoted}"
+            where = place(broken.label, broken.line)
+            self.notes.append(f"Python cannot read {where}, so it was skipped ({broken.cause}).")
+        self.notes += filter(None, (slips.defined_twice(main, name) for name in outline))
+        needed = {*outline, *(used for name in outline for used in self.uses(name))}
+        hidden = dict(slips.hidden(main, outline, filter(None, map(main.last_sound, needed))))
+        self.notes += hidden.values()
+        # In a live notebook such an answer may well have worked.
+        taken = [*(name for name in outline if slips.replaced(main, name) and self.obstacle(name)), *hidden]
+        self.attention += [f"Other code takes the name `{name}`, which may have cost marks." for name in taken]
 
     def uses(self, name: str) -> set[str]:
         """The names that an answer may depend on, directly or not."""
@@ -110,26 +109,13 @@ class Work:
             for name in forbidden:
                 if f"*{name}" in imports:
                     unbound = effects.reads - source.definitions.keys()
-                    used |= {name} if unbound & set(exports(name)) else set()
+                    used |= {name} if unbound & set(slips.exports(name)) else set()
                 if any(each == name or each.startswith(f"{name}.") for each in used):
                     return (
                         f"This question asks you not to use `{name}`, and the code at "
                         f"{place(statement.label, statement.line)} does. Write these steps yourself."
                     )
         return ""
-
-    def _hidden_names(self) -> dict[str, Statement]:
-        """The modules and built-in functions that answers use, and that end up assigned to, as by `sum = 0`."""
-        answers = filter(None, map(self.main.last_sound, self._outline))
-        used = [each for answer in answers if _is_def(answer) for each in answer.effects.shared]
-        names = {each.owner for each in used if each.called} & BUILTINS
-        names |= {each.owner for each in used} & self.main.imports.keys()
-        last = {name: self.main.last_sound(name) for name in sorted(map(str, names))}
-        return {
-            name: each
-            for name, each in last.items()
-            if each and reuses(each, name) and name not in each.effects.imports
-        }
 
     def _reach(self, name: str, avoiding: Iterable[str] = ()) -> Iterator[tuple[Source, Statement]]:
         pending, seen = [name], {name, *avoiding}
@@ -140,7 +126,7 @@ class Work:
                     yield source, statement
                     pending += sorted(fresh := self._referred(statement) - seen)
                     seen |= fresh
-                    if source is self.main and _is_def(statement):
+                    if source is self.main and isinstance(statement.node, ast.FunctionDef):
                         break
 
     def _referred(self, statement: Statement) -> set[str]:
@@ -165,7 +151,3 @@ def _resolve(name: str, imports: dict[str, str]) -> str:
 
 def _is_import(statement: Statement) -> bool:
     return isinstance(statement.node, ast.Import | ast.ImportFrom)
-
-
-def _is_def(statement: Statement) -> bool:
-    return isinstance(statement.node, ast.FunctionDef)
