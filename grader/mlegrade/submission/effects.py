@@ -9,8 +9,6 @@ from typing import Any
 from . import library
 from .flow import COMPUTED, COPY, HOLDER, PART, SAME, UNKNOWN, Call, Effects, Node, Scope, Value, Variable, related
 
-__all__ = ["Effects", "of"]
-
 _RAISED = "<raised>"
 
 

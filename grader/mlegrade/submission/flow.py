@@ -93,9 +93,7 @@ class Effects:
     variables: list[Variable] = field(default_factory=list)
     shared: list[Variable] = field(default_factory=list)  # those whose owner outlives a call of their runner
     origins: list[tuple[Variable, str]] = field(default_factory=list)
-    functions: list[tuple[Scope, Variable | None]] = field(
-        default_factory=list
-    )  # with the name, if calls can be matched
+    functions: list[tuple[Scope, Variable | None]] = field(default_factory=list)  # named, if calls can be matched
     links: list[Link] = field(default_factory=list)
     changes: list[Value] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)

@@ -101,6 +101,9 @@ class Program:
 
     def _link(self, node: Node, value: Value) -> None:
         self._sources[node] += value
+        self._send(value, node)
+
+    def _send(self, value: Value, node: Node) -> None:
         for source, shift, least in value:
             self._receivers[source].append((node, shift, least))
 
@@ -164,7 +167,7 @@ class Program:
         for relation in behaviour.result:
             self._link(call.result, related(everything, relation))
         if UNKNOWN in behaviour.result:
-            self._receivers_only(_ANY_ARGUMENT, given)
+            self._send(given, _ANY_ARGUMENT)
         if behaviour.iterator:
             self._iterators.append(call.result)
             self._link(call.result, related(everything, COMPUTED))
@@ -181,10 +184,6 @@ class Program:
         for value in written:
             self._change(value)
             self._link(call.result, value)
-
-    def _receivers_only(self, node: Node, value: Value) -> None:
-        for source, shift, least in value:
-            self._receivers[source].append((node, shift, least))
 
     def _passed_functions(self, statements: Iterable[Effects]) -> dict[Node, Scope]:
         """The parameters of the functions that may be called other than by name, each with its function."""

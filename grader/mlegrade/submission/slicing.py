@@ -1,4 +1,8 @@
-"""Choose the top-level statements that the graded names can depend on. When in doubt, a statement runs."""
+"""Choose the top-level statements that the graded names can depend on. When in doubt, a statement runs.
+
+effects.py describes each statement alone, in the terms of flow.py. program.py joins them to find which code may
+change which variable, with what library.py knows of outside functions. Here that is followed back from the answers.
+"""
 
 from __future__ import annotations
 

@@ -15,6 +15,7 @@ from itertools import pairwise
 
 from ..results import Cell
 from . import effects, magics, plots
+from .flow import Effects
 
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _DEFINITION = re.compile(r"(?:def|class|import|from)\s|@")
@@ -33,7 +34,7 @@ _INERT_LINES = 10
 class Statement:
     label: str
     node: ast.stmt
-    effects: effects.Effects
+    effects: Effects
     in_main: bool  # under `if __name__ == "__main__"`
 
     @property
