@@ -1,6 +1,5 @@
 """The Gradescope front end, which setup.sh and run_autograder call with the autograder's root folder."""
 
-import gc
 import math
 import os
 import signal
@@ -47,7 +46,6 @@ class Metadata(NamedTuple):
 
 
 def main(command: str, root: Path) -> None:
-    gc.set_threshold(100_000)  # loading pytest and NumPy makes many objects and no garbage
     os.environ.update(ONE_THREAD)  # the container sees every core of its host, and has half of one
     if command == "prepare":
         with Grader(_load(root), policy="off") as grader:

@@ -1,5 +1,6 @@
 """The one path for every grade: an assignment and a submission go in, and a Report comes out."""
 
+import gc
 import time
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
@@ -26,6 +27,7 @@ class Grader:
         self.assignment, self._hidden, self._policy, self._record = assignment, hidden, policy, record
 
     def __enter__(self) -> "Grader":
+        gc.set_threshold(100_000)  # loading pytest and NumPy makes many objects and no garbage
         with ExitStack() as stack:
             launcher = stack.enter_context(Launcher())  # first, so that it warms up while pytest loads
             from .marking.marker import Marker
@@ -34,6 +36,7 @@ class Grader:
             self.marker = Marker(self.assignment, self._hidden, self._record)
             self._sandbox = establish(launcher, self._policy)
             self._resources = stack.pop_all()
+        gc.freeze()
         return self
 
     def __exit__(self, *_error: object) -> None:
