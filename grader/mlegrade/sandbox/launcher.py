@@ -19,7 +19,8 @@ from .broker import make_folder
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _BOOT = """
-import sys
+import gc, sys
+gc.disable()  # until a worker starts, as importing leaves little garbage
 del sys.path[0]  # the current folder, which may be a student's
 import json
 settings = json.loads(sys.argv[1])
@@ -32,6 +33,8 @@ main(settings)
 ONE_THREAD = dict.fromkeys(
     ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
+# A large heap forks faster in huge pages. Systems without them ignore this.
+_HUGE_PAGES = {"PYTHONMALLOC": "malloc", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 _INHERITED = ["LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
 _INHERITED += ["SYSTEMROOT", "PATH"] if sys.platform == "win32" else []
 
@@ -137,7 +140,7 @@ class Launcher:
         if other := self._templates.get(not heavy):
             other.reap()
         if heavy not in self._templates or self._templates[heavy].has_ended():
-            self._templates[heavy] = _Template(*self._launch(self._root))
+            self._templates[heavy] = _Template(*self._launch(self._root, **_HUGE_PAGES if heavy else {}))
         return self._templates[heavy].fork({"scratch": scratch, "confine": confine, "warm": warm})
 
     def _spawn(self, scratch: str) -> Process:
@@ -152,7 +155,7 @@ class Launcher:
         self._spawned = Process(process.pid, channel, None, process.send_signal, end)
         return self._spawned
 
-    def _launch(self, folder: str) -> tuple["subprocess.Popen[bytes]", socket.socket]:
+    def _launch(self, folder: str, **tuning: str) -> tuple["subprocess.Popen[bytes]", socket.socket]:
         ours, theirs = socket.socketpair()
         settings = {
             "fork": self._fork,
@@ -164,7 +167,7 @@ class Launcher:
             "scratch_root": self._root,
         }
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        environment |= ONE_THREAD | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1"}
+        environment |= ONE_THREAD | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1"} | tuning
         windows = sys.platform == "win32"
         # On Windows a virtual environment's python.exe only starts the real one.
         python = getattr(sys, "_base_executable", sys.executable) if windows else sys.executable
