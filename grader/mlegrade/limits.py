@@ -20,7 +20,8 @@ VALUE_KEYS = 2_000  # of a set or a dict; keys that are made to collide cost qua
 PRINTED_CHARACTERS = 2_000
 MESSAGE_CHARACTERS = 1_000
 FRAMES = 20
-CALLBACKS = 200_000
+CALLBACKS = 30_000
+HELPER_CALLS = 500_000  # in follow-through, where the student chooses how many
 CALLBACK_DEPTH = 8
 
 # One worker

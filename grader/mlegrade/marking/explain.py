@@ -99,10 +99,9 @@ class Explainer:
         return "\n".join(self._work.quote(label[:200], line) for label, line in dict.fromkeys(places))
 
     def _cause(self, error: Raised) -> str:
-        seconds = f"{self._assignment.settings.seconds_per_call:g} seconds"
         match error.kind:
             case "timeout":
-                return f"It ran out of time ({seconds}) and was stopped. Look for a loop that never ends."
+                return "It ran out of time and was stopped. Look for a loop that never ends."
             case "MemoryError":
                 return "It ran out of memory and was stopped. Look for a list or an array that grows without end."
             case "RecursionError":

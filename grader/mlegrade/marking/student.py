@@ -4,11 +4,13 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from itertools import dropwhile
 
 import msgspec
 
-from .. import wire
+from .. import limits, wire
 from ..assignment import Assignment
 from ..errors import SandboxError
 from ..sandbox.connection import Connection, Lost
@@ -19,7 +21,7 @@ from . import callbacks
 from .cases import Answer, Case, Functions, Respondent
 from .explain import Explainer, label_of
 
-_BRIEF = 0.15  # seconds for a call through a function that has been stopped before
+_BRIEF = 0.1  # seconds for a call through a function that has been stopped before
 _EXPLORING = 0.5  # seconds for a call that earns no marks
 _MORE_TIME = 5  # times the usual, for a slow statement that an answer turns out to need
 _decode_failures = msgspec.msgpack.Decoder(list[wire.Raised]).decode
@@ -41,6 +43,7 @@ class Student(Respondent):
         self._explainer = Explainer(self._assignment, self._work)
         self._skipped: dict[Statement, wire.Raised] = {}
         self._culprits: dict[str, Answer] = {}  # each function that was stopped, and how
+        self._endless: set[str] = set()  # the questions among those that have never answered
         self._durations: dict[str, list[float]] = defaultdict(list)
         self._patience = 1
 
@@ -63,7 +66,7 @@ class Student(Respondent):
 
     def explore(self, cases: Sequence[Case]) -> list[Answer] | None:
         names = {case.name for case in cases}
-        risky = self._culprit(names) or any(min(self._durations[name], default=0) > _BRIEF for name in names)
+        risky = self._culprit(names) or any(min(self._durations[name], default=0) > _EXPLORING / 2 for name in names)
         if any(map(self._was_stopped, cases)) or (risky and any(case.request not in self._answers for case in cases)):
             return None
         return None if self._ask(cases, for_marks=False) else [self._answers[case.request] for case in cases]
@@ -90,6 +93,7 @@ class Student(Respondent):
             version = Student(self._assignment, self._work, self._sandbox, self._deadline)
             version._pins = {name: callbacks.handle_calls(value) for name, value in helpers.items()}
             version._versions = self._versions
+            version._seconds *= _MORE_TIME  # each call of a helper is now a round trip
             replaced = self._reached(helpers)
             version._culprits = {name: how for name, how in self._culprits.items() if name not in replaced}
             version._skipped = {
@@ -112,11 +116,15 @@ class Student(Respondent):
         if self._patience > 1 or not slow:
             return False
         self.close()
-        self._patience, self._skipped, self._answers, self._culprits = _MORE_TIME, {}, {}, {}
+        self._patience, self._skipped, self._answers, self._culprits, self._endless = _MORE_TIME, {}, {}, {}, set()
         return True
 
     def _ask(self, cases: Sequence[Case], for_marks: bool) -> bool:
         """Get the answers that are not known yet, up to the first stop. Gives whether there was one."""
+        for case in cases if self._endless else ():
+            # Follow-through will run this with the reference's helper, so there is nothing to wait for.
+            for helper in self._endless.intersection(self.relies_on(case.name)):
+                self._answers.setdefault(case.request, self._culprits[helper])
         fresh = {case.request: case for case in cases if case.request not in self._answers}
         if not fresh:
             return False
@@ -131,9 +139,12 @@ class Student(Respondent):
                 self.close()
                 if for_marks:
                     self._answers[request] = self._note_stop(answer, earlier, case.name)
+                    if case.name in self._culprits and not self._durations[case.name]:
+                        self._endless.add(case.name)
                 return True
             self._durations[case.name].append(time.monotonic() - started)
             self._answers[request] = answer
+            self._endless.discard(case.name)
         return False
 
     def _start(self) -> Connection:
@@ -183,7 +194,7 @@ class Student(Respondent):
             functions = self._pins | (case.functions if case else {})
             serve = partial(callbacks.serve, functions, case.observations if case else 2_000, self._seconds)
         try:
-            reply = worker.receive(seconds, serve)
+            reply = worker.receive(seconds, serve, limits.HELPER_CALLS if self._pins else limits.CALLBACKS)
             return Answer(wire.unpack(reply.value), reply.error, reply.printed, reply.printed_size, reply.changed)
         except Lost as lost:
             return Answer(error=wire.Raised(str(lost)))
@@ -195,7 +206,8 @@ class Student(Respondent):
         if earlier and answer.error.kind == "timeout":
             return earlier  # whose cause was found in full time
         if answer.error.kind in ("timeout", "MemoryError") and (name := self._blame(answer.error, asked)):
-            self._culprits[name] = answer
+            frames = list(dropwhile(lambda frame: frame[2] != name, answer.error.frames))
+            self._culprits[name] = replace(answer, error=msgspec.structs.replace(answer.error, frames=frames))
         return answer
 
     def _blame(self, error: wire.Raised, asked: str) -> str:

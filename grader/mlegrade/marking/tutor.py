@@ -35,6 +35,8 @@ class Tutor:
         failed = [result for result in results if result.outcome.verdict == "failed" and self._cases([result.check])]
         if not failed or student.obstacle(self._question):
             return
+        if not self._parameters and failed[0].wrong and student.explain(*failed[0].wrong):
+            return  # a value that was left half made matches a mistake only by chance
         so_far = self._checks[: self._checks.index(results[-1].check) + 1]
         overall = self._diagnoser.diagnose(student, self._cases(so_far))
         for result in failed:

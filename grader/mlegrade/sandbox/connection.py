@@ -38,13 +38,13 @@ class _Unwind(BaseException):
 class _Clock:
     """Charges a request for the time that it computes or sleeps, not for waiting for a core."""
 
-    def __init__(self, worker: Process, budget: float) -> None:
+    def __init__(self, worker: Process, budget: float, turns: int) -> None:
         self._worker, self._budget = worker, budget
         self._started = self._looked = time.monotonic()
         self._process: Any = None
         self._cpu: float | None = None
-        self._used = 0.0
-        self.turns = iter(range(limits.CALLBACKS))
+        self.used = 0.0
+        self.turns = iter(range(turns))
         self._signals = [] if sys.platform == "win32" else [(0.5, signal.SIGUSR1), (1.0, signal.SIGUSR2)]
 
     def check(self) -> None:
@@ -53,7 +53,7 @@ class _Clock:
             return
         self._look(min(now - self._looked, 2 * _TICK))
         self._looked = now
-        spent = max(self._used, (now - self._started - 2) / _WALL_FACTOR)
+        spent = max(self.used, (now - self._started - 2) / _WALL_FACTOR)
         if self._signals and spent >= self._signals[0][0] * self._budget:
             self._worker.signal(self._signals.pop(0)[1])  # to learn where it is stuck
         elif spent >= self._budget + 4 * _TICK:
@@ -67,7 +67,7 @@ class _Clock:
             cpu = sum(self._process.cpu_times()[:2])
             if self._cpu is not None:
                 idle = self._process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
-                self._used += cpu - self._cpu or (elapsed if idle else 0)
+                self.used += cpu - self._cpu or (elapsed if idle else 0)
             self._cpu = cpu
             if self._process.memory_info().rss > _RESIDENT_BYTES:
                 raise Lost("MemoryError")
@@ -110,9 +110,9 @@ class Connection:
         self._outgoing += wire.frame(wire.Batch(self._sent, list(map(Raw, requests))))
         self._sent += len(requests)
 
-    def receive(self, budget: float, serve: Serve | None = None) -> wire.Reply:
+    def receive(self, budget: float, serve: Serve | None = None, turns: int = limits.CALLBACKS) -> wire.Reply:
         """The reply to the oldest request that has none yet."""
-        clock = _Clock(self._process, budget)
+        clock = _Clock(self._process, budget, turns)
         try:
             reply = self._await(clock, serve, depth=0)
         except _Unwind as unwound:
@@ -148,7 +148,9 @@ class Connection:
             elif isinstance(message, wire.Return):
                 return message
             elif serve and depth < limits.CALLBACK_DEPTH:
+                started = time.process_time()
                 result = serve(message, call_worker)
+                clock.used += time.process_time() - started
                 self._outgoing += wire.frame(result)
             else:
                 self._outgoing += wire.frame(wire.Return(error="the check's function cannot be called from here"))
