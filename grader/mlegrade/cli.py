@@ -1,19 +1,9 @@
 """The `mlegrade` command. Each subcommand imports only what it needs."""
 
 import argparse
-import io
-import os
-import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn
 
-from .errors import MlegradeError, UsageError
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message} (see {self.prog} --help)")
+from .shell import JSON_HELP, Parser, guarded
 
 
 def _parser() -> Parser:
@@ -26,15 +16,14 @@ def _parser() -> Parser:
             added.add_argument("name", metavar="ASSIGNMENT", help="a name in the course, or an assignment's folder")
         return added
 
-    json = "print the result in Gradescope's results.json format"
     command("list", "show the course's assignments, questions and points")
     check = command("check", "run the visible checks on one submission", True)
     check.add_argument("path", metavar="FILE", type=Path, help="a notebook, a module, or a folder or zip with one")
-    check.add_argument("--json", action="store_true", help=json)
+    check.add_argument("--json", action="store_true", help=JSON_HELP)
     grade = command("grade", "run every check on a submission or a class", True)
     grade.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="a file, or a folder or zip of a class")
     grade.add_argument("--out", metavar="DIR", type=Path, help="write the gradebook, the report and feedback here")
-    grade.add_argument("--json", action="store_true", help=json)
+    grade.add_argument("--json", action="store_true", help=JSON_HELP)
     grade.add_argument("--one", action="store_true", help="take a folder or zip as one student's work")
     grade.add_argument("--jobs", metavar="N", type=_positive, help="submissions to grade at once (default: all cores)")
     grade.add_argument("--roster", metavar="CSV", type=Path, help="a roster or a Moodle worksheet to fill in")
@@ -64,27 +53,3 @@ def main(arguments: list[str] | None = None) -> int:
         return status
 
     return guarded("mlegrade", run)
-
-
-def guarded(program: str, run: Callable[[], int]) -> int:
-    """Run a command, and turn each foreseen fault into one line and an exit status."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting more takes longer than all our arithmetic
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
-    try:
-        status = run()
-        sys.stdout.flush()
-        return status
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except (MlegradeError, OSError) as error:
-        from .render.text import safe
-
-        named = isinstance(error, OSError) and error.filename
-        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else str(error)
-        print(f"{program}: {safe(cause)}", file=sys.stderr)
-        return 2

@@ -10,6 +10,8 @@ from .errors import AuthorError, UsageError
 from .grading import Grader
 from .render.text import safe
 from .results import Report
+from .shell import require, show
+from .submission import files
 
 
 def run_list() -> int:
@@ -30,7 +32,7 @@ def run_list() -> int:
 
 
 def run_check(name: str, path: Path, json: bool) -> int:
-    report = grade_one(Grader(assignments.find(name), hidden=False, policy="preferred"), path)
+    report = _grade_one(Grader(assignments.find(name), hidden=False, policy="preferred"), path)
     show(report, json)
     return 0 if report.all_passed else 1
 
@@ -56,7 +58,7 @@ def run_grade(
         raise UsageError("--json prints one submission's result; --roster and --adjustments are for a run with --out")
     policy: Literal["off", "required"] = "off" if unconfined else "required"
     if is_one and not (out or roster or adjustments):
-        report = grade_one(Grader(assignment, policy=policy), paths[0])
+        report = _grade_one(Grader(assignment, policy=policy), paths[0])
         show(report, json)
         return 0 if report.status == "graded" else 1
     from .classroom.run import grade_class
@@ -121,32 +123,10 @@ def run_new(name: str) -> int:
     return 0
 
 
-def grade_one(grader: Grader, path: Path) -> Report:
+def _grade_one(grader: Grader, path: Path) -> Report:
     require(path)
     with grader:
-        return grade_path(grader, path)
-
-
-def grade_path(grader: Grader, path: Path) -> Report:
-    from .submission import files
-
-    return grader.grade(lambda: files.read(path))
-
-
-def show(report: Report, json: bool) -> None:
-    if json:
-        from .render import results_json
-
-        sys.stdout.buffer.write(results_json.dumps(report))
-    else:
-        from .render import terminal
-
-        print(terminal.render(report, terminal.wants_colour(sys.stdout)))
-
-
-def require(path: Path) -> None:
-    if not path.exists():
-        raise UsageError(f"there is no file or folder {path}")
+        return grader.grade(lambda: files.read(path))
 
 
 def _refuse(error: AuthorError) -> int:

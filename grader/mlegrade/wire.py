@@ -115,7 +115,6 @@ class Return(_Message):
 
 
 encode = msgpack.Encoder().encode
-decode_value = msgpack.Decoder(Node).decode
 _decode_from_worker = msgpack.Decoder(Reply | Callback | Return).decode
 
 

@@ -18,7 +18,7 @@ from ..marking.marker import Marker
 from . import archive, handout
 
 _ENGINE = [
-    *(f"{name}.py" for name in "__init__ assignment cli commands errors grading limits mistake results wire".split()),
+    *(f"{name}.py" for name in "__init__ assignment errors grading limits mistake results shell wire".split()),
     *(f"{part}/*.py" for part in ("marking", "sandbox", "submission", "worker")),
     *(f"kit/{name}.py" for name in ("__init__", "checker", "contents")),
     *(

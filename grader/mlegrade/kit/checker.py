@@ -10,11 +10,11 @@ from typing import Any
 
 from msgspec import Struct, convert
 
-from .. import commands
-from ..cli import Parser, guarded
 from ..errors import MlegradeError, UsageError
 from ..grading import Grader
 from ..results import Outcome, Report
+from ..shell import JSON_HELP, Parser, guarded, require, show
+from ..submission.files import read
 from . import contents
 
 _LIVE = "cells.ipynb"
@@ -39,11 +39,11 @@ def _run(kit: Path, beside: Path) -> int:
     parser = Parser(prog="python selfcheck.py", description="Run the visible checks on your work.")
     parser.add_argument("path", metavar="FILE", type=Path, nargs="?", help="default: your work in this folder")
     parser.add_argument("--watch", action="store_true", help="check again each time that you save")
-    parser.add_argument("--json", action="store_true", help="print the result in Gradescope's results.json format")
+    parser.add_argument("--json", action="store_true", help=JSON_HELP)
     parser.add_argument("--serve", action="store_true", help=SUPPRESS)
     options = parser.parse_args()
     if options.path:
-        commands.require(options.path)
+        require(options.path)
     assignment, record = contents.read(kit)
     folder = Path.cwd() if _code_files(Path.cwd()) else beside
     with Grader(assignment, hidden=False, policy="preferred", record=record) as grader:
@@ -53,8 +53,8 @@ def _run(kit: Path, beside: Path) -> int:
             return 0
         while True:
             saved = _stamps(options.path or folder)
-            report = commands.grade_path(grader, options.path) if options.path else _check_folder(grader, folder)
-            commands.show(report, options.json)
+            report = grader.grade(lambda: read(options.path)) if options.path else _check_folder(grader, folder)
+            show(report, options.json)
             if not options.watch:
                 return 0 if report.all_passed else 1
             sys.stdout.flush()

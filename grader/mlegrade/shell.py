@@ -1,0 +1,60 @@
+"""What the `mlegrade` command and the self-check share: arguments, output and exit statuses."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from .errors import MlegradeError, UsageError
+from .render.text import safe
+
+if TYPE_CHECKING:
+    from .results import Report
+
+JSON_HELP = "print the result in Gradescope's results.json format"
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see {self.prog} --help)")
+
+
+def guarded(program: str, run: Callable[[], int]) -> int:
+    """Run a command, and turn each foreseen fault into one line and an exit status."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting more takes longer than all our arithmetic
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+    try:
+        status = run()
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (MlegradeError, OSError) as error:
+        named = isinstance(error, OSError) and error.filename
+        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else str(error)
+        print(f"{program}: {safe(cause)}", file=sys.stderr)
+        return 2
+
+
+def show(report: "Report", json: bool) -> None:
+    if json:
+        from .render import results_json
+
+        sys.stdout.buffer.write(results_json.dumps(report))
+    else:
+        from .render import terminal
+
+        print(terminal.render(report, terminal.wants_colour(sys.stdout)))
+
+
+def require(path: Path) -> None:
+    if not path.exists():
+        raise UsageError(f"there is no file or folder {path}")
