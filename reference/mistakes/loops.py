@@ -16,7 +16,7 @@ Update = Callable[[Any, float, Any, int], Any]  # point, step, slope there, upda
 
 
 def path(update: Update, slope: Slope, start: Any, step: float, n: int) -> list[Any]:
-    points = [np.float64(start)]  # so that a path that runs away overflows and does not raise
+    points = [np.asarray(start, dtype=float)[()]]  # so that a path that runs away overflows and does not raise
     for i in range(n):
         points.append(update(points[-1], step, slope(points[-1]), i))
     return points
