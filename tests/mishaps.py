@@ -67,7 +67,7 @@ def refused(files, *says):
 
 
 def _as_version_3(saved):
-    old = [{"cell_type": "code", "input": text, "outputs": [], "language": "python"} for text in CELLS.values()]
+    old = [{"cell_type": "code", "input": text, "language": "python"} for text in CELLS.values()]
     return {"metadata": {"name": ""}, "nbformat": 3, "nbformat_minor": 0, "worksheets": [{"cells": old}]}
 
 

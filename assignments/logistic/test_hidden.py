@@ -66,11 +66,13 @@ def test_log_likelihood_when_confidently_right(agree, rng):
 
 
 @weight(3)
-def test_log_likelihood_when_confidently_wrong(agree, rng):
+def test_log_likelihood_when_confidently_wrong(agree, reference, rng):
     """log_likelihood stays finite for scores up to ±900 that contradict their labels"""
     agree.log_likelihood(*problem(rng, 5, 2, ones=3))
-    # Clipping, or an epsilon inside the log, is allowed and caps each term, so only the sign and rough size count.
-    agree.log_likelihood(*with_scores(rng, [150, -260, 880, -830], [0, 1, 0, 1]), tolerance=1)
+    for score, label in [(150, 0), (-260, 1), (880, 0), (-830, 1)]:
+        arguments = with_scores(rng, [score], [label])
+        # Clipping, or an epsilon inside the log, is allowed and caps this row's term. It must still cost 10 or more.
+        agree.log_likelihood(*arguments, tolerance=(abs(score) - 10) / abs(reference.log_likelihood(*arguments)))
 
 
 @weight(9)

@@ -7,11 +7,10 @@ from typing import Literal
 
 from . import assignment as assignments
 from .errors import AuthorError, UsageError
-from .grading import Grader
+from .grading import Grader, check_own_work
 from .render.text import safe
-from .results import Report
 from .shell import require, show
-from .submission import files
+from .submission import files, neighbours
 
 
 def run_list() -> int:
@@ -32,7 +31,10 @@ def run_list() -> int:
 
 
 def run_check(name: str, path: Path, json: bool) -> int:
-    report = _grade_one(Grader(assignments.find(name), hidden=False, policy="preferred"), path)
+    assignment = assignments.find(name)
+    require(path)
+    with Grader(assignment, hidden=False, policy="preferred") as grader:
+        report = check_own_work(grader, lambda: neighbours.read_with_modules(path))
     show(report, json)
     return 0 if report.all_passed else 1
 
@@ -58,7 +60,8 @@ def run_grade(
         raise UsageError("--json prints one submission's result; --roster and --adjustments are for a run with --out")
     policy: Literal["off", "required"] = "off" if unconfined else "required"
     if is_one and not (out or roster or adjustments):
-        report = _grade_one(Grader(assignment, policy=policy), paths[0])
+        with Grader(assignment, policy=policy) as grader:
+            report = grader.grade(lambda: files.read(paths[0]))
         show(report, json)
         return 0 if report.status == "graded" else 1
     from .classroom.run import grade_class
@@ -121,12 +124,6 @@ def run_new(name: str) -> int:
     print("Edit these files:", *scaffold.add_assignment(name), sep="\n  ")
     print(f"Then run `mlegrade verify {name}`.")
     return 0
-
-
-def _grade_one(grader: Grader, path: Path) -> Report:
-    require(path)
-    with grader:
-        return grader.grade(lambda: files.read(path))
 
 
 def _refuse(error: AuthorError) -> int:

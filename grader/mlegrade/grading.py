@@ -4,6 +4,7 @@ import gc
 import time
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
+from functools import cache
 from typing import TYPE_CHECKING
 
 from .assignment import Assignment
@@ -107,6 +108,18 @@ class Grader:
             hidden_remain=not self._hidden,
             protections=self._sandbox.protections,
         )
+
+
+def check_own_work(grader: Grader, read: "Callable[[], Files]", questions: Collection[str] = ()) -> Report:
+    """As `grade`, with a reminder of the other files that must be handed in."""
+    from .submission.neighbours import reminders
+
+    read = cache(read)
+    report = grader.grade(read, questions)
+    if report.file and "/" not in report.file:
+        code = "\n".join(cell.text for cell in report.code if cell.is_code)
+        report.notes += reminders(code, report.file, read())
+    return report
 
 
 def _where(error: Exception) -> str:

@@ -23,6 +23,8 @@ FRAMES = 20
 CALLBACKS = 30_000
 HELPER_CALLS = 500_000  # in follow-through, where the student chooses how many
 CALLBACK_DEPTH = 8
+HELPER_ROWS = 2_000  # of data passed to the grader's function, unless the check's own is longer
+HELPER_VECTOR = 20_000
 
 # One worker
 MEMORY_BYTES = 400 * MB

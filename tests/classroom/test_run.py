@@ -169,6 +169,9 @@ def test_canvas_import_and_roster(tmp_path):
         ["'@Bo", "13", "C", "", "100", "missing"],
     ]
     assert [row["late"] for row in table(tmp_path / "out/gradebook.csv")] == ["", "", "yes"]
+    (tmp_path / "marks.csv").write_text("student,question,points,comment\n13,total,40,On paper\n")
+    grade(tmp_path, "in.zip", "--out=out", "--adjustments=marks.csv")
+    assert [row["ID"] for row in table(tmp_path / "out/canvas-import.csv")] == ["13", "11"]
 
 
 def test_a_moodle_worksheet_in_another_language_and_on_another_scale(tmp_path):

@@ -40,6 +40,7 @@ def adjust(sheet):
     [
         HEADER + 'Zoë O\'Neil,log_likelihood,7.5,"Close, well done"',
         "\ufeffStudent;Question;Points;Comment\r\n12;log_likelihood;7,5;Close, well done\r\n;;;\r\n",
+        *((HEADER + 'Zoë O’Neil,log_likelihood,7.5,"Close, well done"').encode(code) for code in ("cp1252", "utf-16")),
         "sep=;\nstudent;question;points;comment\nZOE@example.edu;log_likelihood;7,50;Close, well done",
         "Week 3\n\n\tComments\tPOINTS \tQuestion\tStudent\n\n\tClose, well done\t7.5\tLog likelihood\tO’Neil, Zoe",
         'student, question, points, comment,\r"0012", log_likelihood , 7.5, "Close, well done",,\r7,mle,,',
@@ -70,8 +71,7 @@ def test_the_total_and_comments_alone(adjust):
         *((HEADER + f'7,mle,"{points}",', "row 2: .* is not a mark") for points in ["-2", "+2", "nan", "7/9", "1,000"]),
         ("7,mle,1,", "needs one column 'student'"),
         ("student,question,points,points\n", "needs one column 'points'"),
-        ((HEADER + "Zoë,mle,1,").encode("cp1252"), "CSV UTF-8"),
-        (HEADER.encode("utf-16"), "CSV UTF-8"),
+        (b"PK\x03\x04\x14\x00\x06\x00", "not a CSV file"),
     ],
 )
 def test_a_wrong_adjustment_names_its_row_and_cause(adjust, content, message):

@@ -60,7 +60,7 @@ def test_it_needs_no_notebook_file_and_outlives_an_endless_loop(handout):
         "def mle(flips):\n    while True:\n        pass",
         "check('mle')",
         "%%time\ndef mle(flips):\n    return flips.mean()",
-        "check('mle')",
+        "check([mle])",
         "check('mel')",
         "check_saved()",
     )

@@ -80,6 +80,17 @@ def test_with_no_file_it_finds_the_work_and_its_helper(handout):
     assert "uses tools.py" in done.stdout
 
 
+def test_a_named_file_brings_the_modules_that_it_imports_and_no_other_file(handout):
+    peek = "import os\nassert not os.path.exists('notes.txt')\nfrom lib.tools import share as mle"
+    files = {"lib/tools.py": "from base import share", "base.py": "from numpy import mean as share", "notes.txt": ""}
+    folder = write(
+        handout(), files | {"mine.py": changed(mle="def mle(f):\n " + peek.replace("\n", "\n ") + "\n return mle(f)")}
+    )
+    own, staff = selfcheck(folder, "mine.py"), mlegrade("check", "coin", folder / "mine.py")
+    assert (own.returncode, own.stdout) == (0, staff.stdout)
+    assert "uses lib" in own.stdout
+
+
 def test_a_question_waits_on_its_helper(handout):
     done = selfcheck(write(handout(), {"coin.py": changed(gradient=SLIPS["gradient"])}), "coin.py")
     assert "`gradient_ascent` is waiting on `gradient`" in done.stdout

@@ -118,6 +118,7 @@ BROKEN = {
     "@weight(5)\ndef test_double(agree): agree.dubble(1)": "dubble is not a question",
     "@weight(5)\ndef test_double(agre): agre.double(1)": "the fixture agre",
     "@weight(5)\ndef test_double(student): assert student.double(1) == 3": "run on the reference",
+    "@weight(5)\ndef test_double(student): return student.double(1) == 2": "None",
     "@weight(5)\nasync def test_double(agree): agree.double(1)": "async",
     "@partial_credit(5)\ndef test_double(student, set_score=None): set_score(80)": "outside 0 to 5",
     "@partial_credit(5)\ndef test_double(student, set_score=None): set_score(float('nan'))": "outside 0 to 5",
@@ -135,6 +136,11 @@ def test_a_skipped_or_broken_check_stays_earns_nothing_and_is_no_earned_zero(che
     assert (report.status, report.score) == ("error", None)
     assert "test_hidden.py" in report.attention[-1]
     assert BROKEN[check] in report.attention[-1]
+
+
+def test_full_marks_that_were_set_early_need_a_pass(checks):
+    with checks("@partial_credit(5)\ndef test_double(agree, set_score=None): set_score(5); agree.double(1)") as grade:
+        assert (grade(RIGHT).score, grade("def double(x): return 0").score) == (5, 0)
 
 
 def test_a_check_that_a_student_makes_skip_earns_nothing(checks):

@@ -75,3 +75,14 @@ def test_a_value_that_was_left_half_made_shows_the_failure(grade):
     told = said(grade(changed(theta_hat_five=climb)), "theta_hat_five")
     assert "depends on a statement that failed" in told
     assert "t += step" in told
+
+
+@pytest.mark.parametrize("total", ["np.nan_to_num(t, neginf=0).sum()", "t[abs(z) < 100].sum()", "np.nansum(t * 0 + t)"])
+def test_dropping_the_terms_that_overflow_is_not_stability(grade, total):
+    wrong = f"def log_likelihood(w, X, y):\n z = X @ w\n t = y * z - np.log(1 + np.exp(z))\n return {total}"
+    assert lost(grade(changed("logistic", log_likelihood=wrong), "logistic")) == {"log_likelihood"}
+
+
+def test_an_import_on_a_broken_line_is_named_as_the_cause(grade):
+    report = grade(changed().replace("import numpy as np", 'import numpy as np; print "hi"'))
+    assert "`np` is missing because Python cannot read this" in said(report, "likelihood")

@@ -115,3 +115,59 @@ def test_a_helper_takes_the_students_defaults_or_else_the_handouts_names(grade, 
     descent = f"def gradient_descent(g, s, step, n):\n for _ in range(n):\n  s = gradient_ascent({call})\n return s"
     report = grade(changed("basics", gradient_ascent=ascent, gradient_descent=descent), "basics")
     assert lost(report) == {"gradient_ascent"}
+
+
+def test_a_helper_that_reads_what_the_loop_computes_is_not_defined_by_it(grade):
+    work = changed(gradient="def gradient(t, f):\n return sum(f) / theta - sum(1 - f) / (1 - theta)")
+    trained = f"theta = 0.4\n{work}theta = gradient_ascent(parse_flips('HHT'), 0.4, 0.01, 9)"
+    assert lost(grade(trained)) == {"gradient"}
+
+
+@pytest.mark.parametrize(
+    "way",
+    [
+        "f = parse_flips('HTHHT')\nx = mle(f)\ntheta_hat_five = x\nf = x = None",
+        "theta_hat_five = mle(parse_flips('HTHHT'))\ntheta_hat_five = float(theta_hat_five)",
+        "found = []\nfound.append(mle(parse_flips('HTHHT')))\ntheta_hat_five = found[0]",
+        "found = {}\nfound[5] = mle(parse_flips('HTHHT'))\ntheta_hat_five = found[5]",
+    ],
+)
+def test_it_reaches_through_reused_names_and_containers(grade, way):
+    work = changed(mle="def mle(f):\n return 1 - f.mean()", theta_hat_five=way, theta_hat_fifty="theta_hat_fifty = .58")
+    assert lost(grade(work)) == {"mle"}
+
+
+def test_a_replaced_helper_keeps_the_students_lists(grade):
+    work = changed(
+        parse_flips="def parse_flips(text):\n return [int(each == 'T') for each in text]",
+        theta_hat_five="theta_hat_five = parse_flips('HTHHT').count(1) / 5",
+    )
+    assert lost(grade(work)) == {"parse_flips"}
+
+
+@pytest.mark.parametrize("shape", ["-1, 1", "np.shape(w)"])
+def test_a_replaced_helper_keeps_the_students_columns(grade, shape):
+    slip = f"def gradient(w, X, y, v):\n return (X.T @ (X @ w.ravel() - y.ravel()) / v).reshape({shape})"
+    loop = """
+    def gradient_ascent(X, y, v, w, step, n):
+        w = w[:, None]
+        for _ in range(n):
+            w = w + step * gradient(w, X, y[:, None], v)
+        return w
+    """
+    report = grade(changed("regression", gradient=slip, gradient_ascent=loop), "regression")
+    assert lost(report) == {"gradient"}
+
+
+def test_a_replaced_helper_takes_a_whole_grid(grade):
+    work = changed(
+        log_likelihood="def log_likelihood(t, f):\n return -sum(f) * np.log(t) - sum(1 - f) * np.log(1 - t)",
+        theta_hat_five="grid = np.linspace(0.1, 0.9, 40_001)\n"
+        "theta_hat_five = grid[np.argmax(log_likelihood(grid, parse_flips('HTHHT')))]",
+    )
+    assert lost(grade(work)) == {"log_likelihood"}
+
+
+def test_a_variable_of_the_right_form_is_not_called_right(grade):
+    report = grade(changed(mle="", theta_hat_five="theta_hat_five = mle(parse_flips('HTTTT'))"))
+    assert "is right" not in said(report, "theta_hat_five")

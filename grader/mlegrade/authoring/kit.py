@@ -29,7 +29,7 @@ _ENGINE = [
 # The modules without which the checker cannot start, by the package that brings each.
 _ESSENTIAL = {"gradescope-utils": "gradescope_utils", "ipython": "IPython", "pillow": "PIL"}
 _ESSENTIAL |= {name: name for name in ("msgspec", "nbformat", "numpy", "psutil", "pytest")}
-_STAFF_ONLY = ("packaging", "pyyaml", "tomli")
+_STAFF_ONLY = ("beautifulsoup4", "packaging", "pyyaml", "tomli")
 _TELLING = 20  # characters of code, below which a match could be chance
 
 

@@ -1,11 +1,11 @@
 """Each platform's layout. A reader takes the entries that it recognises out of the listing."""
 
 import math
-import os
 import re
 from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
+from itertools import takewhile
 from typing import IO, Any
 
 from ..errors import SubmissionError, UsageError
@@ -86,7 +86,8 @@ def _moodle(listing: Listing) -> list[Submission]:
 def _blackboard(listing: Listing, inputs: Inputs) -> list[Submission]:
     matches = list(filter(None, map(_BLACKBOARD.fullmatch, listing)))
     # Both the assignment's name and a username may hold underscores. A receipt, where there is one, settles it.
-    start = os.path.commonprefix([match[1] for match in matches]).rfind("_") + 1  # noqa: RUF071
+    columns = zip(*(match[1].split("_")[:-1] for match in matches), strict=False)
+    start = sum(len(parts[0]) + 1 for parts in takewhile(lambda parts: len(set(parts)) == 1, columns))
     attempts: dict[tuple[str, str], Submission] = {}
     for match in matches:
         who, when, file = match.groups()

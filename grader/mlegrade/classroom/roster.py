@@ -39,6 +39,10 @@ class Roster:
         self._moodle = _worksheet(sheet, submissions)
         if not (self._moodle or any(self._columns[kind] for kind in ("name", "last", "id", "email"))):
             raise UsageError(f"{path} needs a header with a column such as name, id or email")
+        # A worksheet's second column is the name, unless marking is anonymous.
+        second = {cell for row in sheet.rows.values() for cell in row[1:2]}
+        has_emails = any("@" in cell for row in sheet.rows.values() for cell in row[2:4])
+        self._has_names = has_emails or any(each.students[0].name in second for each in submissions)
         self.file = MOODLE_IMPORT if self._moodle else FILLED_IN
         self._people: dict[int, Student] = {}
         self._groups: dict[str, list[Student]] = defaultdict(list)
@@ -62,6 +66,11 @@ class Roster:
                 submission.students = [replace(first, name=each.name, id=each.id, attention=[]) for each in group]
         students = [student for submission in submissions for student in submission.students]
         matches = self._matches(students)
+        # Where the roster's ids are Canvas's own, those who handed in nothing can be given a mark there too.
+        pairs = zip(students, matches, strict=True)
+        if any(each.platform == "canvas" and each.id == one.id for each, found in pairs for one in found):
+            for person in self._everyone:
+                person.platform = "canvas" if person.id else ""
         claims = Counter(found[0].key for found in matches if len(found) == 1)
         people = iter([_identify(student, found, claims) for student, found in zip(students, matches, strict=True)])
         for submission in submissions:
@@ -98,7 +107,7 @@ class Roster:
         if self._moodle:
             cells["id"].insert(0, self._moodle.participants[at])
             cells["email"] += [cell for cell in row[2:4] if "@" in cell]
-            cells["name"] += [row[1]] if row[1] and cells["email"] and not self._columns["name"] else []
+            cells["name"] += [row[1]] if self._has_names and row[1] and not self._columns["name"] else []
         ids = cells["id"]
         email = next(iter(cells["email"]), "")
         name = next(iter([*cells["name"], *filter(None, [" ".join(cells["first"] + cells["last"])]), *ids, email]))

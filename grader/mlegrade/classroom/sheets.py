@@ -84,14 +84,14 @@ def _title(cell: str) -> str:
 
 
 def _text(path: Path) -> str:
+    from bs4.dammit import UnicodeDammit
+
     try:
         if path.stat().st_size > limits.SHEET_BYTES:
             raise UsageError(f"{path} is larger than {limits.SHEET_BYTES // limits.MB} MB")
-        text = path.read_bytes().decode("utf-8-sig")
+        text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}") from None
-    except UnicodeError:
-        text = "\0"
     if "\0" in text:
-        raise UsageError(f'{path} is not UTF-8 text; in the spreadsheet, save it as "CSV UTF-8"')
+        raise UsageError(f'{path} is not a CSV file; in the spreadsheet, save it as "CSV UTF-8"')
     return text

@@ -102,6 +102,8 @@ def opened(folder: Path | None) -> Iterator[Store]:
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + ("" if version else _SET_UP))
         yield Store(folder or Path(), database)
         database.commit()
+    except BrokenPipeError:
+        raise
     except (OSError, sqlite3.Error) as error:
         raise _explained(error, folder) from None
     finally:

@@ -1,20 +1,21 @@
 """The self-check: as a command, and as the process that answers a notebook's `check` calls."""
 
 import json
-import re
 import sys
 import time
 from argparse import SUPPRESS
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, convert
 
 from ..errors import MlegradeError, UsageError
-from ..grading import Grader
+from ..grading import Grader, check_own_work
 from ..results import Outcome, Report
 from ..shell import JSON_HELP, Parser, guarded, require, show
-from ..submission.files import read
+from ..submission import neighbours
+from ..submission.files import Entry, Files, gather
 from . import contents
 
 _LIVE = "cells.ipynb"
@@ -46,6 +47,7 @@ def _run(kit: Path, beside: Path) -> int:
         require(options.path)
     assignment, record = contents.read(kit)
     folder = Path.cwd() if _code_files(Path.cwd()) else beside
+    read = partial(neighbours.read_with_modules, options.path) if options.path else lambda: _read(_code_files(folder))
     with Grader(assignment, hidden=False, policy="preferred", record=record) as grader:
         if options.serve:
             for line in sys.stdin:
@@ -53,7 +55,7 @@ def _run(kit: Path, beside: Path) -> int:
             return 0
         while True:
             saved = _stamps(options.path or folder)
-            report = grader.grade(lambda: read(options.path)) if options.path else _check_folder(grader, folder)
+            report = check_own_work(grader, read)
             show(report, options.json)
             if not options.watch:
                 return 0 if report.all_passed else 1
@@ -80,55 +82,29 @@ def _check(grader: Grader, request: _Request) -> Report:
             raise UsageError(f"There is no question {question!r}. They are {', '.join(outline)}.")
     if request.cells is not None:
         notebook = json.dumps({"cells": [{"source": cell} for cell in request.cells]}).encode()
-        files = {_LIVE: notebook} | _neighbours(folder, "\n".join(request.cells))
-        report = grader.grade(lambda: files, request.questions, main=_LIVE)
+        live = {_LIVE: notebook}
+        report = grader.grade(
+            lambda: live | neighbours.named_in(live, folder, with_data=True), request.questions, main=_LIVE
+        )
         report.file, report.notes = "", []  # running a cell twice is no fault
         return report
     saved = [folder / request.saved] if request.saved else _code_files(folder)
     if not saved:
         raise UsageError(_NOT_SAVED)
-    report = _check_files(grader, saved, request.questions)
+    require(saved[0])
+    report = check_own_work(grader, partial(_read, saved), request.questions)
     report.notes.insert(0, f"This checks {report.file or saved[0].name} as it was last saved.")
     return report
 
 
-def _check_folder(grader: Grader, folder: Path) -> Report:
-    return _check_files(grader, _code_files(folder), [])
-
-
-def _check_files(grader: Grader, paths: list[Path], questions: list[str]) -> Report:
-    files = {path.name: path.read_bytes() for path in paths}
-    for path in paths:
-        files |= _neighbours(path.parent, files[path.name][:10_000_000].decode(errors="replace"))
-    report = grader.grade(lambda: files, questions)
-    code = "\n".join(cell.text for cell in report.code if cell.is_code)
-    if used := [name for name in files if name != report.file and _is_named(name, code)]:
-        report.notes.append(f"Your work uses {', '.join(used)}. Hand that in too.")
-    return report
+def _read(paths: list[Path]) -> Files:
+    own = gather(Entry(path.name, path.stat().st_size, path.read_bytes) for path in paths)
+    return own | neighbours.named_in(own, paths[0].parent, with_data=True) if paths else {}
 
 
 def _code_files(folder: Path) -> list[Path]:
     code = (path for path in folder.iterdir() if path.suffix.lower() in (".py", ".ipynb") and path.is_file())
-    return sorted(path for path in code if path.name != "selfcheck.py")
-
-
-def _neighbours(folder: Path, code: str) -> dict[str, bytes]:
-    """The files beside the work that it imports or opens, and those that they do."""
-    unread = {path.name: path for path in folder.iterdir() if path.name != "selfcheck.py"}
-    files: dict[str, bytes] = {}
-    while named := [name for name in unread if _is_named(name, code)]:
-        paths = [unread.pop(name) for name in named]
-        fresh = {path.name: path.read_bytes() for path in paths if path.is_file()}
-        code = "\n".join(data.decode(errors="replace") for name, data in fresh.items() if name.endswith(".py"))
-        files |= fresh
-    return files
-
-
-def _is_named(file: str, code: str) -> bool:
-    stem = file.removesuffix(".py")
-    pattern = rf"""['"/]{re.escape(file)}\\?['"]"""
-    pattern += rf"|(import|from|%run) (\w+, *)*{re.escape(stem)}\b" * (stem != file)
-    return stem in code and not file.endswith(".ipynb") and bool(re.search(pattern, code))
+    return sorted(path for path in code if path.name != neighbours.CHECKER)
 
 
 def _gave_value(outcome: Outcome) -> bool:

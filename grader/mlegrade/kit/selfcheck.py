@@ -32,7 +32,7 @@ _interrupted: dict[str, int] = {}  # the line that each interrupted cell had rea
 
 def check(*questions: str) -> None:
     """Check these questions, or all of them, as they stand in the cells that you have run."""
-    _show(_ask(questions=questions, **_work()))
+    _show(_ask(questions=_names(questions), **_work()))
 
 
 def check_saved(file: str = "") -> None:
@@ -40,15 +40,22 @@ def check_saved(file: str = "") -> None:
     names = vars(sys.modules["__main__"])
     known = [names.get("__vsc_ipynb_file__"), os.environ.get("JPY_SESSION_NAME"), names.get("__file__")]
     here = [path for name in known if name for path in (name, os.path.basename(name)) if os.path.isfile(path)]
-    _show(_ask(saved=file or next(iter(here), "")))
+    _show(_ask(saved=str(file) or next(iter(here), "")))
 
 
 def attempted(*questions: str) -> bool:
     """Whether these answers give values, right or wrong, that a picture can be drawn from."""
-    reply = _ask(questions=questions, **_work())
+    reply = _ask(questions=_names(questions), **_work())
     if not reply.get("usable"):
-        print(f"This cell is waiting for {', '.join(questions)}." if "usable" in reply else reply["text"])
+        print(f"This cell is waiting for {', '.join(_names(questions))}." if "usable" in reply else reply["text"])
     return bool(reply.get("usable"))
+
+
+def _names(given: Any) -> list[str]:
+    """Also from a function whose name was not quoted, or from a list."""
+    if isinstance(given, list | tuple):
+        return [name for each in given for name in _names(each)]
+    return [str(getattr(given, "__name__", given))]
 
 
 def _shell() -> Any:

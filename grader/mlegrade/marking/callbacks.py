@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import wire
+from .. import limits, wire
 from ..sandbox.connection import CallWorker
 from .cases import Functions
+from .standin import StandIn
 
-_LONGEST_VECTOR = 20_000
+REFUSAL = "the function that the check supplies cannot take these arguments"
 
 
 def serve(
@@ -35,17 +36,14 @@ def serve(
     try:
         args = [wire.unpack(node, function) for node in callback.args]
         keywords = {name: wire.unpack(node, function) for name, node in callback.keywords.items()}
-        if not _are_modest([*args, *keywords.values()], longest):
+        called = functions[callback.handle]
+        given = called.as_usual(*args, **keywords) if isinstance(called, StandIn) else [*args, *keywords.values()]
+        if not _are_modest(given, longest):
             raise ValueError
         with _time_limit(seconds):
-            return wire.Return(wire.pack(functions[callback.handle](*args, **keywords)))
+            return wire.Return(wire.pack(called(*args, **keywords)))
     except Exception:  # its own message might quote the reference
-        return wire.Return(error="the function that the check supplies cannot take these arguments")
-
-
-def handle_calls(value: Any) -> Any:
-    """A variable is served as a function of nothing."""
-    return value if callable(value) else lambda: value
+        return wire.Return(error=REFUSAL)
 
 
 def _are_modest(args: list[Any], longest: int) -> bool:
@@ -55,7 +53,7 @@ def _are_modest(args: list[Any], longest: int) -> bool:
     sized = [arg for arg in args if type(arg) is not float and not callable(arg)]
     shapes = [(len(arg),) if isinstance(arg, str | bytes) else np.shape(arg) for arg in sized]
     dimensions = max(map(len, shapes), default=0)
-    most = max(longest, 100 if dimensions == 2 else _LONGEST_VECTOR)
+    most = max(longest, limits.HELPER_ROWS if dimensions == 2 else limits.HELPER_VECTOR)
     return dimensions < 3 and all(side <= most for shape in shapes for side in shape)
 
 

@@ -1,6 +1,6 @@
 """One thing that is asked of an answer, and what comes back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import wire
 from . import values
+from .standin import StandIn
 
 Functions = dict[str, Callable[..., Any]]
 STOPS = ("timeout", "crash", "MemoryError", "garbled")  # after which the worker is replaced
@@ -110,13 +111,17 @@ class Respondent:
     def explain(self, case: Case, answer: Answer) -> str:
         return f"{answer.error.kind}: {answer.error.message}" if answer.error else ""
 
-    def relies_on(self, question: str) -> list[str]:
-        """The earlier questions that this answer may build on, and does."""
+    def relies_on(self, question: str, among: Collection[str]) -> list[str]:
+        """Those of these questions that this answer may build on, and perhaps does."""
         return []
 
-    def helped(self, helpers: Functions) -> "Respondent":
+    def helped(self, helpers: Mapping[str, StandIn]) -> "Respondent":
         """The same work, with these in place of its own."""
         return self
+
+    def was_given_columns(self) -> bool:
+        """Whether it has passed a vector as a column to one of those helpers."""
+        return False
 
     def wait_longer(self, question: str) -> bool:
         """Whether the question lacked something slow, for which it will now be given more time."""

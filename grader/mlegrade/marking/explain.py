@@ -89,6 +89,10 @@ class Explainer:
                 return f"`{name}` is missing because this failed first:\n{self._trace(error, seen | {name})}"
         if isinstance(self._work.definition(name), Broken) or (star and name in self._assignment.outline):
             return self._work.obstacle(name)
+        for broken in self._work.main.broken if star else ():
+            quoted = self._work.quote(broken.label, broken.line)
+            if re.search(rf"\bimport\b.*\b{re.escape(name)}\b", quoted):
+                return f"`{name}` is missing because Python cannot read this:\n{quoted}\n{broken.cause}"
         for statement, error in self.failed.items():
             if star and any(alias.startswith("*") for alias in statement.effects.imports):
                 return f"`{name}` may be missing because this failed first:\n{self._trace(error, seen | {name})}"

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -11,8 +12,9 @@ from ..assignment import Assignment
 from ..results import VISIBILITIES, Failure
 from .cases import Respondent
 from .checks import Check
+from .follow_through import FollowThrough
 from .oracle import Oracle
-from .scoring import Result, Scorer
+from .scoring import Result, Scorer, failed
 from .suite import Suite
 from .tutor import Tutor
 
@@ -34,6 +36,7 @@ class Marker:
             self.oracle = Oracle(assignment, record)
             self.suite = Suite(assignment, self.oracle, hidden)
         self._scorer = Scorer(assignment.outline, self.oracle, self.suite)
+        self._follow = FollowThrough(self.oracle, self.suite.checks)
         self._tutors: dict[str, Tutor] = {}
 
     def points(self) -> dict[str, float]:
@@ -86,14 +89,16 @@ class Marker:
     ) -> dict[str, list[Result]]:
         shortcuts = {question: message for question in stage if (message := student.shortcut(question))}
         results = self._attempt(student, {name: checks for name, checks in stage.items() if name not in shortcuts})
-        failed = [question for question in results if _failed(results[question])]
-        wrong.update(failed, shortcuts)
-        helpers = {question: [each for each in student.relies_on(question) if each in wrong] for question in failed}
-        for question in sorted(failed, key=helpers.__getitem__):  # so that each worker is started once
+        failing = [question for question in results if failed(results[question])]
+        wrong.update(failing, shortcuts)
+        helpers = {question: student.relies_on(question, wrong) for question in failing}
+        for question in sorted(failing, key=helpers.__getitem__):  # so that each worker is started once
+            judged: Respondent | None = student
             if helpers[question]:
-                results[question] = self._follow_through(student, results[question], helpers[question], hides_errors)
-            elif not hides_errors:
-                self._tutor(question).advise(student, results[question])
+                attempt = partial(self._attempt_one, question, stage[question])
+                results[question], judged = self._follow.retry(student, results[question], helpers[question], attempt)
+            if judged and not hides_errors:
+                self._tutor(question).advise(judged, results[question])
         for question, message in shortcuts.items():
             results[question] = [Result(check, check.outcome()) for check in stage[question]]
             for result in results[question]:
@@ -104,38 +109,17 @@ class Marker:
                 result.outcome.failure = Failure(str(result.check.setting("hide_errors")))
         return results
 
+    def _attempt_one(self, question: str, checks: list[Check], student: Respondent) -> list[Result]:
+        return self._attempt(student, {question: checks})[question]
+
     def _attempt(self, student: Respondent, stage: Stage) -> dict[str, list[Result]]:
         student.prefetch([check.cases for checks in stage.values() for check in checks if not check.fault])
         results = {name: [self._scorer.score(check, student) for check in checks] for name, checks in stage.items()}
-        if any(_failed(results[question]) and student.wait_longer(question) for question in stage):
+        if any(failed(results[question]) and student.wait_longer(question) for question in stage):
             return self._attempt(student, stage)
         for result in (result for each in results.values() for result in each if result.outcome.verdict == "passed"):
             self._note_changed_arguments(student, result)
         return results
-
-    def _follow_through(
-        self, student: Respondent, own: list[Result], helpers: list[str], hides_errors: bool
-    ) -> list[Result]:
-        """Run a question again with the reference's helpers, and keep the better result."""
-        question = own[0].check.question
-        named = " and ".join(f"`{helper}`" for helper in helpers)
-        if not self.oracle.is_live:
-            waiting = f"`{question}` is waiting on {named}: fix that first. One mistake will not be charged twice."
-            for result in filter(lambda result: result.outcome.verdict == "failed", own):
-                result.outcome.verdict, result.outcome.failure = "waiting", Failure(waiting)
-            return own
-        helped = student.helped({helper: self.oracle.reference[helper] for helper in helpers})
-        again = self._attempt(helped, {question: [result.check for result in own]})[question]
-        if _merit(again) < _merit(own):
-            return own
-        if not hides_errors:
-            self._tutor(question).advise(helped, again)
-        note = f"Your `{question}` is right here; it fails only because of {named}. One mistake is charged once."
-        if _failed(again):
-            note = f"This was checked with a right {named} in place of yours, so `{question}` has a fault of its own."
-        changed = (new for old, new in zip(own, again, strict=True) if _failed([new] if _failed(again) else [old]))
-        next(changed).outcome.notes.append(note)
-        return again
 
     def _note_changed_arguments(self, student: Respondent, result: Result) -> None:
         for case in result.check.cases if result.check.only_compares else ():
@@ -153,12 +137,3 @@ class Marker:
             checks = [check for check in self.suite.checks if check.question == question]
             self._tutors[question] = Tutor(self._assignment, self.oracle, checks)
         return self._tutors[question]
-
-
-def _failed(results: list[Result]) -> bool:
-    return any(result.outcome.verdict == "failed" for result in results)
-
-
-def _merit(results: list[Result]) -> tuple[float, int]:
-    outcomes = [result.outcome for result in results]
-    return round(sum(each.score for each in outcomes), 9), sum(each.verdict == "passed" for each in outcomes)

@@ -27,6 +27,10 @@ class Result(NamedTuple):
     fault: str = ""  # the author's
 
 
+def failed(results: list[Result]) -> bool:
+    return any(result.outcome.verdict == "failed" for result in results)
+
+
 class Scorer:
     def __init__(self, outline: Outline, oracle: Oracle, suite: Suite) -> None:
         self._outline, self._oracle, self._suite = outline, oracle, suite
@@ -45,9 +49,11 @@ class Scorer:
             outcome.score = float(run.score) / check.share
         elif not run.error:
             outcome.score = check.weight
-        if not run.error and outcome.score >= check.weight - 1e-9:
-            outcome.verdict, outcome.score = "passed", check.weight
-            return Result(check, outcome, ranking=run.ranking)
+        if outcome.score >= check.weight - 1e-9:
+            outcome.score = 0.0 if run.error else check.weight  # full marks need a pass
+            if not run.error:
+                outcome.verdict = "passed"
+                return Result(check, outcome, ranking=run.ranking)
         wrong = (run.error.case, run.error.answer) if isinstance(run.error, Mismatch) else None
         if obstacle := student.obstacle(check.question):
             outcome.failure, wrong = Failure(obstacle), None

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -20,6 +20,7 @@ from ..submission.work import Work
 from . import callbacks
 from .cases import Answer, Case, Functions, Respondent
 from .explain import Explainer, label_of
+from .standin import StandIn
 
 _BRIEF = 0.1  # seconds for a call through a function that has been stopped before
 _EXPLORING = 0.5  # seconds for a call that earns no marks
@@ -31,14 +32,14 @@ class Student(Respondent):
     def __init__(self, assignment: Assignment, work: Work, sandbox: Sandbox, deadline: float) -> None:
         self._assignment, self._work, self._sandbox, self._deadline = assignment, work, sandbox, deadline
         self._seconds = assignment.settings.seconds_per_call
-        self._pins: Functions = {}
-        self._versions = {frozenset[str](): self}  # by what is pinned; shared, as one worker runs at a time
+        self._pins: dict[str, StandIn] = {}
+        self._versions: dict[Hashable, Student] = {}  # by what is pinned; shared, as one worker runs at a time
         self._worker: Connection | None = None
         self.forget()
 
     def forget(self) -> None:
         self.close()
-        self._versions = {frozenset(self._pins): self}
+        self._versions = {None: self}
         self._answers: dict[bytes, Answer] = {}
         self._explainer = Explainer(self._assignment, self._work)
         self._skipped: dict[Statement, wire.Raised] = {}
@@ -82,17 +83,17 @@ class Student(Respondent):
             return self._explainer.error(case, answer.error, answer.printed_size)
         return self._explainer.unfinished_step(case.name)
 
-    def relies_on(self, question: str) -> list[str]:
-        used = self._work.uses(question)
+    def relies_on(self, question: str, among: Collection[str]) -> list[str]:
+        helpers = [helper for helper in self._assignment.helpers(question) if helper in among]
+        used = self._work.may_use(question) if helpers else set()
         # Two answers that are defined by each other hold no knowledge between them.
-        helpers = self._assignment.helpers(question)
-        return [helper for helper in helpers if helper in used and question not in self._work.uses(helper)]
+        return [helper for helper in helpers if helper in used and question not in self._work.defined_by(helper)]
 
-    def helped(self, helpers: Functions) -> "Student":
-        if frozenset(helpers) not in self._versions:
-            version = Student(self._assignment, self._work, self._sandbox, self._deadline)
-            version._pins = {name: callbacks.handle_calls(value) for name, value in helpers.items()}
-            version._versions = self._versions
+    def helped(self, helpers: Mapping[str, StandIn]) -> "Student":
+        key = frozenset((name, stand_in.habit) for name, stand_in in helpers.items())
+        if key not in self._versions:
+            version = self._versions[key] = Student(self._assignment, self._work, self._sandbox, self._deadline)
+            version._pins, version._versions = dict(helpers), self._versions
             version._seconds *= _MORE_TIME  # each call of a helper is now a round trip
             replaced = self._reached(helpers)
             version._culprits = {name: how for name, how in self._culprits.items() if name not in replaced}
@@ -101,8 +102,10 @@ class Student(Respondent):
                 for step, how in self._skipped.items()
                 if not helpers.keys() & self._reached(step.effects.reads)
             }
-            self._versions[frozenset(helpers)] = version
-        return self._versions[frozenset(helpers)]
+        return self._versions[key]
+
+    def was_given_columns(self) -> bool:
+        return any(stand_in.was_given_columns for stand_in in self._pins.values())
 
     def wait_longer(self, question: str) -> bool:
         endless = {self._blame(each.error, "") for each in self._answers.values() if each.error and each.stopped}
@@ -123,7 +126,7 @@ class Student(Respondent):
         """Get the answers that are not known yet, up to the first stop. Gives whether there was one."""
         for case in cases if self._endless else ():
             # Follow-through will run this with the reference's helper, so there is nothing to wait for.
-            for helper in self._endless.intersection(self.relies_on(case.name)):
+            for helper in self.relies_on(case.name, self._endless & self._work.uses(case.name)):
                 self._answers.setdefault(case.request, self._culprits[helper])
         fresh = {case.request: case for case in cases if case.request not in self._answers}
         if not fresh:
@@ -191,8 +194,8 @@ class Student(Respondent):
     def _receive(self, worker: Connection, seconds: float, case: Case | None) -> Answer:
         serve = None
         if self._pins or (case and case.functions):
-            functions = self._pins | (case.functions if case else {})
-            serve = partial(callbacks.serve, functions, case.observations if case else 2_000, self._seconds)
+            functions: Functions = {**self._pins, **(case.functions if case else {})}
+            serve = partial(callbacks.serve, functions, case.observations if case else 0, self._seconds)
         try:
             reply = worker.receive(seconds, serve, limits.HELPER_CALLS if self._pins else limits.CALLBACKS)
             return Answer(wire.unpack(reply.value), reply.error, reply.printed, reply.printed_size, reply.changed)

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -80,7 +81,8 @@ class Suite:
         item._initrequest()
         # The hooks are called directly, since pytest's reports would render a traceback for each wrong answer.
         try:
-            with redirect_stdout(io.StringIO()):
+            with redirect_stdout(io.StringIO()), warnings.catch_warnings():
+                warnings.filterwarnings("error", ".*(should return|Expected) None")  # a returned verdict is lost
                 try:
                     item.ihook.pytest_runtest_setup(item=item)
                     item.runtest()

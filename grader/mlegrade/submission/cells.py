@@ -76,6 +76,8 @@ def _unusual_notebook(name: str, data: bytes) -> _Notebook:
         if "worksheets" in notebook:
             import nbformat
 
+            for cell in (cell for sheet in notebook["worksheets"] for cell in sheet["cells"]):
+                cell["outputs"] = []  # which play no part, and which nbformat insists on
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 notebook = nbformat.reads(json.dumps(notebook), as_version=4)  # type: ignore[no-untyped-call]

@@ -9,10 +9,10 @@ from ..assignment import Assignment
 from ..errors import SubmissionError
 from . import cells
 from .files import Files
+from .neighbours import CHECKER
 from .source import Source
 from .work import Work
 
-CHECKER = "selfcheck.py"
 _CODE_NAME = re.compile(r"\.(ipynb|py)(\s*\(\d+\))?(\.(json|txt))?$", re.IGNORECASE)
 _RULE = "it answers the most questions; ties go to a notebook, then the outermost, then the handout's name"
 _MOST_CODE = 5 * limits.CODE_CHARACTERS

@@ -97,6 +97,20 @@ class Work:
             self._uses[name] = {used for _, statement in self._reach(name) for used in self._referred(statement)}
         return self._uses[name]
 
+    def may_use(self, name: str) -> set[str]:
+        """As `uses`, and through every statement that could have a part in its value."""
+        read = {used for each in self._needed(self.main.statements, {name}) for used in self._referred(each)}
+        return self.uses(name).union(read, *map(self.uses, read))
+
+    def defined_by(self, name: str) -> set[str]:
+        """The names in an answer's own code. It may read a variable without being defined by what computed that."""
+        results = [
+            each
+            for each in self.uses(name) - self._outline.keys()
+            if isinstance(made := self.definition(each), Statement) and not _makes_function(made.node)
+        ]
+        return {used for _, statement in self._reach(name, results) for used in self._referred(statement)}
+
     def shortcut(self, question: str, forbidden: list[str]) -> str:
         """Where an answer uses something forbidden. What other answers use is their own affair."""
         for source, statement in self._reach(question, self._outline) if forbidden else ():
@@ -147,6 +161,11 @@ class Work:
 def _resolve(name: str, imports: dict[str, str]) -> str:
     head, dot, rest = name.partition(".")
     return imports.get(head, head) + dot + rest
+
+
+def _makes_function(node: ast.stmt) -> bool:
+    is_alias = isinstance(node, ast.Assign) and isinstance(node.value, ast.Name | ast.Lambda)
+    return is_alias or isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom)
 
 
 def _is_import(statement: Statement) -> bool:
