@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import sys
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -33,6 +33,8 @@ def run(working: Working, tasks: Iterator[Task], jobs: int) -> Generator[tuple[T
                 process = context.Process(target=_serve, args=(working, theirs))
                 process.start()
             processes[pipe] = process
+            if len(processes) == jobs == cores():
+                _give_each_a_core(processes.values())
         if task:
             held[pipe] = task
         with suppress(ConnectionError):  # its death is seen when its answer is due
@@ -68,6 +70,14 @@ def run(working: Working, tasks: Iterator[Task], jobs: int) -> Generator[tuple[T
             with suppress(OSError), pipe:
                 pipe.send(None)
             process.join()
+
+
+def _give_each_a_core(processes: Iterable[BaseProcess]) -> None:
+    """A job and its workers, which inherit this, take turns. On one core they hand over faster."""
+    if sys.platform == "linux":
+        for process, core in zip(processes, os.sched_getaffinity(0), strict=False):
+            with suppress(OSError):
+                os.sched_setaffinity(cast(int, process.pid), {core})
 
 
 def _serve(working: Working, pipe: Connection) -> None:
