@@ -85,6 +85,6 @@ def test_the_last_cell_catches_leftover_state(handout):
 
 
 def test_a_statement_that_was_interrupted_is_not_run_again(handout):
-    interrupted = "theta_hat_five = 0.6\ndef stop(): raise KeyboardInterrupt\ntheta_hat_five = stop()"
+    interrupted = "theta_hat_five = 0.6\nfor theta_hat_five in ['run again']:\n    raise KeyboardInterrupt"
     *_, checked = run(handout(), "from selfcheck import *", interrupted, "check('theta_hat_five')", allow_errors=True)
     assert "1 of 1 passed" in shown(checked)

@@ -75,7 +75,7 @@ def _note_interruption(result: Any) -> None:
     _interrupted.pop(cell, None)
     if cell and isinstance(result.error_in_exec, KeyboardInterrupt):
         frames = traceback.extract_tb(result.error_in_exec.__traceback__)
-        line = next((frame.lineno or 1 for frame in frames if frame.name == "<module>"), 1)
+        line = next((frame.lineno or 1 for frame in frames if frame.name.startswith(("<module>", "<cell "))), 1)
         margins = [at for at, text in enumerate(cell.split("\n")[:line]) if text[:1].strip()]
         _interrupted[cell] = margins[-1] if margins else 0
 

@@ -178,7 +178,7 @@ class Student(Respondent):
             frames = error.frames or [(step.label, step.line, "")]
             self._skipped[step] = msgspec.structs.replace(error, frames=frames)
             return False
-        with suppress(msgspec.DecodeError, TypeError):
+        with suppress(msgspec.DecodeError, TypeError, UnicodeError):
             for error in _decode_failures(answer.value)[:100] if answer.value is not None else []:
                 self._explainer.failed.update(dict.fromkeys(self._failed_statements(step, error), error))
         return True
