@@ -10,7 +10,6 @@ import msgspec
 from .. import limits
 from ..errors import SubmissionError
 from ..results import Cell
-from ..wire import text as clean
 
 _NOTEBOOK_START = re.compile(rb'[\xef\xbb\xbf\xff\xfe\0\s]*\{[\0\s]*(?:"|<<<|$)')
 _EXPORTS = {"PDF": re.compile(rb"%PDF"), "web page": re.compile(rb"(?i)[\xef\xbb\xbf\s]*<(!doctype|html|\?xml)")}
@@ -63,7 +62,7 @@ def _notebook_cells(name: str, data: bytes) -> list[Cell]:
     cells = []
     for number, cell in enumerate(notebook.cells, 1):
         cell = cell or _Cell()
-        text = re.sub(r"\r\n?", "\n", clean("".join(cell.source or ""))).removeprefix("\ufeff")
+        text = re.sub(r"\r\n?", "\n", _encodable("".join(cell.source or ""))).removeprefix("\ufeff")
         cells.append(Cell(f"cell {number}", text, is_code=cell.cell_type in ("code", None)))
     return cells
 
@@ -92,7 +91,7 @@ def _module_cells(name: str, data: bytes) -> list[Cell]:
     if len(data) > 4 * limits.CODE_CHARACTERS:
         raise _too_much_code(name)
     try:
-        lines = clean(decode_source(data)).split("\n")
+        lines = _encodable(decode_source(data)).split("\n")
     except (SyntaxError, ValueError, LookupError):
         raise SubmissionError(f"{name} is not text that Python can read. Save it as UTF-8.") from None
     starts = sorted({0, *(index for index, line in enumerate(lines) if _CELL_MARK.match(line))})
@@ -115,6 +114,10 @@ def _uncomment_magics(text: str) -> str:
     if timed:
         text = text[: timed.start(1)] + re.sub(r"(?m)^# ?", "", timed[1]) + text[timed.end(1) :]
     return re.sub(r"(?m)^# (\s*%(?:time|pylab) )", r"\1", text)
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()  # without halves of surrogate pairs
 
 
 def _refuse_conflict(name: str, text: str) -> None:
