@@ -15,7 +15,7 @@ from ..grading import Grader, check_own_work
 from ..results import Outcome, Report
 from ..shell import JSON_HELP, Parser, guarded, require, show
 from ..submission import neighbours
-from ..submission.files import Entry, Files, gather
+from ..submission.files import Files, gather, list_file
 from . import contents
 
 _LIVE = "cells.ipynb"
@@ -98,7 +98,7 @@ def _check(grader: Grader, request: _Request) -> Report:
 
 
 def _read(paths: list[Path]) -> Files:
-    own = gather(Entry(path.name, path.stat().st_size, path.read_bytes) for path in paths)
+    own = gather(map(list_file, paths))
     return own | neighbours.named_in(own, paths[0].parent, with_data=True) if paths else {}
 
 

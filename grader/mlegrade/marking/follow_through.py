@@ -28,7 +28,7 @@ class FollowThrough:
         named = " and ".join(f"`{helper}`" for helper in helpers)
         if not self._oracle.is_live:
             waiting = f"`{question}` is waiting on {named}: fix that first. One mistake will not be charged twice."
-            for result in (result for result in own if failed([result])):
+            for result in (result for result in own if result.failed):
                 result.outcome.verdict, result.outcome.failure = "waiting", Failure(waiting)
             return own, None
         again, helped = self._best_attempt(student, helpers, attempt)
@@ -38,10 +38,10 @@ class FollowThrough:
         is_refused = any(each and REFUSAL in each.message for each in failures)
         if _merit(again) < _merit(own) or (is_refused and _merit(again) == _merit(own)):
             why = ", and a right one cannot take the arguments that it is given here" if is_refused else ""
-            next(each for each in own if failed([each])).outcome.notes.append(f"Fix {named} first: this uses it{why}.")
+            next(each for each in own if each.failed).outcome.notes.append(f"Fix {named} first: this uses it{why}.")
             return own, None
-        still = [result for result in again if failed([result])]
-        mended = [new for old, new in zip(own, again, strict=True) if failed([old]) and not failed([new])]
+        still = [result for result in again if result.failed]
+        mended = [new for old, new in zip(own, again, strict=True) if old.failed and not new.failed]
         if still:
             note = f"This was checked with a right {named} in place of yours, and it still fails."
         elif any(result.check.weight for result in mended):

@@ -105,7 +105,7 @@ class Marker:
                 result.outcome.failure = Failure(message)
         for result in (result for each in results.values() for result in each if hides_errors):
             result.outcome.notes = []
-            if result.outcome.verdict == "failed":
+            if result.failed:
                 result.outcome.failure = Failure(str(result.check.setting("hide_errors")))
         return results
 

@@ -26,9 +26,13 @@ class Result(NamedTuple):
     ranking: Ranking | None = None
     fault: str = ""  # the author's
 
+    @property
+    def failed(self) -> bool:
+        return self.outcome.verdict == "failed"
+
 
 def failed(results: list[Result]) -> bool:
-    return any(result.outcome.verdict == "failed" for result in results)
+    return any(result.failed for result in results)
 
 
 class Scorer:

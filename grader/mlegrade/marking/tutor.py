@@ -32,7 +32,7 @@ class Tutor:
 
     def advise(self, student: Respondent, results: list[Result]) -> None:
         """`results` are those of the question's checks that have one visibility."""
-        failed = [result for result in results if result.outcome.verdict == "failed" and self._cases([result.check])]
+        failed = [result for result in results if result.failed and self._cases([result.check])]
         if not failed or student.obstacle(self._question):
             return
         if not self._parameters and failed[0].wrong and student.explain(*failed[0].wrong):

@@ -43,7 +43,11 @@ class Entry(NamedTuple):
 def read(path: Path) -> Files:
     if path.is_dir():
         return gather(list_folder(path))
-    return gather([Entry(path.name, path.stat().st_size, path.read_bytes)])
+    return gather([list_file(path)])
+
+
+def list_file(path: Path) -> Entry:
+    return Entry(path.name, path.stat().st_size, path.read_bytes)
 
 
 def list_folder(folder: Path) -> Iterator[Entry]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..errors import SubmissionError
 from . import cells, files
-from .files import Entry, Files
+from .files import Files
 
 CHECKER = "selfcheck.py"
 
@@ -29,7 +29,7 @@ def named_in(work: Files, folder: Path, with_data: bool) -> Files:
                 entries += [each._replace(path=f"{name}/{each.path}") for each in inside if each.path.endswith(".py")]
             elif not (with_data and name in opened and not name.endswith(".ipynb")):
                 continue
-            entries += [Entry(name, path.stat().st_size, path.read_bytes)] if unread.pop(name).is_file() else []
+            entries += [files.list_file(path)] if unread.pop(name).is_file() else []
         if not entries:
             return found
         found |= (work := files.gather(entries))

@@ -23,6 +23,7 @@ class Work:
         self.files = {path: data for path, data in files.items() if path != main.path or not main.is_notebook}
         self._sources = [main, *helpers]
         self._uses: dict[str, set[str]] = {}
+        self._may_use: dict[str, set[str]] = {}
         self.wanted = set(outline)  # the questions that `steps` is for
         self.notes: list[str] = []
         self.attention: list[str] = []
@@ -99,8 +100,10 @@ class Work:
 
     def may_use(self, name: str) -> set[str]:
         """As `uses`, and through every statement that could have a part in its value."""
-        read = {used for each in self._needed(self.main.statements, {name}) for used in self._referred(each)}
-        return self.uses(name).union(read, *map(self.uses, read))
+        if name not in self._may_use:
+            read = {used for each in self._needed(self.main.statements, {name}) for used in self._referred(each)}
+            self._may_use[name] = self.uses(name).union(read, *map(self.uses, read))
+        return self._may_use[name]
 
     def defined_by(self, name: str) -> set[str]:
         """The names in an answer's own code. It may read a variable without being defined by what computed that."""
