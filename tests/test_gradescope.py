@@ -20,7 +20,7 @@ import small_course
 from autograder_root import AutograderRoot, seen_at_once
 from mlegrade import assignment as assignments
 from mlegrade.authoring import archive
-from mlegrade.authoring.autograder import build
+from mlegrade.authoring.autograder_zip import build
 from mlegrade.errors import AuthorError
 from small_course import HIDDEN_INPUT, RIGHT
 from support import ROOT, mlegrade, notebook, solution

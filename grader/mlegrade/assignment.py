@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from .errors import AuthorError, UsageError
+from .results import Kind, RubricItem
 
 SETTINGS = "assignment.toml"
 VISIBLE_CHECKS = "test_visible.py"
@@ -33,6 +34,11 @@ class Plot(_Table):
 
 
 class Question(_Table):
+    kind: Kind = "code"
+    choices: dict[str, str] = {}
+    symbols: dict[str, tuple[float, float]] = {}  # a formula's, each with the range in which it is tried
+    points: _Positive | None = None  # a written answer's
+    rubric: list[RubricItem] = []
     builds_on: list[str] = []
     forbid: list[str] = []
     slope_of: str = ""
@@ -51,6 +57,8 @@ class Settings(_Table):
     questions: dict[str, Question]
     points: _Positive = 100
     packages: list[str] = field(default_factory=lambda: ["numpy", "scipy"])
+    files: list[str] = []  # beside the settings; answers find them in their working folder
+    python: Annotated[str, Meta(pattern=r"^3\.\d+$")] = "3.13"  # on Gradescope
     seconds_per_call: _Positive = 3
     seconds_per_submission: _Positive = 480
     late: Late | None = None
@@ -74,6 +82,15 @@ class Assignment(Struct):
     @property
     def reference(self) -> Path:
         return reference_file(self.folder)
+
+    @property
+    def written(self) -> dict[str, Question]:
+        """The questions that a person marks. They are not in the outline."""
+        return {name: each for name, each in self.settings.questions.items() if each.kind == "written"}
+
+    def files(self) -> dict[str, bytes]:
+        """The course's files that go with the work, by path."""
+        return {name: (self.folder / name).read_bytes() for name in self.settings.files}
 
     def signature(self, question: str) -> str:
         parameters = self.outline[question]
@@ -153,7 +170,7 @@ def load(folder: Path) -> Assignment:
 
 @cache
 def definitions(reference: Path) -> dict[str, ast.stmt]:
-    """The reference's top-level functions and variables, read without running it."""
+    """The reference's top-level functions, variables, classes and their methods (`Model.step`), read without running it."""
     try:
         tree = ast.parse(reference.read_bytes())
     except OSError:
@@ -164,6 +181,9 @@ def definitions(reference: Path) -> dict[str, ast.stmt]:
     for node in tree.body:
         if isinstance(node, ast.FunctionDef):
             found[node.name] = node
+        elif isinstance(node, ast.ClassDef):
+            found[node.name] = node
+            found |= {f"{node.name}.{each.name}": each for each in node.body if isinstance(each, ast.FunctionDef)}
         elif isinstance(node, ast.Assign | ast.AnnAssign):
             found[ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target)] = node
     return found
@@ -171,7 +191,9 @@ def definitions(reference: Path) -> dict[str, ast.stmt]:
 
 def _outline(reference: Path, settings: Settings) -> Outline:
     outline: Outline = {}
-    for name in settings.questions:
+    for name, question in settings.questions.items():
+        if question.kind == "written":
+            continue
         node = definitions(reference).get(name)
         if node is None:
             raise AuthorError(f"{reference}: {SETTINGS} asks for {name}, which is not defined here")

@@ -13,7 +13,7 @@ from .results import Failure, Report, Status
 from .sandbox.launcher import Launcher
 
 if TYPE_CHECKING:
-    from .marking.checks import Check
+    from .checks.checks import Check
     from .marking.scoring import Result
     from .sandbox.selftest import Policy
     from .submission.files import Files

@@ -12,6 +12,21 @@ VISIBILITIES: tuple[Visibility, ...] = get_args(Visibility)  # from soonest seen
 # "broken" is a fault of ours or of the author's; "waiting" occurs only in a student's kit.
 Verdict = Literal["passed", "failed", "waiting", "broken"]
 Status = Literal["graded", "unreadable", "error"]
+Kind = Literal["code", "choice", "formula", "written"]  # of a question
+FailureKind = Literal[
+    "value",  # it gave the right kind of thing, with the wrong value
+    "form",  # it gave the wrong kind of thing, or a choice or formula that cannot be read
+    "assertion",  # a plain assert failed, or the check gave part of its points
+    "error",  # it raised an exception
+    "stopped",  # it ran out of time or memory, or crashed
+    "unattempted",  # it is still the handout's stub
+    "missing",  # nothing has the question's name
+    "syntax",  # Python cannot read it
+    "forbidden",  # it uses a shortcut that the question forbids
+    "withheld",  # the check hides its errors
+    "not-run",  # the check is waiting or broken, or the submission could not be read
+    "unknown",  # in results stored in format 1
+]
 
 
 class Picture(Struct):
@@ -29,6 +44,29 @@ class Failure(Struct):
     got: str = ""
     expected: str = ""
     printed: str = ""
+    kind: FailureKind = "unknown"
+
+
+class Place(Struct, frozen=True):
+    """A line of the student's work. The label is a `Cell`'s."""
+
+    label: str
+    line: int
+
+
+class Suspect(Struct):
+    """A part of the student's code where one small edit makes the answer right."""
+
+    place: Place
+    line: str  # as the student wrote it
+    start: int  # of the part, in characters of `line`
+    end: int
+    function: str  # the answer or helper that holds it
+    edit: str  # for staff only, as it gives the fix away
+
+    @property
+    def text(self) -> str:
+        return self.line[self.start : self.end]
 
 
 class Diagnosis(Struct):
@@ -51,6 +89,42 @@ class Outcome(Struct, omit_defaults=True):
     diagnosis: Diagnosis | None = None
     notes: list[str] = []
     picture: Picture | None = None
+    suspects: list[Suspect] = []  # several where one edit is needed at like places
+    typeset: list[str] = []  # MathML of ours for each line of a formula, as it was read
+
+
+class Response(Struct, omit_defaults=True):
+    """What a student gave for a question that the checks mark."""
+
+    question: str
+    kind: Kind
+    place: Place | None = None  # where it is defined
+    text: str = ""  # its code, with the student's own helpers that it uses
+    value: str = ""  # the value, choice or formula that was read; empty for a function
+    behaviour: str = ""  # for staff: a digest that wrong answers share if they behave alike; empty if it is right
+
+
+class Part(Struct, omit_defaults=True):
+    """A piece of a written answer. All of it is the student's, and none of it is sanitised."""
+
+    kind: Literal["markdown", "code", "text", "html", "image"]  # the last three are saved outputs
+    text: str = ""
+    images: dict[str, str] = {}  # data: addresses, by the name that Markdown uses; an image part has one
+
+
+class RubricItem(Struct, forbid_unknown_fields=True):
+    points: float
+    text: str
+
+
+class Written(Struct, omit_defaults=True):
+    """A written answer, which a person marks. Where it is "lost", the parts are the whole file."""
+
+    question: str
+    max_score: float
+    state: Literal["answered", "empty", "lost"]
+    parts: list[Part] = []
+    prompt: str = ""  # the handout's Markdown that asks it
 
 
 class Cell(Struct, frozen=True):
@@ -82,6 +156,13 @@ class Mark(Struct):
     max_score: float
     outcomes: list[Outcome]
     adjustment: Adjustment | None
+    written: Written | None = None
+
+    @property
+    def is_unmarked(self) -> bool:
+        """Whether it is a written answer that still needs a person."""
+        is_decided = self.adjustment is not None and self.adjustment.points is not None
+        return self.written is not None and self.written.state != "empty" and not is_decided
 
 
 class Report(Struct, omit_defaults=True):
@@ -98,24 +179,37 @@ class Report(Struct, omit_defaults=True):
     code: list[Cell] = []
     adjustments: list[Adjustment] = []
     late_fraction: float = 0.0
+    responses: list[Response] = []
+    written: list[Written] = []
+    order: list[str] = []  # of the questions, where written ones stand among the rest
 
     def adjustment(self, question: str) -> Adjustment | None:
         return next((each for each in self.adjustments if each.question == question), None)
 
     def marks(self) -> list[Mark]:
+        written = {answer.question: answer for answer in self.written}
+        asked = dict.fromkeys([*(outcome.question for outcome in self.outcomes), *written])
         marks = []
-        for question in dict.fromkeys(outcome.question for outcome in self.outcomes):
+        for question in [name for name in self.order or asked if name in asked]:
             outcomes = [each for each in self.outcomes if each.question == question]
-            score, maximum = total(outcomes)
+            score, maximum = (0.0, written[question].max_score) if question in written else total(outcomes)
             change = self.adjustment(question)
             if change and change.points is not None:
                 score = change.points
-            marks.append(Mark(question, score, maximum, outcomes, change))
+            marks.append(Mark(question, score, maximum, outcomes, change, written.get(question)))
         return marks
 
     @property
     def max_score(self) -> float:
-        return total(self.outcomes)[1]
+        return round(total(self.outcomes)[1] + sum(answer.max_score for answer in self.written), 4)
+
+    @property
+    def score_so_far(self) -> float:
+        """With nothing for what is not marked yet."""
+        whole = self.adjustment("")
+        if whole and whole.points is not None:
+            return whole.points
+        return round(sum(mark.score for mark in self.marks()) * (1 - self.late_fraction), 4)
 
     @property
     def score(self) -> float | None:
@@ -127,31 +221,11 @@ class Report(Struct, omit_defaults=True):
         by_hand = all(mark.adjustment and mark.adjustment.points is not None for mark in marks)
         if self.status != "graded" and not (marks and by_hand):
             return None
-        return round(sum(mark.score for mark in marks) * (1 - self.late_fraction), 4)
+        return None if any(mark.is_unmarked for mark in marks) else self.score_so_far
 
     @property
     def all_passed(self) -> bool:
         return self.status == "graded" and all(each.verdict == "passed" for each in self.outcomes)
-
-
-class Row(Struct):
-    """One student's line in a class's gradebook and report."""
-
-    student: str
-    id: str
-    email: str
-    group: str
-    folder: str
-    status: Literal[Status, "missing"]
-    score: float | None
-    max_score: float
-    marks: dict[str, tuple[float | None, float]]  # each question's score and maximum
-    mistakes: list[tuple[str, Diagnosis]]  # with the question that showed it
-    attention: str  # why a person should look
-    submitted: str
-    late: bool
-    late_fraction: float
-    adjusted: bool
 
 
 def total(outcomes: list[Outcome]) -> tuple[float, float]:

@@ -58,3 +58,13 @@ def show(report: "Report", json: bool) -> None:
 def require(path: Path) -> None:
     if not path.exists():
         raise UsageError(f"there is no file or folder {path}")
+
+
+def add_assignment(parser: Parser) -> None:
+    parser.add_argument("name", metavar="ASSIGNMENT", help="a name in the course, or an assignment's folder")
+
+
+def refuse(error: MlegradeError) -> int:
+    """Name a fault that leaves the command's usage right, and give the exit status for it."""
+    print(f"mlegrade: {safe(str(error))}", file=sys.stderr)
+    return 1

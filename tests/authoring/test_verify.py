@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from mlegrade import assignment
-from mlegrade.authoring import kit, scaffold
+from mlegrade.authoring import handout_zip, scaffold
 from mlegrade.authoring.verify import verify
 from mlegrade.errors import AuthorError
 from support import ROOT, mlegrade, write
@@ -115,7 +115,7 @@ def test_a_default_argument_and_a_visible_variable_reach_the_handout(edited, tmp
     edited("reference/waits.py", "def mle(waits):", "guess = 3\ndef mle(waits, extra=0.5):")
     edited("assignment.toml", "[questions.mle]", "[questions.guess]\n[questions.mle]")
     edited("handout.md", "{{mle}}", "{{mle}}\n{{guess}}")
-    built = kit.build(
+    built = handout_zip.build(
         edited("test_visible.py", "@weight(15)", "@weight(1)\ndef test_guess(agree): assert agree.guess()\n@weight(15)")
     )
     zipfile.ZipFile(io.BytesIO(built)).extractall(tmp_path / "kit")
@@ -174,4 +174,4 @@ LEAKS = {
 def test_a_leak_stops_the_build(edited, leak):
     edited("assignment.toml", "seed = ", "seed = 123456 #")
     with pytest.raises(AuthorError, match=f"would give away {leak}"):
-        kit.build(edited(*LEAKS[leak]))
+        handout_zip.build(edited(*LEAKS[leak]))

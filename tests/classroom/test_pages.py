@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from classroom.samples import zipped
 from mlegrade.render import report
-from mlegrade.results import Row
+from mlegrade.rows import Row
 from support import ROOT, mlegrade, solution
 
 RIGHT = solution("coin")

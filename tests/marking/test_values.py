@@ -3,8 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from mlegrade import wire
-from mlegrade.marking import values
+from mlegrade import values, wire
 
 
 @pytest.mark.parametrize("got", [2.5, np.float32(2.5), [2.5], (2.5,), np.array(2.5), np.array([[2.5]]), 2.5 + 0j])

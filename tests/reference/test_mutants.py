@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from mlegrade import assignment as assignments
-from mlegrade.marking.cases import Respondent
+from mlegrade.checks.cases import Respondent
 from mlegrade.marking.marker import Marker, quietly
-from mlegrade.marking.values import agrees, numbers
+from mlegrade.values import agrees, numbers
 from mutation import mutants
 from support import ROOT, solution
 

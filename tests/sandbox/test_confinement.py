@@ -27,7 +27,7 @@ BASIC = {"resource limits", "ends with the grader", "seccomp"}
 BUILD = """
 import sys
 from mlegrade import assignment
-from mlegrade.authoring.autograder import build
+from mlegrade.authoring.autograder_zip import build
 sys.stdout.buffer.write(build(assignment.find(sys.argv[1])))
 """
 # Every check fails, and so shows how its attempt went.

@@ -10,12 +10,13 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from .. import values
 from ..assignment import SETTINGS, Assignment, assignment_folders
+from ..checks.cases import Answer, Case, Respondent
+from ..checks.checks import Check
+from ..checks.oracle import Known
+from ..feedback import evidence
 from ..grading import Grader
-from ..marking import evidence, values
-from ..marking.cases import Answer, Case, Respondent
-from ..marking.checks import Check
-from ..marking.oracle import Known
 from ..marking.scoring import Result
 from ..render.text import number, out_of
 from ..results import Outcome, total

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..render.report import reasons
 from ..render.text import out_of, safe
-from ..results import Row
+from ..rows import Row
 
 _MOST_LISTED = 20
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..results import Row
+from ..rows import Row
 from .sheets import points, write
 
 GRADEBOOK, CANVAS_IMPORT = "gradebook.csv", "canvas-import.csv"

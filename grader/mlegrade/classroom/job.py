@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from .. import lateness
 from ..assignment import Assignment
 from ..render.text import safe
-from ..results import Report, Row
+from ..results import Report
+from ..rows import Row
 from .inputs import Inputs
 from .students import Student, Submission
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ..errors import UsageError
 from ..render.text import number
-from ..results import Row
+from ..rows import Row
 from . import sheets
 from .students import Directory, Student, Submission, words
 

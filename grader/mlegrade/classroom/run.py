@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from ..assignment import Assignment
 from ..errors import UsageError
 from ..render import report
-from ..results import Row
+from ..rows import Row
 from . import console, download, gradebook, job, store
 from .adjustments import assign
 from .fingerprint import fingerprint

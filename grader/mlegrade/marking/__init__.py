@@ -1,1 +1,1 @@
-"""Runs the checks on a student's answers, and says what is wrong with them."""
+"""Who gets what: which reading of the work counts, follow-through, and the points."""

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from .. import limits, wire
+from ..checks.cases import Functions
 from ..sandbox.connection import CallWorker
-from .cases import Functions
 from .standin import StandIn
 
 REFUSAL = "the function that the check supplies cannot take these arguments"

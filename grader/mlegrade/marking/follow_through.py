@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from ..checks.cases import Respondent
+from ..checks.checks import Check
+from ..checks.oracle import Oracle
 from ..results import Failure
 from .callbacks import REFUSAL
-from .cases import Respondent
-from .checks import Check
-from .oracle import Oracle
 from .scoring import Result, failed
 from .standin import StandIn
 

@@ -9,14 +9,14 @@ from itertools import groupby
 import numpy as np
 
 from ..assignment import Assignment
+from ..checks.cases import Respondent
+from ..checks.checks import Check
+from ..checks.oracle import Oracle
+from ..checks.suite import Suite
+from ..feedback.tutor import Tutor
 from ..results import VISIBILITIES, Failure
-from .cases import Respondent
-from .checks import Check
 from .follow_through import FollowThrough
-from .oracle import Oracle
 from .scoring import Result, Scorer, failed
-from .suite import Suite
-from .tutor import Tutor
 
 Stage = dict[str, list[Check]]  # by question
 

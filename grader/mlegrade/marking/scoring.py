@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import pytest
 
+from .. import values
 from ..assignment import Outline
+from ..checks.cases import Answer, Case, Respondent
+from ..checks.checks import Check
+from ..checks.fixtures import Mismatch
+from ..checks.oracle import Oracle, Unrecorded
+from ..checks.suite import Run, Suite
 from ..results import Failure, Outcome, Ranking
-from . import values
-from .cases import Answer, Case, Respondent
-from .checks import Check
-from .fixtures import Mismatch
-from .oracle import Oracle, Unrecorded
-from .suite import Run, Suite
 
 BROKEN = "This check could not be run. The fault is the course's, not yours."
 _PRINTED = 400

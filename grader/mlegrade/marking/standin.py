@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from . import values
+from .. import values
 
 
 class StandIn:

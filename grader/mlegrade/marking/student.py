@@ -12,14 +12,14 @@ import msgspec
 
 from .. import limits, wire
 from ..assignment import Assignment
+from ..checks.cases import Answer, Case, Functions, Respondent
 from ..errors import SandboxError
+from ..feedback.explain import Explainer, label_of
 from ..sandbox.connection import Connection, Lost
 from ..sandbox.selftest import Sandbox
 from ..submission.statements import Statement
 from ..submission.work import Work
 from . import callbacks
-from .cases import Answer, Case, Functions, Respondent
-from .explain import Explainer, label_of
 from .standin import StandIn
 
 _BRIEF = 0.1  # seconds for a call through a function that has been stopped before

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
-from ..results import Row
+from ..rows import Row
 from .html import Content, Html, bar, document, element, join, sentence
 from .text import number, out_of
 

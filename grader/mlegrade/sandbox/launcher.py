@@ -27,7 +27,7 @@ settings = json.loads(sys.argv[1])
 sys.path[:] = [settings["engine"], *settings["libraries"]]
 import mlegrade
 del sys.path[0]
-from mlegrade.worker.template import main
+from mlegrade.sandbox.worker.template import main
 main(settings)
 """
 ONE_THREAD = dict.fromkeys(

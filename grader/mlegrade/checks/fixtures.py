@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 import pytest
 
-from .. import wire
+from .. import values, wire
 from ..assignment import Outline
 from ..errors import AuthorError
-from . import values
 from .cases import Answer, Case, Functions, Respondent
 from .oracle import Oracle
 

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import values
+from ..checks.cases import Answer, Case
 from ..results import Diagnosis
-from . import values
-from .cases import Answer, Case
+from ..values import Numbers
 from .probes import Probe
-from .values import Numbers
 
 _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 

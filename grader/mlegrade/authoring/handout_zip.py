@@ -13,14 +13,14 @@ from packaging.requirements import Requirement
 
 from ..assignment import HIDDEN_CHECKS, PACKAGE, VISIBLE_CHECKS, Assignment, definitions
 from ..errors import AuthorError
-from ..kit import contents
 from ..marking.marker import Marker
+from ..selfcheck import contents
 from . import archive, handout
 
 _ENGINE = [
     *(f"{name}.py" for name in "__init__ assignment errors grading limits mistake results shell wire".split()),
-    *(f"{part}/*.py" for part in ("marking", "sandbox", "submission", "worker")),
-    *(f"kit/{name}.py" for name in ("__init__", "checker", "contents")),
+    *(f"{part}/**/*.py" for part in ("checks", "feedback", "marking", "sandbox", "submission", "values")),
+    *(f"selfcheck/{name}.py" for name in ("__init__", "checker", "contents")),
     *(
         f"render/{name}.py"
         for name in "__init__ feedback html pictures plot results_json terminal text wording".split()
@@ -59,7 +59,7 @@ def build(assignment: Assignment) -> bytes:
 def _selfcheck(kit: bytes, requirements: list[Requirement]) -> str:
     needs = {_ESSENTIAL[each.name]: str(each) for each in requirements if each.name in _ESSENTIAL}
     encoded = "\n".join(textwrap.wrap(base64.b64encode(kit).decode(), 4000))
-    text = (PACKAGE / "kit" / "selfcheck.py").read_text("utf-8")
+    text = (PACKAGE / "selfcheck" / "script.py").read_text("utf-8")
     text = text.replace("_NEEDS: dict[str, str] = {}", f"_NEEDS: dict[str, str] = {needs!r}")
     return text.replace('_KIT = ""', f'_KIT = """\n{encoded}\n"""')
 

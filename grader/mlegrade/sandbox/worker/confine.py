@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from .. import limits
+from ... import limits
 
 if sys.platform != "win32":
     import resource

@@ -14,11 +14,10 @@ from typing import Any
 import numpy as np
 from msgspec import Struct, msgpack
 
-from .. import wire
+from .. import values, wire
 from ..assignment import Assignment
 from ..errors import AuthorError
 from ..mistake import Mistake
-from . import values
 from .cases import Answer, Case
 
 

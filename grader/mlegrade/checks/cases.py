@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import wire
-from . import values
-from .standin import StandIn
+from .. import values, wire
+from ..marking.standin import StandIn
 
 Functions = dict[str, Callable[..., Any]]
 STOPS = ("timeout", "crash", "MemoryError", "garbled")  # after which the worker is replaced

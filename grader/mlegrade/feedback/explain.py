@@ -3,10 +3,10 @@
 import re
 
 from ..assignment import Assignment
+from ..checks.cases import STOPS, Case
 from ..submission.statements import Broken, Statement
 from ..submission.work import Work
 from ..wire import Raised
-from .cases import STOPS, Case
 
 _FLOOD = 100_000  # characters
 _USUAL_IMPORTS = {"np": "import numpy as np", "numpy": "import numpy", "math": "import math", "scipy": "import scipy"}

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .cases import Case
+from ..checks.cases import Case
 
 
 class Probe(NamedTuple):

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import values
+from ..checks.cases import Answer, Case, Respondent
+from ..checks.oracle import Oracle
 from ..results import Diagnosis
-from . import probes, relations, values
-from .cases import Answer, Case, Respondent
-from .oracle import Oracle
+from . import probes, relations
 from .relations import Point
 
 _CHANGES: list[tuple[str, Callable[[Any], Any], str]] = [

@@ -152,7 +152,7 @@ def _main() -> int:
         return 2
     kit = _unpack()
     sys.path.insert(0, str(kit))
-    status: int = importlib.import_module("mlegrade.kit.checker").main(kit, _HERE.parent)
+    status: int = importlib.import_module("mlegrade.selfcheck.checker").main(kit, _HERE.parent)
     return status
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from .. import values
 from ..assignment import Plot
+from ..checks.cases import Answer, Case, Respondent
+from ..checks.oracle import Oracle
 from ..results import Picture
-from . import values
-from .cases import Answer, Case, Respondent
-from .oracle import Oracle
 
 _CURVE_POINTS = 41
 

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from mlegrade import assignment
-from mlegrade.authoring import kit
+from mlegrade.authoring import handout_zip
 from support import ROOT
 
 
@@ -14,7 +14,7 @@ def handout(tmp_path):
 
     def unpack(name="coin"):
         loaded = assignment.load(ROOT / "assignments" / name)
-        zipfile.ZipFile(io.BytesIO(kit.build(loaded))).extractall(tmp_path / name)
+        zipfile.ZipFile(io.BytesIO(handout_zip.build(loaded))).extractall(tmp_path / name)
         return tmp_path / name
 
     return unpack

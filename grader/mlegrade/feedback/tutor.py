@@ -1,13 +1,13 @@
 """Adds to a failed question's outcomes whatever helps to put it right."""
 
 from ..assignment import Assignment
+from ..checks.cases import Case, Respondent
+from ..checks.checks import Check
+from ..checks.oracle import Oracle
+from ..marking.scoring import Result
 from ..results import Diagnosis
 from . import evidence
-from .cases import Case, Respondent
-from .checks import Check
 from .diagnosis import Diagnoser
-from .oracle import Oracle
-from .scoring import Result
 
 
 class Tutor:

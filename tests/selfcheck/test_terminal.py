@@ -11,7 +11,7 @@ import pytest
 from mishaps import MISHAPS
 from mlegrade import assignment
 from mlegrade.grading import Grader
-from mlegrade.kit import contents
+from mlegrade.selfcheck import contents
 from support import ROOT, changed, mlegrade, solution, write
 
 SLIPS = {

@@ -20,7 +20,7 @@ from typing import Any
 
 from msgspec import msgpack
 
-from .. import limits, wire
+from ... import limits, wire
 from . import randomness
 from .imports import Importer
 

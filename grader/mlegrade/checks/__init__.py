@@ -1,0 +1,1 @@
+"""The pytest side: collection, fixtures, rehearsal on the reference, and recorded values."""

@@ -1,0 +1,31 @@
+"""`mlegrade build`."""
+
+from pathlib import Path
+
+from .. import assignment as assignments
+from ..authoring import autograder_zip, handout_zip
+from ..errors import AuthorError, UsageError
+from ..shell import Parser, add_assignment, refuse
+from . import verify as verify_command
+
+
+def add_arguments(parser: Parser) -> None:
+    add_assignment(parser)
+    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder for the two zips")
+
+
+def run(name: str, out: Path) -> int:
+    if out.exists() and not out.is_dir():
+        raise UsageError(f"{out} is a file, and --out takes a folder")
+    if verify_command.run([name]):
+        return 1
+    assignment = assignments.find(name)
+    try:
+        zips = {"autograder.zip": autograder_zip.build(assignment), "handout.zip": handout_zip.build(assignment)}
+    except AuthorError as error:
+        return refuse(error)
+    out.mkdir(parents=True, exist_ok=True)
+    for file, content in zips.items():
+        (out / file).write_bytes(content)
+    print(f"Upload {out / 'autograder.zip'} to Gradescope, and give {out / 'handout.zip'} to students.")
+    return 0

@@ -1,0 +1,23 @@
+"""`mlegrade check`."""
+
+from pathlib import Path
+
+from .. import assignment as assignments
+from ..grading import Grader, check_own_work
+from ..shell import JSON_HELP, Parser, add_assignment, require, show
+from ..submission import neighbours
+
+
+def add_arguments(parser: Parser) -> None:
+    add_assignment(parser)
+    parser.add_argument("path", metavar="FILE", type=Path, help="a notebook, a module, or a folder or zip with one")
+    parser.add_argument("--json", action="store_true", help=JSON_HELP)
+
+
+def run(name: str, path: Path, json: bool) -> int:
+    assignment = assignments.find(name)
+    require(path)
+    with Grader(assignment, hidden=False, policy="preferred") as grader:
+        report = check_own_work(grader, lambda: neighbours.read_with_modules(path))
+    show(report, json)
+    return 0 if report.all_passed else 1

@@ -1,0 +1,26 @@
+"""`mlegrade list`."""
+
+from .. import assignment as assignments
+from ..errors import AuthorError
+from ..marking.marker import Marker
+from ..render.text import safe
+from ..shell import Parser
+
+
+def add_arguments(parser: Parser) -> None:
+    """It takes none."""
+
+
+def run() -> int:
+    for folder in assignments.assignment_folders(assignments.current_course()):
+        try:
+            assignment = assignments.load(folder)
+            points = Marker(assignment, hidden=True).points()
+        except AuthorError as error:
+            print(safe(f"{folder.name} has a fault: {error}\n"))
+            continue
+        print(f"{assignment.name}: {assignment.settings.title} ({sum(points.values()):g} points)")
+        for question, worth in points.items():
+            print(f"  {worth:5g}  {assignment.signature(question)}")
+        print()
+    return 0
