@@ -1,0 +1,55 @@
+"""The lines of a decisions file.
+
+An entry is never changed. A later one names the entries that its author saw and meant to replace, so what stands
+does not depend on clocks or on the order in which files arrive.
+"""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+FORMAT_VERSION = 1
+
+
+class Subject(NamedTuple):
+    """What an entry decides."""
+
+    kind: Literal["student", "group", "member", "item", "seen"]
+    question: str  # empty for the whole assignment
+    name: str  # the student, or the key of the group or of the rubric item
+
+
+class Value(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What was decided."""
+
+    points: float | None = None  # for a written answer, it stands in place of the items' sum
+    items: tuple[str, ...] = ()  # of the rubric, by key
+    text: str = ""  # a comment, an item's wording, a member's group, or the reasons that were seen
+
+
+class Basis(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Digests of what a student's decision was made on. It holds while either of them is unchanged."""
+
+    work: str = ""  # everything that was handed in
+    answer: str = ""  # the answer alone; empty where none was found
+
+    def fits(self, other: "Basis") -> bool:
+        return self.work == other.work or (self.answer != "" and self.answer == other.answer)
+
+
+class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
+    about: Subject
+    value: Value | None  # None withdraws
+    by: str  # a person, or the file that it came from
+    at: str = ""  # for people to read; it decides nothing
+    is_imported: bool = False  # from a sheet or from assignment.toml
+    position: int = 0  # of a rubric item in its list
+    basis: Basis = Basis()
+    id: str = ""
+    replaces: tuple[str, ...] = ()
+
+
+class Header(Struct):
+    """A file's first line."""
+
+    mlegrade_decisions: int  # the format's version

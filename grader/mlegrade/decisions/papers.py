@@ -1,0 +1,26 @@
+"""One student's work, as far as decisions depend on it."""
+
+from msgspec import Struct
+
+from ..faults import digest
+from ..results import Report
+from .entries import Basis
+
+
+class Paper(Struct):
+    student: str  # the same in every run, and on every laptop
+    work: str  # a digest of the contents of what was handed in; empty if nothing was
+    report: Report  # as it was graded, without adjustments
+    reasons: list[str] = []  # for a person to look, other than the report's own
+
+    def basis(self, question: str) -> Basis:
+        """What a decision on this question rests on. With no question, that is every answer."""
+        answers: list[object] = []
+        for response in self.report.responses:
+            if question in ("", response.question) and (response.text or response.value):
+                answers.append((response.text, response.value))
+        for written in self.report.written:
+            if question in ("", written.question):
+                answers.append([(part.kind, part.text, sorted(part.images.values())) for part in written.parts])
+        is_known = bool(answers) and self.report.status == "graded"
+        return Basis(self.work[:16], digest(answers) if is_known else "")
