@@ -140,7 +140,20 @@ def test_marking_by_hand_ends_the_need_for_a_person(decisions):
     decide(decisions, Subject("seen", "", "a"), Value(text="Not on the roster."), basis=pdf.basis(""))
     assert rule(decisions, pdf).attention == []
     assert points(decisions, replace(pdf, work="another")) == "held"
-    assert rule(decisions, Paper("b", "", Report("Sample", [], "unreadable", "Nothing came."))).attention == []
+
+
+def test_a_total_for_a_missing_student_is_reopened_when_work_arrives(decisions):
+    missing = Paper("a", "", Report("Sample", [], "unreadable", "Nothing came."), handed_in=False)
+    assert rule(decisions, missing).attention == []
+    mark(decisions, missing, "", points=0)
+    assert [points(decisions, each) for each in (missing, SLIP)] == [{"": 0}, "held"]
+
+
+def test_a_row_outlasts_the_upgrade_of_a_folder_that_kept_no_digests(decisions):
+    for each in (replace(SLIP, work="", report=replace(SLIP.report, responses=[])), SLIP):
+        record_sheet(decisions, "sheet.csv", [(each, Adjustment("mle", 5))])
+        assert points(decisions, SLIP) == {"mle": 5}
+    assert points(decisions, paper("a", "another")) == "held"
 
 
 def test_an_empty_notebook_and_a_wrong_name_need_a_person(decisions):

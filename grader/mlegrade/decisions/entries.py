@@ -30,11 +30,8 @@ class Value(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 class Basis(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """Digests of what a student's decision was made on. It holds while either of them is unchanged."""
 
-    work: str = ""  # everything that was handed in
+    work: str = ""  # everything that was handed in; empty where that is not known
     answer: str = ""  # the answer alone; empty where none was found
-
-    def fits(self, other: "Basis") -> bool:
-        return self.work == other.work or (self.answer != "" and self.answer == other.answer)
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):

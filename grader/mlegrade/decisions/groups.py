@@ -14,8 +14,10 @@ from .papers import Paper
 
 def group_subject(paper: Paper, fault: Fault) -> Subject:
     """An answer of which nothing is known is grouped only with its exact copies."""
-    basis = paper.basis(fault.question) if not fault.key else None
-    return Subject("group", fault.question, f"answer-{basis.answer or basis.work}" if basis else fault.key)
+    if fault.key:
+        return Subject("group", fault.question, fault.key)
+    basis = paper.basis(fault.question)
+    return Subject("group", fault.question, f"answer-{basis.answer or basis.work or paper.student}")
 
 
 def remember_groups(decisions: Decisions, papers: Iterable[Paper]) -> None:
@@ -33,11 +35,11 @@ def remember_groups(decisions: Decisions, papers: Iterable[Paper]) -> None:
 
 def membership(decisions: Decisions, paper: Paper, group: Subject) -> list[Entry]:
     """The entry that notes a member, unless they are noted already."""
-    subject, basis = Subject("member", group.question, paper.student), paper.basis(group.question)
+    subject = Subject("member", group.question, paper.student)
     value, latest = Value(text=group.name), decisions.latest(subject)
-    if len(latest) == 1 and latest[0].value == value and latest[0].basis.fits(basis):
+    if len(latest) == 1 and latest[0].value == value and paper.fits(latest[0].basis, group.question):
         return []
-    return [Entry(about=subject, value=value, by="groups", basis=basis, replaces=ids(latest))]
+    return [Entry(about=subject, value=value, by="groups", basis=paper.basis(group.question), replaces=ids(latest))]
 
 
 def group_decisions(decisions: Decisions, paper: Paper, question: str, fault: Fault | None) -> tuple[list[Entry], bool]:
@@ -50,7 +52,7 @@ def group_decisions(decisions: Decisions, paper: Paper, question: str, fault: Fa
     for noted in decisions.standing(Subject("member", question, paper.student)):
         assert noted.value is not None
         earlier = decisions.standing(Subject("group", question, noted.value.text))
-        if noted.basis.fits(paper.basis(question)):
+        if paper.fits(noted.basis, question):
             kept += earlier
         elif fault and any(entry.value and entry.value.points is not None for entry in earlier):
             is_lost = True

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ..faults import digest
 from . import files
-from .entries import Entry, Subject
+from .entries import Entry, Subject, Value
 
 FOLDER = "decisions"
 _ENTRIES_PER_FILE = 200  # a file is written whole each time that it grows
@@ -20,7 +20,7 @@ class Decisions:
         """With no results folder, decisions are kept only in memory."""
         self._folder = results / FOLDER if results else None
         self._listing: dict[Path, tuple[int, int]] = {}
-        self._history: dict[Subject, dict[str, Entry]] = {}
+        self._history: dict[Subject, dict[tuple[str, Value | None], Entry]] = {}
         self._subjects: dict[tuple[str, str], list[Subject]] = defaultdict(list)
         self._own_file: Path | None = None
         self._own_entries: list[Entry] = []
@@ -29,10 +29,10 @@ class Decisions:
     @property
     def digest(self) -> str:
         """Changes whenever a decision does."""
-        return digest(sorted(id for entries in self._history.values() for id in entries))
+        return digest(sorted(repr(key) for entries in self._history.values() for key in entries))
 
-    def refresh(self) -> bool:
-        """Take in what others have written. Says whether there was anything."""
+    def refresh(self) -> set[Subject]:
+        """Take in what others have written, and say what it is about."""
         while self._folder:
             try:
                 listing = files.listing(self._folder)
@@ -46,11 +46,11 @@ class Decisions:
             if self._own_file and listing.get(self._own_file) != self._listing[self._own_file]:
                 self._own_file, self._own_entries = None, []
             self._listing = listing
-            self._history.clear()
+            before, self._history = self._history, {}
             self._subjects.clear()
             self._take(entries)
-            return True
-        return False
+            return {each for each in before | self._history if before.get(each) != self._history.get(each)}
+        return set()
 
     def subjects(self, kind: str, question: str | None = None) -> list[Subject]:
         if question is None:
@@ -93,7 +93,8 @@ class Decisions:
             if entry.about not in self._history:
                 self._history[entry.about] = {}
                 self._subjects[entry.about.kind, entry.about.question].append(entry.about)
-            self._history[entry.about][_identity(entry)] = entry
+            # A line that was edited by hand keeps its id, and must not pass for a copy of the original.
+            self._history[entry.about][entry.id, entry.value] = entry
 
 
 def unreplaced(entries: list[Entry]) -> list[Entry]:
@@ -108,8 +109,3 @@ def ids(entries: Iterable[Entry]) -> tuple[str, ...]:
 def _id(entry: Entry) -> str:
     """Two laptops that read the same sheet make the same entries."""
     return digest(tuple(entry.about), entry.value, entry.by, entry.position, entry.basis, entry.replaces)
-
-
-def _identity(entry: Entry) -> str:
-    """A line that was edited by hand keeps its id, and must not pass for a copy of the original."""
-    return f"{entry.id} {entry.value!r}"

@@ -9,9 +9,16 @@ from .entries import Basis
 
 class Paper(Struct):
     student: str  # the same in every run, and on every laptop
-    work: str  # a digest of the contents of what was handed in; empty if nothing was
+    work: str  # a digest of the contents of what was handed in; empty if it is not known
     report: Report  # as it was graded, without adjustments
     reasons: list[str] = []  # for a person to look, other than the report's own
+    handed_in: bool = True
+
+    def fits(self, basis: Basis, question: str) -> bool:
+        """Whether a decision that was made on this basis still holds."""
+        if basis.work == self._work or not (basis.work and self._work):
+            return True
+        return basis.answer != "" and basis.answer == self.basis(question).answer
 
     def basis(self, question: str) -> Basis:
         """What a decision on this question rests on. With no question, that is every answer."""
@@ -23,4 +30,8 @@ class Paper(Struct):
             if question in ("", written.question):
                 answers.append([(part.kind, part.text, sorted(part.images.values())) for part in written.parts])
         is_known = bool(answers) and self.report.status == "graded"
-        return Basis(self.work[:16], digest(answers) if is_known else "")
+        return Basis(self._work, digest(answers) if is_known else "")
+
+    @property
+    def _work(self) -> str:
+        return self.work[:16] if self.handed_in else "nothing"

@@ -59,14 +59,14 @@ def rule(decisions: Decisions, paper: Paper) -> Ruling:
 def seen_reasons(decisions: Decisions, paper: Paper) -> list[str]:
     """The reasons for a person to look that a person has looked into, since the work last changed."""
     entries = decisions.standing(Subject("seen", "", paper.student))
-    current = [entry for entry in entries if entry.basis.fits(paper.basis(""))]
+    current = [entry for entry in entries if paper.fits(entry.basis, "")]
     return [reason for value in values(current) for reason in value.text.split("\n")]
 
 
 def _find(decisions: Decisions, paper: Paper, mark: Mark, fault: Fault | None) -> Finding:
     question, what = mark.question, f"`{mark.question}`" if mark.question else "the total"
     own = decisions.standing(Subject("student", question, paper.student))
-    current = [entry for entry in own if entry.basis.fits(paper.basis(question))]
+    current = [entry for entry in own if paper.fits(entry.basis, question)]
     if own and not current:
         reason = f"The work has changed since {_authors(own)} decided on {what}, so that decision is reopened."
         if any(value.points is not None or value.items for value in values(own)):
@@ -127,7 +127,7 @@ def _reasons(paper: Paper, adjusted: Report, faults: list[Fault]) -> list[str]:
     marks = adjusted.marks()
     by_hand = {change.question for change in adjusted.adjustments if change.points is not None}
     reasons = []
-    if paper.work and "" not in by_hand and not (marks and all(mark.question in by_hand for mark in marks)):
+    if paper.handed_in and "" not in by_hand and not (marks and all(mark.question in by_hand for mark in marks)):
         reasons += [adjusted.problem, *adjusted.attention, *_absences(marks, faults, by_hand)]
     reasons += paper.reasons
     for mark in marks:

@@ -66,7 +66,9 @@ def _record_changes(decisions: Decisions, earlier: dict[Subject, list[Entry]], d
     changes = []
     for draft in drafts + withdrawals:
         before = earlier.get(draft.about, [])
-        if {(entry.value, entry.position) for entry in before} != {(draft.value, draft.position)}:
+        is_changed = {(entry.value, entry.position) for entry in before} != {(draft.value, draft.position)}
+        is_newly_known = draft.basis.work and not all(entry.basis.work for entry in before)
+        if is_changed or is_newly_known:
             changes.append(replace(draft, replaces=ids(before)))
     decisions.record(changes)
 
