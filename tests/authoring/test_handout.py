@@ -13,7 +13,6 @@ import pytest
 from mlegrade import assignment as assignments
 from mlegrade.authoring import handout
 from mlegrade.errors import AuthorError
-from mlegrade.submission.choose import choose
 
 ROOT = Path(__file__).parents[2]
 NAMES = ["basics", "coin", "logistic", "regression"]
@@ -21,11 +20,11 @@ NAMES = ["basics", "coin", "logistic", "regression"]
 
 def load(name, root=ROOT):
     assignment = assignments.load(root / "assignments" / name)
-    return assignment, {question: index + 1.5 for index, question in enumerate(assignment.outline)}
+    return assignment, {question: index + 1.5 for index, question in enumerate(assignment.outline)}, 4
 
 
-def cells(assignment, points):
-    return nbformat.reads(handout.notebook(assignment, points).decode(), as_version=4).cells
+def cells(*given):
+    return nbformat.reads(handout.notebook(*given).decode(), as_version=4).cells
 
 
 @pytest.fixture
@@ -36,19 +35,22 @@ def written(tmp_path):
     shutil.copy(ROOT / "reference/coin.py", tmp_path / "reference")
 
     def write(text, complete=True):
-        assignment, points = load("coin", tmp_path)
+        assignment, points, visible = load("coin", tmp_path)
         rest = "".join(f"\n{{{{{name}}}}}" for name in assignment.outline if complete and name not in text)
         (assignment.folder / "handout.md").write_bytes((text + rest).encode())
-        return assignment, points
+        return assignment, points, visible
 
     return write
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_question_has_its_points_a_stub_and_a_check(name):
-    assignment, points = load(name)
-    nbformat.validate(nbformat.reads(handout.notebook(assignment, points).decode(), as_version=4))
-    sources, module = [cell.source for cell in cells(assignment, points)], handout.module(assignment, points)
+    assignment, points, visible = load(name)
+    nbformat.validate(nbformat.reads(handout.notebook(assignment, points, visible).decode(), as_version=4))
+    sources, module = (
+        [cell.source for cell in cells(assignment, points, visible)],
+        handout.module(assignment, points, visible),
+    )
     reference = assignments.definitions(assignment.reference)
     for question, parameters in assignment.outline.items():
         place = sources.index(f'check("{question}")')
@@ -64,20 +66,17 @@ def test_each_question_has_its_points_a_stub_and_a_check(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_untouched_handouts_attempt_nothing_and_give_the_grader_no_experiment_to_run(name):
-    assignment, points = load(name)
-    module = handout.module(assignment, points).encode()
-    for files in ({f"{name}.ipynb": handout.notebook(assignment, points)}, {f"{name}.py": module}):
-        work = choose(files, assignment)
-        assert {work.obstacle(question) for question in assignment.outline} == {"Not attempted."}
-        assert not work.notes
-        assert not re.search(r"plt\.|attempted\(|check\(", "".join(ast.unparse(step.node) for step in work.steps))
+def test_untouched_handouts_attempt_nothing(grade, name):
+    for files in ({f"{name}.ipynb": handout.notebook(*load(name))}, {f"{name}.py": handout.module(*load(name))}):
+        report = grade(files, name)
+        assert report.score == 0 and not report.notes
+        assert {each.failure.message for each in report.outcomes} == {"Not attempted."}
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_no_global_stands_in_for_a_name_that_a_student_forgot_to_define(name):
-    assignment, points = load(name)
-    code = "\n".join(cell.source for cell in cells(assignment, points) if cell.cell_type == "code")
+    assignment, points, visible = load(name)
+    code = "\n".join(cell.source for cell in cells(assignment, points, visible) if cell.cell_type == "code")
     bound = set(compile(code, "handout", "exec").co_names)
     tempting = {parameter for each in assignment.outline.values() for parameter in each or ()} | set("dknpwxyz")
     assert not bound & (tempting - assignment.outline.keys())
@@ -91,8 +90,8 @@ def test_the_coin_handout_does_not_give_away_its_estimates():
 def test_the_module_imports_without_matplotlib_or_selfcheck(name, monkeypatch, capsys):
     for absent in ("matplotlib", "matplotlib.pyplot", "selfcheck"):
         monkeypatch.setitem(sys.modules, absent, None)
-    assignment, points = load(name)
-    module = handout.module(assignment, points)
+    assignment, points, visible = load(name)
+    module = handout.module(assignment, points, visible)
     exec(module, namespace := {"__name__": name})
     assert namespace.keys() >= assignment.outline.keys()
     assert capsys.readouterr().out == ""
@@ -121,7 +120,8 @@ def test_every_experiment_draws_with_answers_that_take_every_liberty(tmp_path):
         (r"\frac{1}{2\sigma^2}\log(x)", "1 / (2σ^2) · log(x)"),
         (r"\frac{1}{n(n-1)}", "1 / (n(n-1))"),
         (r"\frac{\frac{a}{b}}{\sqrt{2 \pi}}", "(a / b) / sqrt(2 π)"),
-        (r"\hat{\lambda} \leftarrow e^{-\lambda}", "lambda_hat ← e^(-lambda)"),
+        (r"\hat{\lambda} \leftarrow e^{-\lambda}", "λ_hat ← e^(-λ)"),
+        (r"\dfrac{1}{\bar{x}} \times 2", "1 / x_bar × 2"),
         (r"\text{RSS}\left(w\right)", "RSS(w)"),
     ],
 )
@@ -159,7 +159,7 @@ def test_an_authors_slip_names_the_file_and_the_cause(written, make, text, compl
 
 
 def test_a_missing_handout_is_named(written):
-    assignment, points = written("")
+    assignment, points, visible = written("")
     (assignment.folder / "handout.md").unlink()
     with pytest.raises(AuthorError, match=r"handout\.md: the handout cannot be read"):
-        handout.notebook(assignment, points)
+        handout.notebook(assignment, points, visible)

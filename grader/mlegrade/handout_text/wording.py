@@ -1,0 +1,88 @@
+"""What every handout says in words of ours, as Markdown. Only the lines of `heading` hold a question's points."""
+
+import re
+
+from ..assignment import Assignment
+
+PLACEHOLDER = "Your answer here."
+ONLY_AS_A_SCRIPT = 'if __name__ == "__main__":'
+CHOOSE_ONE = "Choose one."
+CHOOSE_ALL = "Choose all that apply."
+HANDING_IN = """## Hand in
+
+Check every question once more. Then save the notebook and run the last cell, which checks the saved file as the
+grader will. Hand in this `.ipynb` file itself, not a PDF or a picture of it."""
+
+# What `heading` writes, with or without its Markdown.
+HEADING = re.compile(r"\W*Question \d+\W+(?P<name>\w+(?:\.\w+)?)`?(?:, [\d.]+ points?\.)?(?P<rest>.*)")
+
+_FORMULAS = r"""Put a formula between the triple quotes. Write it as in Python, on paper or in LaTeX: `2*log(x)/y**2`,
+`2 ln(x) / y^2` and `\frac{2 \ln x}{y^2}` are all the same, and any formula that equals the answer is right. You may
+show your working, one step on each line, and then the last line is marked. The check shows how it read each line."""
+_WRITTEN_IN_A_NOTEBOOK = """Double-click the next cell and write your answer there. Add cells below it if you need them:
+Markdown, mathematics, a pasted photograph, code and its saved figures all count. A person marks it."""
+_WRITTEN_IN_A_MODULE = "Write your answer just below, in comments or in a string. A person marks it."
+
+
+def getting_started(assignment: Assignment, in_notebook: bool) -> str:
+    needed = listed([f"`{name}`" for name in ["selfcheck.py", *assignment.settings.files]], "and")
+    if in_notebook:
+        return (
+            f"Keep {needed} beside this notebook (on Colab, upload to the Files pane).\n"
+            "First run the cell of imports below. Then run each cell that you fill in, and the check below it."
+        )
+    file = f"{assignment.name}.py"
+    return (
+        f"Keep {needed} beside this file. To see any pictures, run `python {file}`. "
+        f"To check your work, run `python selfcheck.py {file}`."
+    )
+
+
+def rules(assignment: Assignment) -> str:
+    """Those that bear on this assignment's kinds of question."""
+    sentences = []
+    if assignment.outline:
+        sentences.append("Replace each `...` with your answer, and keep the names.")
+    if any(parameters is not None for parameters in assignment.outline.values()):
+        sentences += [
+            "Keep the order of the arguments too, use only what each function is given, and `return` the result.",
+            "An answer may call your others, earlier or later, and a mistake in one of those is charged only once.",
+        ]
+    packages = ["the standard library", *(f"`{name}`" for name in assignment.settings.packages)]
+    sentences.append(f"You may import {listed(packages, 'and')}.")
+    return "\n".join(sentences)
+
+
+def question_number(assignment: Assignment, question: str) -> int:
+    return list(assignment.settings.questions).index(question) + 1
+
+
+def heading(assignment: Assignment, question: str, points: str) -> str:
+    unit = "point" if points == "1" else "points"
+    return f"**Question {question_number(assignment, question)}:** `{question}`, {points} {unit}."
+
+
+def instructions(assignment: Assignment, name: str, in_notebook: bool) -> str:
+    """What follows a question's heading. It may be empty."""
+    questions = assignment.settings.questions
+    question = questions[name]
+    if question.kind == "written":
+        return _WRITTEN_IN_A_NOTEBOOK if in_notebook else _WRITTEN_IN_A_MODULE
+    if question.kind == "choice":
+        return "\n".join(f"- ({label}) {text}" for label, text in question.choices.items())
+    if question.kind == "formula":
+        symbols = listed([f"`{symbol}`" for symbol in question.symbols], "and")
+        terms = f"Your formula may use {symbols}." if symbols else "Your formula needs no symbols."
+        first = next(each for each in questions if questions[each].kind == "formula")
+        return f"{terms}\n\n{_FORMULAS}" if name == first else terms
+    if question.forbid:
+        shortcuts = listed([f"`{shortcut}`" for shortcut in question.forbid], "or")
+        return f"Write the steps yourself: an answer that uses {shortcuts} earns nothing."
+    return ""
+
+
+def listed(items: list[str], conjunction: str) -> str:
+    """As in "a, b and c"."""
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
