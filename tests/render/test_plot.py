@@ -2,13 +2,15 @@ import io
 import math
 import random
 
+import pytest
 from PIL import Image
 
 from mlegrade.render import plot
 from mlegrade.results import Picture
 
 RISING = [(x / 10, x / 10) for x in range(11)]
-BLUE, RED = (0x7D, 0xB4, 0xF0), (0xCF, 0x3F, 0x0C)
+HILL = [(x / 20, (x / 20) ** 3 * (1 - x / 20) ** 2) for x in range(21)]
+WHITE, BLUE, RED = (255, 255, 255), (0x7D, 0xB4, 0xF0), (0xCF, 0x3F, 0x0C)
 
 
 def drawn(expected, got, kind="curve"):
@@ -16,10 +18,14 @@ def drawn(expected, got, kind="curve"):
     return png and Image.open(io.BytesIO(png)).convert("RGB")
 
 
+def height(image, colour, x):
+    return next(420 - y for y in range(84, 420) if image.getpixel((x, y)) == colour)
+
+
 def slope(image, colour):
     """Whether the line of this colour rises (1) or falls (-1) across the middle of the picture."""
-    left, right = (next(y for y in range(84, 420) if image.getpixel((x, y)) == colour) for x in (300, 600))
-    return (right < left) - (right > left)
+    left, right = (height(image, colour, x) for x in (300, 600))
+    return (right > left) - (right < left)
 
 
 def test_both_curves_are_drawn_the_right_way_up():
@@ -27,10 +33,21 @@ def test_both_curves_are_drawn_the_right_way_up():
     assert (slope(image, BLUE), slope(image, RED)) == (1, -1)
 
 
-def test_a_curve_of_quite_another_size_keeps_its_shape_and_so_does_the_expected_one():
-    for factor in (-1e9, -1e-9):
-        image = drawn(RISING, [(x, factor * y) for x, y in RISING])
-        assert (slope(image, BLUE), slope(image, RED)) == (1, -1)
+@pytest.mark.parametrize("factor", [1e-9, 0.1, 10, 1e9])
+def test_a_wrong_factor_never_lies_on_the_expected_curve(factor):
+    image = drawn(HILL, [(x, factor * y) for x, y in HILL])
+    blue, red = (height(image, colour, 490) for colour in (BLUE, RED))
+    assert (red - blue) * math.log(factor) > 0 and abs(red - blue) > 200
+
+
+def test_a_few_wild_points_do_not_flatten_the_rest():
+    image = drawn(RISING, [(x, -y) for x, y in RISING[:-1]] + [(1, -1e12)])
+    assert (slope(image, BLUE), slope(image, RED)) == (1, -1)
+
+
+def test_no_peak_is_marked_as_it_would_read_as_the_estimate():
+    inside_the_axes = drawn(HILL, HILL).crop((130, 84, 850, 415))
+    assert {colour for _, colour in inside_the_axes.getcolors()} == {WHITE, BLUE, RED}
 
 
 def test_any_numbers_give_a_picture_if_any_expected_one_is_finite():

@@ -1,19 +1,37 @@
 """What each renderer shows, what it keeps back, and that a student's text stays text."""
 
+import base64
 import io
 import json
 import math
 import os
 import random
 import re
+import subprocess
+import sys
 from html.parser import HTMLParser
 
 import pytest
 from msgspec.structs import replace
+from PIL import Image
 
 from autograder_root import seen_at_once
 from mlegrade.render import feedback, results_json, terminal
-from mlegrade.results import Adjustment, Cell, Diagnosis, Failure, Outcome, Picture, Ranking, Report
+from mlegrade.results import (
+    Adjustment,
+    Cell,
+    Diagnosis,
+    Failure,
+    Outcome,
+    Part,
+    Picture,
+    Place,
+    Ranking,
+    Report,
+    Response,
+    Suspect,
+    Written,
+)
 
 CURVE = Picture("curve", "Yours and the expected", "θ", "value", [(0, 0), (1, 2), (2, 1)], [(0, 0), (1, -2), (2, -1)])
 PASSED = Outcome("mle", "mle of a few flips", "1.1", "visible", 10, 10, "passed")
@@ -23,7 +41,7 @@ FAILED = Outcome(
     "2.1",
     "visible",
     20,
-    failure=Failure("", "gradient(0.3)", "-7.1", "7.1", "debugging"),
+    failure=Failure("", "gradient(0.3)", "-7.1", "7.1", "debugging", "value"),
     diagnosis=Diagnosis("negated", "The sign is flipped."),
 )
 LATER = replace(
@@ -31,6 +49,10 @@ LATER = replace(
 )
 SECRET = Outcome("gradient", "SECRET title", "2.3", "hidden", 40, 40, "passed", notes=["SECRET note"], picture=CURVE)
 REPORT = Report("Coin", [PASSED, FAILED, LATER, SECRET], file="coin.ipynb")
+LINE = "    return k / θ + (n - k) / (1 - θ)"
+CODE = [Cell("cell 4", f"def gradient(θ, flips):\n{LINE}\n"), Cell("tools.py", "def count(flips):\n    return 3\n")]
+SUSPECT = Suspect(Place("cell 4", 2), LINE, 17, 18, "gradient", "THE FIX")
+WHY = Written("why", 6, "answered", [Part("markdown", "More flips give a narrower peak.")])
 
 
 class Page(HTMLParser):
@@ -40,7 +62,8 @@ class Page(HTMLParser):
         self.feed(markup)
 
     def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, [name for name, _ in attributes]))
+        if tag != "wbr":
+            self.tags.append((tag, [name for name, _ in attributes]))
 
     def handle_data(self, data):
         self.text += data if self.lasttag != "style" else ""
@@ -58,9 +81,25 @@ def every_text(report):
 
 def saying(text):
     """A report with this text wherever a student's words can be."""
-    failed = replace(FAILED, failure=Failure(*[text] * 5), notes=[text], picture=CURVE)
-    code, changes = [Cell(text, text)], [Adjustment("mle", 1, text)]
-    return Report("Coin", [PASSED, failed], file=text, notes=[text], attention=[text], code=code, adjustments=changes)
+    suspect = Suspect(Place(text, 1), text * 3, len(text), 2 * len(text), "mle", text)
+    failed = replace(FAILED, failure=Failure(*[text] * 5), notes=[text], picture=CURVE, suspects=[suspect])
+    return Report(
+        "Coin",
+        [PASSED, failed],
+        file=text,
+        notes=[text],
+        attention=[text],
+        code=[Cell(text, text)],
+        adjustments=[Adjustment("mle", 1, text), Adjustment("why", 1, text)],
+        responses=[Response("mle", "code", value=text)],
+        written=[replace(WHY, parts=[Part(kind, text, {text: text}) for kind in ("markdown", "html", "image")])],
+    )
+
+
+def photograph(size):
+    noise = Image.frombytes("RGB", size, random.Random(1).randbytes(3 * size[0] * size[1]))
+    noise.save(file := io.BytesIO(), "JPEG")
+    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def test_a_failure_shows_the_mistake_the_call_and_both_values():
@@ -131,6 +170,117 @@ def test_penalties_and_adjustments_are_shown_with_their_effect():
     assert as_json(report)["score"] == 90
     for text in every_text(report):
         assert "Late penalty: 10%" in text and "gradient to 90. Right on paper." in text
+
+
+def test_the_faulty_part_is_marked_in_the_students_own_line():
+    report = Report("Coin", [replace(FAILED, suspects=[SUSPECT])] * 2, code=CODE)
+    (test, _), page = as_json(report)["tests"], feedback.page(report)
+    for text in (terminal.render(report, False), test["output"]):
+        ((code, carets),) = re.findall(r"`gradient`, in cell 4, line 2:\n(.*)\n( *\^+)", text)
+        assert (code.strip(), code[len(carets) - 1], carets.strip()) == (LINE.strip(), "+", "^")
+    assert test["extra_data"]["suspect"] == "+"
+    for markup in (page, feedback.fragment(report)):
+        assert markup.count("return k / θ <mark>+</mark> (") == 1
+    anchor = re.search(r'<a href="#([\w-]+)">cell 4, line 2</a>', page)[1]
+    assert f'<span id="{anchor}">{LINE}\n</span>' in page
+
+
+def test_the_fix_is_shown_only_in_the_staffs_terminal():
+    report = Report("Coin", [replace(FAILED, suspects=[SUSPECT], picture=CURVE)], code=CODE)
+    assert "For staff, the edit: THE FIX" in terminal.render(report, False)
+    own = replace(report, hidden_remain=True)
+    for each in (report, own):
+        assert "THE FIX" not in feedback.page(each) + feedback.fragment(each) + results_json.dumps(each).decode()
+    assert "THE FIX" not in terminal.render(own, False)
+
+
+def test_a_check_that_stays_hidden_points_at_nothing():
+    report = Report("Coin", [replace(FAILED, visibility="hidden", suspects=[SUSPECT])], code=CODE)
+    assert not re.search(r"<mark|<a |<span id", feedback.page(report))
+
+
+def test_without_a_suspect_it_says_where_the_answer_is_and_lists_helper_files():
+    report = Report("Coin", [FAILED], code=CODE, responses=[Response("gradient", "code", Place("tools.py", 1))])
+    for text in every_text(report):
+        assert re.search(r"Your `?gradient`? is in tools.py, line 1\.", text)
+    assert '<span id="line-1">def count(flips):' in feedback.page(report)
+    blank = replace(report, outcomes=[replace(FAILED, failure=Failure("Not attempted.", kind="unattempted"))])
+    assert not any("line 1" in text for text in every_text(blank))
+
+
+def test_the_value_that_was_read_is_shown_and_a_formula_is_typeset():
+    mathml = "<math><mfrac><mi>n</mi><mi>λ</mi></mfrac></math>"
+    report = Report("Coin", [replace(PASSED, typeset=[mathml])], responses=[Response("mle", "formula", value="n/λ")])
+    for text in every_text(report):
+        assert re.search(r"(?is)read as.*n/λ", text)
+    assert mathml in feedback.page(report) and mathml in feedback.fragment(report)
+
+
+def test_waiting_points_are_undecided_and_not_lost():
+    waiting = replace(FAILED, verdict="waiting", failure=Failure("Fix `mle` first.", kind="not-run"), diagnosis=None)
+    report = Report("Coin", [PASSED, waiting], hidden_remain=True)
+    for text in every_text(report):
+        assert "10 / 30 points and 20 undecided" in text and "0 / 20" not in text
+
+
+def test_the_total_names_a_failed_check_that_has_no_points():
+    report = Report("Coin", [PASSED, replace(FAILED, max_score=0)], hidden_remain=True)
+    for text in every_text(report):
+        assert re.search(r"10 / 10 points, 1 of 2 passed.\nFailing a check .*gradient", text)
+
+
+def test_a_self_check_says_whether_it_found_a_written_answer():
+    for state, said in [("answered", "was found: “More flips"), ("empty", "No answer was"), ("lost", "whole file")]:
+        report = Report("Coin", [], written=[replace(WHY, state=state)], hidden_remain=True)
+        for text in (terminal.render(report, False), feedback.fragment(report)):
+            assert said in text and "Visible checks" not in text
+
+
+def test_gradescopes_points_leave_out_a_written_answer_and_it_is_shown():
+    results = as_json(replace(REPORT, written=[WHY]))
+    assert (results["score"], results["extra_data"]["max_score"]) == (50, 100)
+    assert results["extra_data"]["unmarked"] == ["why"] and "`why`, worth 6 points" in results["output"]
+    assert results["tests"][-1] == {
+        "name": "why: written answer",
+        "output": "More flips give a narrower peak.",
+        "visibility": "visible",
+        "extra_data": {"question": "why", "written": "answered"},
+    }
+
+
+def test_a_photograph_is_shrunk_to_fit_gradescope_and_no_other_kind_of_image_is_shown():
+    images = {"big": photograph((2400, 1600)), "svg": "data:image/svg+xml;base64,AAAA", "far": "https://example.com/a"}
+    images["damaged"] = images["big"][:40] + "A" * 200_000
+    report = replace(REPORT, written=[replace(WHY, parts=[Part("markdown", "![](attachment:big)", images)])])
+    shown, damaged = [test["output"] for test in as_json(report)["tests"] if ": image" in test["name"]]
+    small = Image.open(io.BytesIO(base64.b64decode(re.search(r'base64,(.*?)"', shown)[1])))
+    assert len(shown) < 100_000 and small.width >= 500 and round(small.width / small.height, 1) == 1.5
+    assert "cannot be shown" in damaged
+    page = feedback.page(report)
+    assert images["big"] in page and "svg+xml" not in page and "example.com" not in page
+
+
+def test_there_is_no_total_until_a_written_answer_is_marked():
+    unmarked = replace(REPORT, written=[WHY])
+    for text in (terminal.render(unmarked, False), Page(feedback.page(unmarked)).text):
+        assert "So far: 50 / 106" in text and "not marked yet" in text and "Total" not in text and "0 / 6" not in text
+    marked = replace(unmarked, adjustments=[Adjustment("why", 4, "+4 Names the width.\nSay why.")])
+    for text in (terminal.render(marked, False), Page(feedback.page(marked)).text):
+        assert re.search(r"4 / 6\s+Marked by the course staff.\n *\+4 Names the width.\n *Say why.", text)
+        assert "54 / 106" in text
+    results = as_json(marked)
+    assert (results["score"], results["extra_data"]["max_score"], results["tests"][-1]["score"]) == (54, 106, 4)
+
+
+def test_plain_results_load_neither_jinja_nor_pillow():
+    code = """
+import sys
+from mlegrade.render import results_json, terminal
+from mlegrade.results import Failure, Outcome, Report
+results_json.dumps(Report("Coin", [Outcome("mle", "mle", "1", "visible", 1, failure=Failure("Wrong."))]))
+print(*sys.modules)"""
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "mlegrade.render.results_json" in loaded and not {"jinja2", "PIL"} & set(loaded)
 
 
 def test_a_leaderboard_leaves_out_what_json_cannot_hold():

@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -26,7 +26,7 @@ def environment(*folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    jinja.filters.update(sentence=sentence, number=number, out_of=out_of, script_hash=_script_hash)
+    jinja.filters.update(sentence=sentence, breakable=breakable, number=number, out_of=out_of, script_hash=_script_hash)
     jinja.globals.update(bar=bar, asset=lambda name: _asset(jinja, name))
     return jinja
 
@@ -35,9 +35,16 @@ def render(template: str, /, **context: object) -> str:
     return environment().get_template(template).render(context)
 
 
+@lru_cache(maxsize=1024)  # most are the same for most of a class
 def sentence(text: str) -> Markup:
     """Text in which `backticks` mark code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(safe(text)))))
+
+
+def breakable(code: str) -> Markup:
+    """Code that a narrow screen may break after an opening bracket, and never inside a number."""
+    markup = re.sub(r"[(\[]+", r"\g<0><wbr>", str(escape(safe(code))))
+    return Markup(re.sub(r"(?<![\d.])[\d.]+e-\d+", r'<span class="whole">\g<0></span>', markup))
 
 
 def bar(score: float, maximum: float) -> Markup:

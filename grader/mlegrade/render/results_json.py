@@ -1,18 +1,21 @@
 """A report in Gradescope's results.json format."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
+from markupsafe import Markup
 
 from .. import limits
-from ..results import FORMAT_VERSION, Outcome, Ranking, Report
-from . import pictures, wording
-from .html import element, join
-from .text import safe
+from ..results import FORMAT_VERSION, Mark, Outcome, Ranking, Report, Response, Written
+from . import answers, pictures, wording
+from .text import labelled, safe, underlined
 
 Results = dict[str, Any]
+
+MOST_IMAGES = 6  # of one written answer
+_IMAGE_CHARACTERS = 95_000  # Gradescope cuts a test's output at about 100,000
 
 
 def dumps(report: Report) -> bytes:
@@ -27,15 +30,16 @@ def render(report: Report) -> Results:
     # Everything outside "tests" is seen at once, so none of it is drawn from a later check.
     output = [
         wording.standing(report),
-        report.file and f"Graded file: {report.file}",
+        f"Graded file: {report.file}" if report.file else "",
         *wording.changes(report),
-        *(wording.adjusted(change) for change in report.adjustments if change.question),
+        *wording.question_changes(report),
         *report.notes,
     ]
-    results = {
-        # Gradescope needs a number even where there is no mark yet; extra_data.status tells the two apart.
-        "score": replace(report, status="graded").score,
-        "output": _cut("\n\n".join(filter(None, output))),
+    tests = list(_tests(report))
+    results: Results = {
+        # Gradescope needs a number even where there is no mark yet; extra_data tells the two apart.
+        "score": report.score_so_far,
+        "output": _paragraphs(output),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
@@ -44,20 +48,30 @@ def render(report: Report) -> Results:
             "format_version": FORMAT_VERSION,
             "status": report.status,
             "counts_as_attempt": report.status == "graded",
-            "max_score": report.max_score,
+            "max_score": round(sum(test.get("max_score", 0) for test in tests), 4),
             "late_fraction": report.late_fraction,
             "protections": report.protections,
         },
-        "tests": [_test(outcome) for outcome in report.outcomes],
+        "tests": tests,
     }
-    entries = [entry for ranking in report.leaderboard if (entry := _entry(ranking))]
-    return results | {"leaderboard": entries} if entries else results
+    if report.written:
+        results["extra_data"]["unmarked"] = [mark.question for mark in report.marks() if mark.is_unmarked]
+    if entries := [entry for ranking in report.leaderboard if (entry := _entry(ranking))]:
+        results["leaderboard"] = entries
+    return results
 
 
-def _test(outcome: Outcome) -> Results:
-    rows = (label.ljust(10) + text.replace("\n", "\n" + " " * 10) for label, text in wording.evidence(outcome))
-    paragraphs = [*wording.sentences(outcome), "\n".join(rows), *outcome.notes]
-    output = _cut("\n\n".join(filter(None, paragraphs)))
+def _tests(report: Report) -> Iterator[Results]:
+    responses = wording.responses(report)
+    for outcome in report.outcomes:
+        yield _test(outcome, responses.get(outcome.question))
+    if report.written:
+        for mark in report.marks():
+            if mark.written:
+                yield from _written(mark, mark.written)
+
+
+def _test(outcome: Outcome, response: Response | None) -> Results:
     title = outcome.title if outcome.question in outcome.title else f"{outcome.question}: {outcome.title}"
     test: Results = {
         "name": safe(title),
@@ -66,18 +80,60 @@ def _test(outcome: Outcome) -> Results:
         "max_score": outcome.max_score,
         "status": "passed" if outcome.verdict == "passed" else "failed",
         "visibility": outcome.visibility,
-        "output": output,
+        "output": _paragraphs(list(_explanation(outcome, response))),
         "extra_data": {"question": outcome.question, "verdict": outcome.verdict},
     }
     if outcome.tags:
         test["tags"] = outcome.tags
     if outcome.diagnosis:
         test["extra_data"]["mistake"] = outcome.diagnosis.id
-    if outcome.picture and (image := pictures.image(outcome.picture)):
-        blocks = (element("pre" if "\n" in block else "p", block) for block in output.split("\n\n"))  # so prose wraps
-        markup = join(blocks, image, element("p", outcome.picture.caption))
-        test |= {"output": str(markup), "output_format": "html"}
+    if outcome.suspects:
+        test["extra_data"]["suspect"] = _cut(outcome.suspects[0].text)
+    if outcome.picture and (source := pictures.address(outcome.picture)):
+        blocks = [_block(text) for text in test["output"].split("\n\n")]
+        caption = safe(outcome.picture.caption)
+        figure = Markup('<img src="{0}" alt="{1}" width="440"><p>{1}</p>').format(source, caption)
+        test |= {"output": "".join([*blocks, figure]), "output_format": "html"}
     return test
+
+
+def _explanation(outcome: Outcome, response: Response | None) -> Iterator[str]:
+    yield from wording.sentences(outcome)
+    rows = wording.evidence(outcome)
+    if response and response.value and ("got", response.value) not in rows:
+        rows.insert(0, ("read as", response.value))
+    yield "\n".join(labelled(label, text) for label, text in rows)
+    for pointer in wording.pointers(outcome, response):
+        if pointer.marked:
+            code, carets = underlined(pointer.before, pointer.marked, pointer.after)
+            yield f"{pointer.lead} {pointer.where}:\n    {code}\n    {carets}"
+        else:
+            yield f"{pointer.lead} {pointer.where}."
+    yield from outcome.notes
+
+
+def _written(mark: Mark, answer: Written) -> Iterator[Results]:
+    """Entries that show the answer, and that have no points unless the staff have given some.
+
+    They are visible, since the answer is the student's own, and a hidden entry would hide the total for good.
+    """
+    shared = {"visibility": "visible", "extra_data": {"question": mark.question, "written": answer.state}}
+    said = [wording.staff_remark(mark), answers.text(answer)]
+    if answer.state != "answered":
+        said.insert(1, wording.finding(answer))
+    entry: Results = {"name": f"{mark.question}: written answer", "output": _paragraphs(said)}
+    if wording.is_by_hand(mark):
+        status = "passed" if mark.score >= mark.max_score else "failed"
+        entry |= {"score": mark.score, "max_score": mark.max_score, "status": status}
+    yield entry | shared
+    sources = answers.images(answer)
+    for number, source in enumerate(sources[:MOST_IMAGES], 1):
+        if small := pictures.shrunk(source, _IMAGE_CHARACTERS):
+            output = str(Markup('<img src="{}" alt="">').format(small))
+        else:
+            output = "<p>This image cannot be shown here. It is in the file that was handed in.</p>"
+        name = f"{mark.question}: image {number} of {len(sources)}"
+        yield {"name": name, "output": output, "output_format": "html"} | shared
 
 
 def _entry(ranking: Ranking) -> Results | None:
@@ -87,6 +143,15 @@ def _entry(ranking: Ranking) -> Results | None:
     return {"name": ranking.name, "value": value, "order": ranking.order}
 
 
+def _block(text: str) -> Markup:
+    """Prose wraps, and rows keep their columns."""
+    return Markup("<pre>{}</pre>" if "\n" in text else "<p>{}</p>").format(text)
+
+
+def _paragraphs(texts: list[str]) -> str:
+    return _cut("\n\n".join(filter(None, texts)))
+
+
 def _cut(text: str) -> str:
-    text = safe(text)
+    text = safe(text[: 2 * limits.OUTPUT_CHARACTERS])
     return text if len(text) <= limits.OUTPUT_CHARACTERS else text[: limits.OUTPUT_CHARACTERS] + "\n[cut short]"

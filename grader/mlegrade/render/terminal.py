@@ -2,12 +2,13 @@
 
 import os
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TextIO
 
-from ..results import Mark, Outcome, Report, Verdict
+from ..results import Mark, Outcome, Report, Response, Verdict
 from . import wording
-from .text import out_of, safe
+from .text import LABEL_WIDTH, labelled, out_of, safe, underlined
+from .wording import Pointer
 
 __all__ = ["render", "safe", "wants_colour"]
 
@@ -22,73 +23,116 @@ _VERDICTS: dict[Verdict, tuple[str, str]] = {
 }
 _DETAIL = " " * 8
 
-Paint = Callable[[str, str], str]
-
 
 def wants_colour(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def render(report: Report, colour: bool) -> str:
-    def paint(text: str, style: str) -> str:
-        return f"\x1b[{style}m{safe(text)}\x1b[0m" if colour and style else safe(text)
-
-    file = report.file.replace("\n", "\\n")  # a file's name must not pass for a line of ours
-    blocks = [[paint(report.title, _BOLD) + (file and paint(f"  {file}", _DIM))]]
-    blocks.append([paint(line, _YELLOW) for note in report.notes for line in _wrap(note, "Note: ")])
-    if wording.shows_checks(report):
-        blocks += [list(_question(mark, paint)) for mark in report.marks()]
-    blocks.append(list(_summary(report, paint)))
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return "\n\n".join("\n".join(block) for block in _Writer(report, colour).blocks() if block)
 
 
-def _question(mark: Mark, paint: Paint) -> Iterator[str]:
-    right = all(outcome.verdict == "passed" for outcome in mark.outcomes)
-    style = _GREEN if right else _YELLOW if mark.score else _RED
-    yield f"{paint(mark.question, _BOLD)}  {paint(out_of(mark.score, mark.max_score), style)}"
-    if mark.adjustment:
-        yield from (paint(line, _CYAN) for line in _wrap(wording.adjusted(mark.adjustment), "  "))
-    first_failure = next((outcome for outcome in mark.outcomes if outcome.failure), None)
-    for original, outcome in zip(mark.outcomes, wording.without_repeats(mark.outcomes), strict=True):
-        yield from _check(outcome, paint, in_full=original is first_failure)
+class _Writer:
+    def __init__(self, report: Report, colour: bool) -> None:
+        self._report, self._colour = report, colour
+        self._is_for_staff = not report.hidden_remain  # only they can run the hidden checks
+
+    def blocks(self) -> Iterator[list[str]]:
+        report = self._report
+        file = report.file.replace("\n", "\\n")  # a file's name must not pass for a line of ours
+        yield [self._paint(report.title, _BOLD) + (self._paint(f"  {file}", _DIM) if file else "")]
+        yield [line for note in report.notes for line in self._prose(note, "Note: ", _YELLOW)]
+        if wording.shows_checks(report):
+            responses = wording.responses(report)
+            yield from (list(self._question(mark, responses.get(mark.question))) for mark in report.marks())
+        yield list(self._summary())
+
+    def _question(self, mark: Mark, response: Response | None) -> Iterator[str]:
+        heading = self._paint(mark.question, _BOLD)
+        points = wording.mark_points(mark)
+        yield f"{heading}  {self._paint(points, _style(mark))}" if points else heading
+        if mark.adjustment:
+            yield from self._prose(wording.staff_remark(mark), "  ", _CYAN)
+        if mark.written:
+            yield from self._prose(wording.finding(mark.written), "  ")
+        if response and response.value:
+            yield self._row("read as", response.value, "  ")
+        is_first_failure = True
+        for outcome, pointers in wording.without_repeats(mark.outcomes, response):
+            yield from self._check(outcome, pointers, in_full=is_first_failure)
+            if outcome.failure:
+                is_first_failure = False
+
+    def _check(self, outcome: Outcome, pointers: list[Pointer], in_full: bool) -> Iterator[str]:
+        word, style = _VERDICTS[outcome.verdict]
+        asides = [wording.points(outcome.score, outcome.max_score, [outcome])]
+        if outcome.visibility != "visible":
+            asides.append(outcome.visibility.replace("_", " "))
+        aside = self._paint(", ".join(filter(None, asides)), _DIM)
+        yield f"  {self._paint(word.ljust(4), style)}  {safe(outcome.title)}  {aside}".rstrip()
+        for index, sentence in enumerate(wording.sentences(outcome)):
+            yield from self._prose(sentence, _DETAIL, _CYAN if outcome.diagnosis and index == 0 else "")
+        yield from self._evidence(wording.evidence(outcome), in_full)
+        for pointer in pointers:
+            yield from self._pointer(pointer)
+        if pointers and self._is_for_staff:
+            for edit in dict.fromkeys(suspect.edit for suspect in outcome.suspects):
+                yield from self._prose(edit, _DETAIL + "For staff, the edit: ", _YELLOW)
+        for note in outcome.notes:
+            yield from self._prose(note, _DETAIL + "Note: ", _YELLOW)
+
+    def _evidence(self, rows: list[tuple[str, str]], in_full: bool) -> list[str]:
+        brief = _DETAIL + ", ".join(text if label == "call" else f"{label} {text}" for label, text in rows)
+        if rows and not in_full and len(brief) <= _WIDTH and "\n" not in brief:
+            return [safe(brief)]
+        return [self._row(label, text, _DETAIL) for label, text in rows]
+
+    def _pointer(self, pointer: Pointer) -> Iterator[str]:
+        yield from self._prose(f"{pointer.lead} {pointer.where}{':' if pointer.marked else '.'}", _DETAIL)
+        if pointer.marked:
+            code, carets = underlined(pointer.before, pointer.marked, pointer.after)
+            yield f"{_DETAIL}    {code}"
+            yield f"{_DETAIL}    {self._paint(carets, _RED)}"
+
+    def _summary(self) -> Iterator[str]:
+        report = self._report
+        if summary := wording.summary(report):
+            yield from self._prose(summary, "", _BOLD if report.status == "graded" else _RED)
+        changes = wording.changes(report)
+        if not wording.shows_checks(report):
+            changes += wording.question_changes(report)
+        for change in changes:
+            yield from self._prose(change, "", _CYAN)
+        if self._is_for_staff:
+            for reason in report.attention:
+                yield from self._prose(reason, "For staff: ", _YELLOW)
+        if wording.is_final(report):
+            yield self._paint(f"Total: {out_of(report.score or 0, report.max_score)}", _BOLD)
+
+    def _row(self, label: str, text: str, indent: str) -> str:
+        row = labelled(label, safe(text)).replace("\n", "\n" + indent)
+        return indent + self._paint(row[:LABEL_WIDTH], _DIM) + row[LABEL_WIDTH:]
+
+    def _prose(self, text: str, lead: str, style: str = "") -> list[str]:
+        return [self._paint(line, style) for line in _wrap(text, lead)]
+
+    def _paint(self, text: str, style: str) -> str:
+        if self._colour and style and text:
+            return f"\x1b[{style}m{safe(text)}\x1b[0m"
+        return safe(text)
 
 
-def _check(outcome: Outcome, paint: Paint, in_full: bool) -> Iterator[str]:
-    word, style = _VERDICTS[outcome.verdict]
-    aside = [out_of(outcome.score, outcome.max_score)] if outcome.max_score else []
-    aside += [outcome.visibility.replace("_", " ")] if outcome.visibility != "visible" else []
-    yield f"  {paint(word.ljust(4), style)}  {safe(outcome.title)}  {paint(', '.join(aside), _DIM)}".rstrip()
-    for index, sentence in enumerate(wording.sentences(outcome)):
-        yield from (paint(line, _CYAN if outcome.diagnosis and not index else "") for line in _wrap(sentence, _DETAIL))
-    rows = wording.evidence(outcome)
-    brief = _DETAIL + ", ".join(text if label == "call" else f"{label} {text}" for label, text in rows)
-    if rows and not in_full and len(brief) <= _WIDTH and "\n" not in brief:
-        yield safe(brief)
-    else:
-        for label, text in rows:
-            yield _DETAIL + paint(label.ljust(10), _DIM) + safe(text).replace("\n", "\n" + _DETAIL + " " * 10)
-    for note in outcome.notes:
-        yield from (paint(line, _YELLOW) for line in _wrap(note, _DETAIL + "Note: "))
-
-
-def _summary(report: Report, paint: Paint) -> Iterator[str]:
-    if report.status != "graded" or report.hidden_remain:
-        style = _BOLD if report.status == "graded" else _RED
-        yield from (paint(line, style) for line in _wrap(wording.standing(report), ""))
-    changes = wording.changes(report)
-    if not wording.shows_checks(report):
-        changes += [wording.adjusted(change) for change in report.adjustments if change.question]
-    yield from (paint(line, _CYAN) for change in changes for line in _wrap(change, ""))
-    if not report.hidden_remain:  # or the reader is a student
-        yield from (paint(line, _YELLOW) for reason in report.attention for line in _wrap(reason, "For staff: "))
-    if wording.is_final(report):
-        yield paint(f"Total: {out_of(report.score or 0, report.max_score)}", _BOLD)
+def _style(mark: Mark) -> str:
+    if mark.score >= mark.max_score:
+        return _GREEN
+    is_undecided = mark.is_unmarked or any(outcome.verdict == "waiting" for outcome in mark.outcomes)
+    return _YELLOW if mark.score or is_undecided else _RED
 
 
 def _wrap(text: str, lead: str) -> Iterator[str]:
     """Lines that hang from `lead`. An indented line is code, and is left whole."""
+    hang = " " * len(lead)
     for line in text.split("\n"):
-        hang = " " * len(lead)
         if len(lead + line) <= _WIDTH or line[:1].isspace():
             yield lead + line
         else:

@@ -1,6 +1,9 @@
 """Makes any text safe to show, and writes numbers as every renderer does."""
 
 import re
+import unicodedata
+
+LABEL_WIDTH = 10
 
 # Controls other than tab and newline, marks that reorder or break a line, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -17,3 +20,19 @@ def number(points: float) -> str:
 
 def out_of(score: float, maximum: float) -> str:
     return f"{number(score)} / {number(maximum)}"
+
+
+def underlined(before: str, marked: str, after: str) -> tuple[str, str]:
+    """A line of code, and the carets that stand under its marked part in a font of fixed width."""
+    before, marked, after = (safe(piece).replace("\t", " ") for piece in (before, marked, after))
+    return before + marked + after, " " * _width(before) + "^" * _width(marked)
+
+
+def labelled(label: str, text: str) -> str:
+    """Text that hangs from a label, so that several such rows line up."""
+    return label.ljust(LABEL_WIDTH) + text.replace("\n", "\n" + " " * LABEL_WIDTH)
+
+
+def _width(text: str) -> int:
+    letters = [letter for letter in text if not unicodedata.combining(letter)]
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in letters)

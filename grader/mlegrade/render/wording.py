@@ -1,11 +1,29 @@
 """What every renderer says, whatever its layout."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ..results import Adjustment, Failure, Outcome, Report, total
+from ..results import Adjustment, Failure, FailureKind, Mark, Outcome, Place, Report, Response, Suspect, Written, total
 from .text import number, out_of
+
+# Failures of code that is there to be looked at.
+_IN_THE_CODE: set[FailureKind] = {"value", "form", "assertion", "error", "stopped", "forbidden"}
+
+
+class Pointer(NamedTuple):
+    """Sends the student to a line of their work. It holds nothing of the fix."""
+
+    lead: str  # the words before the place
+    place: Place
+    before: str = ""  # these three make up the line, where a part of it is at fault
+    marked: str = ""
+    after: str = ""
+
+    @property
+    def where(self) -> str:
+        return f"{self.place.label}, line {self.place.line}"
 
 
 def standing(report: Report) -> str:
@@ -16,31 +34,114 @@ def standing(report: Report) -> str:
         ours = "The fault is the grader's, not yours, so this is not your mark. Please tell the course staff."
         return f"Grading could not be finished. {ours}\nCause: {report.problem}"
     visible = [outcome for outcome in report.outcomes if outcome.visibility == "visible"]
-    passed = sum(outcome.verdict == "passed" for outcome in visible)
-    subtotal = f"Visible checks: {out_of(*total(visible))} points, {passed} of {len(visible)} passed."
-    if report.hidden_remain or len(visible) < len(report.outcomes):
-        return f"{subtotal}\nHidden checks remain, so this is not your final mark."
-    return subtotal
+    lines = list(_subtotal(visible)) if report.outcomes else []
+    if report.outcomes and (report.hidden_remain or len(visible) < len(report.outcomes)):
+        lines.append("Hidden checks remain, so this is not your final mark.")
+    marks = report.marks() if report.written else []
+    if unmarked := [mark for mark in marks if mark.is_unmarked]:
+        lines.append(f"Marked by hand, and not counted here: {_names(unmarked)}, worth {_worth(unmarked)}.")
+    if empty := [mark for mark in marks if mark.written and mark.written.state == "empty" and not is_by_hand(mark)]:
+        lines.append(f"There is no written answer to {_names(empty)}.")
+    return "\n".join(lines)
+
+
+def _subtotal(outcomes: list[Outcome]) -> Iterator[str]:
+    passed = sum(outcome.verdict == "passed" for outcome in outcomes)
+    count = f"{passed} of {len(outcomes)} passed"
+    earned, possible = total(outcomes)
+    if waiting := _waiting_points(outcomes):
+        yield f"Visible checks: {out_of(earned, possible)} points and {number(waiting)} undecided, {count}."
+    elif possible:
+        yield f"Visible checks: {out_of(earned, possible)} points, {count}."
+    else:
+        yield f"Visible checks: {count}."
+    if unweighted := [outcome for outcome in outcomes if outcome.verdict == "failed" and not outcome.max_score]:
+        yield f"Failing a check that has no points of its own: {_names(unweighted)}."
+
+
+def summary(report: Report) -> str:
+    """How things stand for someone who sees every check that was run. Empty where the total says it all."""
+    if is_final(report):
+        return ""
+    if report.status != "graded" or report.hidden_remain:
+        return standing(report)
+    unmarked = [mark for mark in report.marks() if mark.is_unmarked]
+    so_far = out_of(report.score_so_far, report.max_score)
+    return f"So far: {so_far}. Still to be marked by hand: {_names(unmarked)}, worth {_worth(unmarked)}."
 
 
 def is_final(report: Report) -> bool:
     """Whether its score is the whole mark."""
-    return report.score is not None and not report.hidden_remain
+    return not report.hidden_remain and report.score is not None
+
+
+def is_by_hand(mark: Mark) -> bool:
+    return mark.adjustment is not None and mark.adjustment.points is not None
+
+
+def points(score: float, maximum: float, outcomes: list[Outcome]) -> str:
+    """What these checks come to. One that is waiting has neither earned its points nor lost them."""
+    waiting = _waiting_points(outcomes)
+    if not maximum:
+        return ""
+    if not waiting:
+        return out_of(score, maximum)
+    if waiting == maximum:
+        return f"{number(waiting)} undecided"
+    return f"{out_of(score, maximum)} and {number(waiting)} undecided"
+
+
+def mark_points(mark: Mark) -> str:
+    if mark.is_unmarked:
+        return f"{_worth([mark])}, not marked yet"
+    return points(mark.score, mark.max_score, mark.outcomes)
 
 
 def changes(report: Report) -> list[str]:
     """Why the total is not the sum of the questions. It gives away no check's result."""
     whole = report.adjustment("")
-    overruled = whole is not None and whole.points is not None
-    late = f"Late penalty: {number(report.late_fraction * 100)}% of the total."
-    return ([late] if report.late_fraction and not overruled else []) + ([adjusted(whole)] if whole else [])
+    is_overruled = whole is not None and whole.points is not None
+    said = []
+    if report.late_fraction and not is_overruled:
+        said.append(f"Late penalty: {number(report.late_fraction * 100)}% of the total.")
+    if whole:
+        said.append(adjusted(whole))
+    return said
+
+
+def question_changes(report: Report) -> list[str]:
+    return [adjusted(change) for change in report.adjustments if change.question]
 
 
 def adjusted(change: Adjustment) -> str:
     if change.points is None:
-        return f"Comment from the course staff{change.question and ' on ' + change.question}: {change.comment}"
+        about = f" on {change.question}" if change.question else ""
+        return f"Comment from the course staff{about}: {change.comment}"
     what = f"the mark for {change.question}" if change.question else "the total"
-    return f"The course staff set {what} to {number(change.points)}. {change.comment}".strip()
+    gap = "\n" if "\n" in change.comment else " "
+    return f"The course staff set {what} to {number(change.points)}.{gap}{change.comment}".strip()
+
+
+def staff_remark(mark: Mark) -> str:
+    """What the staff said or decided about a question."""
+    if not mark.adjustment:
+        return ""
+    if mark.written and is_by_hand(mark):
+        return f"Marked by the course staff.\n{mark.adjustment.comment}".strip()
+    return adjusted(mark.adjustment)
+
+
+def finding(answer: Written) -> str:
+    """Whether a written answer was found, with enough of it to tell that it is the right text."""
+    if answer.state == "empty":
+        return "No answer was found. Write it under the question."
+    if answer.state == "lost":
+        return "Your answer could not be told apart from the rest, so the marker is shown the whole file."
+    words = [word for part in answer.parts if part.kind in ("markdown", "code") for word in part.text.split()[:9]]
+    opening = " ".join(words[:8])[:80]
+    if not opening or opening.startswith(("![", "<")):
+        return "An answer was found."
+    return f"An answer was found: “{opening}{' …' if len(words) > 8 else ''}”"
 
 
 def sentences(outcome: Outcome) -> list[str]:
@@ -55,23 +156,63 @@ def evidence(outcome: Outcome) -> list[tuple[str, str]]:
     return [(label, text.rstrip("\n")) for label, text in rows.items() if text]
 
 
-def without_repeats(outcomes: list[Outcome]) -> Iterator[Outcome]:
-    """One question's outcomes, with each sentence left only where it is first said."""
-    said: set[str] = set()
+def responses(report: Report) -> dict[str, Response]:
+    return {response.question: response for response in report.responses}
 
-    def once(text: str) -> str:
-        fresh = "" if text in said else text
-        said.add(text)
-        return fresh
+
+def pointers(outcome: Outcome, response: Response | None) -> list[Pointer]:
+    """The faulty parts of the student's code if they are known, or else where the answer that failed is."""
+    if outcome.suspects:
+        return [_at_fault(suspect) for suspect in outcome.suspects]
+    if response and response.place and outcome.failure and outcome.failure.kind in _IN_THE_CODE:
+        return [Pointer(f"Your `{response.question}` is in", response.place)]
+    return []
+
+
+def _at_fault(suspect: Suspect) -> Pointer:
+    before, after = suspect.line[: suspect.start].lstrip(), suspect.line[suspect.end :].rstrip()
+    lead = f"Look at the marked part of `{suspect.function}`, in" if suspect.function else "Look at the marked part of"
+    return Pointer(lead, suspect.place, before, suspect.text or " ", after)
+
+
+def without_repeats(outcomes: list[Outcome], response: Response | None) -> Iterator[tuple[Outcome, list[Pointer]]]:
+    """One question's outcomes and where each points, with everything left only where it is first said."""
+    said: set[str | Pointer] = set()
+
+    def is_new(item: str | Pointer) -> bool:
+        was_said = item in said
+        said.add(item)
+        return not was_said
 
     for outcome in outcomes:
-        diagnosis = outcome.diagnosis if outcome.diagnosis and once(outcome.diagnosis.sentence) else None
-        if failure := outcome.failure:
-            message = once(failure.message) or ("As above." if failure.message and not failure.got else "")
-            failure = replace(failure, message=message, printed=once(failure.printed))
-        yield replace(outcome, diagnosis=diagnosis, failure=failure, notes=list(filter(once, outcome.notes)))
+        if not (outcome.failure or outcome.diagnosis or outcome.notes or outcome.suspects):
+            yield outcome, []
+            continue
+        diagnosis = outcome.diagnosis if outcome.diagnosis and is_new(outcome.diagnosis.sentence) else None
+        failure = outcome.failure and replace(outcome.failure)
+        if failure and failure.message and not is_new(failure.message):
+            failure.message = "" if failure.got else "As above."
+        if failure and not is_new(failure.printed):
+            failure.printed = ""
+        has_pointed = any(isinstance(item, Pointer) for item in said)
+        places = list(filter(is_new, pointers(outcome, None if has_pointed else response)))
+        yield replace(outcome, diagnosis=diagnosis, failure=failure, notes=list(filter(is_new, outcome.notes))), places
 
 
 def shows_checks(report: Report) -> bool:
     """False where none was run: a list of failures would then only mislead."""
     return report.status == "graded" or any(each.score or each.verdict == "passed" for each in report.outcomes)
+
+
+def _waiting_points(outcomes: list[Outcome]) -> float:
+    earned, possible = total([outcome for outcome in outcomes if outcome.verdict == "waiting"])
+    return possible - earned
+
+
+def _names(items: Iterable[Mark | Outcome]) -> str:
+    return ", ".join(dict.fromkeys(f"`{item.question}`" for item in items))
+
+
+def _worth(marks: list[Mark]) -> str:
+    worth = sum(mark.max_score for mark in marks)
+    return "1 point" if worth == 1 else f"{number(worth)} points"
