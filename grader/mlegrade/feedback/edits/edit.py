@@ -1,0 +1,75 @@
+"""One edit, as the search and the feedback see it."""
+
+import ast
+from collections.abc import Iterable
+from types import CodeType
+
+from .code import Change, Code, Splice
+from .spans import Span, Written
+
+
+class Edit:
+    """Most edits are tried once and dropped, so all but the text is worked out on demand."""
+
+    def __init__(self, code: Code, written: Written, changes: list[Change], cost: int) -> None:
+        self._code, self._written, self._changes = code, written, changes
+        self.cost = cost  # lower is likelier
+        self.text = spliced(code.text, [splice for change in changes for splice in change.splices])
+
+    def code(self, filename: str) -> CodeType:
+        """The edited statement, ready for `exec`. A rare edit is not valid Python, and raises SyntaxError."""
+        return compile(self.text, filename, "exec", dont_inherit=True)
+
+    @property
+    def spans(self) -> list[Span]:
+        """The parts of the student's text to mark."""
+        return _merged(
+            span
+            for change in self._changes
+            for node in change.marks
+            for span in self._written.spans(self._code.original[node], change.from_operator)
+        )
+
+    @property
+    def description(self) -> str:
+        """For staff. It is the same however the student laid the code out."""
+        described = dict.fromkeys(change.words or self._before_and_after(change) for change in self._changes)
+        if len(described) < len(self._changes):
+            return f"{' and '.join(described)}, in {len(self._changes)} places"
+        return " and ".join(described)
+
+    def _before_and_after(self, change: Change) -> str:
+        part = change.marks[0]
+        start = min(self._code.start[part], *(splice.start for splice in change.splices))
+        end = max(self._code.end[part], *(splice.end for splice in change.splices))
+        shifted = [Splice(splice.start - start, splice.end - start, splice.text) for splice in change.splices]
+        before = self._code.text[start:end]
+        return f"`{_tidy(before)}` → `{_tidy(spliced(before, shifted))}`"
+
+
+def marked(mending: Iterable[Edit]) -> list[Span]:
+    """The parts to mark when each of these edits mends the answer."""
+    return _merged(span for edit in mending for span in edit.spans)
+
+
+def spliced(text: str, splices: list[Splice]) -> str:
+    for start, end, new in sorted(splices, reverse=True):
+        text = text[:start] + new + text[end:]
+    return text
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for span in sorted(spans):
+        if merged and span.line == merged[-1].line and span.start <= merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
+        else:
+            merged.append(span)
+    return merged
+
+
+def _tidy(text: str) -> str:
+    try:
+        return ast.unparse(ast.parse(text))
+    except SyntaxError:  # a slice, say, is not Python on its own
+        return text

@@ -1,0 +1,180 @@
+"""The wrong function, a call too many or too few, and the wrong arguments."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+
+from .code import LIBRARIES, Change, Code, Splice
+from .roles import is_partial, is_sum, is_term, is_value
+
+_CONFUSED = [
+    group.split()
+    for group in (
+        "sum mean prod len",
+        "cumsum sum",
+        "cumprod prod",
+        "count_nonzero size sum",
+        "median mean",
+        "log log10 log2 log1p",
+        "exp log",
+        "exp exp2 expm1",
+        "logaddexp logaddexp2",
+        "sqrt square abs",
+        "sqrt exp",
+        "sqrt log",
+        "max argmax min argmin",
+        "max maximum minimum",
+        "min minimum",
+        "idxmax max idxmin",
+        "var std mean",
+        "zeros ones empty",
+        "zeros_like ones_like",
+        "dot multiply outer",
+        "inv pinv transpose",
+        "floor ceil round",
+        "int float",
+        "any all",
+        "append extend",
+        "count index find",
+        "upper lower",
+        "pdf logpdf cdf",
+        "pmf logpmf",
+        "size count",
+        "pi e",
+    )
+]
+_REDUCTIONS = ("sum", "mean", "prod")
+
+
+def function(code: Code, node: ast.AST) -> Iterator[Change]:
+    match node:
+        case ast.Attribute(ast.Name(module), name) if module in LIBRARIES:
+            for other in _confused_with(name):
+                yield code.replace(node, "len" if other == "len" else f"{module}.{other}")
+            if name == "size":
+                yield code.replace(node, "len")
+        case ast.Attribute(owner, "size") if not code.is_called(node):
+            yield code.replace(node, f"len({code[owner]})")
+        case ast.Attribute(owner, name, ast.Load()):
+            for other in _confused_with(name):
+                if other != "len":
+                    yield code.replace(node, f"{code.operand(owner)}.{other}")._replace(like=(name, other))
+        case ast.Name(name) if code.is_called(node) and name not in code.locals:
+            for other in [*_confused_with(name), name]:
+                if written := other if other != name and hasattr(builtins, other) else code.library(other):
+                    yield code.replace(node, written)
+
+
+def extra_call(code: Code, node: ast.AST) -> Iterator[Change]:
+    match node:
+        case ast.Call(ast.Attribute(owner, name)) if code[owner].partition(".")[0] not in LIBRARIES:
+            yield code.replace(node, code[owner])._replace(like=("no call", name))
+        case ast.Call(called, [first, *_]) if not isinstance(first, ast.Starred):
+            yield code.replace(node, code[first])._replace(like=("no call", code[called]))
+        case ast.Attribute(owner, "T"):
+            yield code.replace(node, code[owner])
+
+
+def notation(code: Code, node: ast.AST) -> Iterator[Change]:
+    """Brackets or a product written as on paper, or as in another language."""
+    match node:
+        case ast.Call(_, [ast.Starred()]):
+            return
+        case ast.Call(called, [argument], []) if isinstance(called, ast.Constant | ast.BinOp) or _is_data(code, called):
+            change = code.replace(node, f"{code.operand(called)} * {code.operand(argument)}")
+            yield change._replace(like="missing times")
+            yield code.replace(node, f"{code.operand(called)}[{code[argument]}]")._replace(like="round brackets")
+        case ast.Call(ast.Attribute(_, "T" | "size" | "shape" | "pi") as called, [], []):
+            yield code.replace(node, code[called])
+        case ast.Call(ast.Attribute(_, "dot" | "matmul"), [left, right]) | ast.Call(
+            ast.Attribute(left, "dot"), [right]
+        ):
+            yield code.replace(node, f"{code.operand(left)} * {code.operand(right)}")
+        case ast.Subscript(called, index, ast.Load()) if code[called] not in code.locals:
+            if not isinstance(index, ast.Slice | ast.Tuple):
+                yield code.replace(node, f"{code[called]}({code[index]})")
+        case ast.Attribute(_, name) if name in _REDUCTIONS and not code.is_called(node):
+            yield code.replace(node, f"{code[node]}()")
+        case ast.BinOp(ast.Constant(1), ast.Div(), ast.BinOp(op=ast.MatMult()) | ast.Call() as matrix) | ast.BinOp(
+            matrix, ast.Pow(), ast.UnaryOp(ast.USub(), ast.Constant(1))
+        ):
+            yield from _called(code, node, ["linalg.inv"], matrix)
+
+
+def extra_argument(code: Code, node: ast.AST) -> Iterator[Change]:
+    if not isinstance(node, ast.Call):
+        return
+    arguments: list[ast.AST] = [*node.args, *node.keywords]
+    for extra in arguments if len(arguments) > 1 else node.keywords:
+        others = ", ".join(code[argument] for argument in arguments if argument is not extra)
+        yield code.replace(node, f"{code.operand(node.func)}({others})")
+
+
+def missing_argument(code: Code, node: ast.AST) -> Iterator[Change]:
+    match node:
+        case ast.Call(ast.Attribute(_, name), arguments, []) if name in _REDUCTIONS:
+            for axis in (0, 1):
+                written = ", ".join([*(code[argument] for argument in arguments), f"axis={axis}"])
+                yield code.replace(node, f"{code[node.func]}({written})")
+        case ast.Call(ast.Name(name), [*arguments, last]) if name in code.globals or name in code.locals:
+            given = {code[argument] for argument in node.args}
+            for other in code.variables(node):
+                if other not in given:
+                    yield Change((Splice(code.end[last], code.end[last], f", {other}"),), (node,))
+                    for argument in node.args:
+                        yield Change((Splice(code.start[argument], code.start[argument], f"{other}, "),), (node,))
+
+
+def missing_call(code: Code, node: ast.AST) -> Iterator[Change]:
+    parent = code.parent[node]
+    if isinstance(node, ast.ListComp | ast.List) and isinstance(parent, ast.Return | ast.Assign):
+        yield from _called(code, node, ["sum", "prod", "array"])
+    if not is_value(code, node) or is_partial(code, node):
+        return
+    if isinstance(node, ast.Name | ast.Subscript) or is_sum(node) or is_term(code, node) or code.is_bracketed(node):
+        yield from _called(code, node, ["log", "exp", "sum"])
+    if isinstance(parent, ast.Return | ast.Assign | ast.Lambda):
+        yield from _called(code, node, ["prod", "mean"])
+    if isinstance(node, ast.Name):
+        yield code.replace(node, f"len({node.id})")
+    if (isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult)) or ".dot(" in code[node]:
+        yield from _called(code, node, ["linalg.inv"])
+
+
+def missing_rarer_call(code: Code, node: ast.AST) -> Iterator[Change]:
+    if not is_value(code, node):
+        return
+    if isinstance(node, ast.Name) or is_term(code, node):
+        yield code.replace(node, f"abs({code[node]})")
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult) and is_partial(code, node):
+        yield from _called(code, node, ["linalg.inv"])
+    if isinstance(code.parent[node], ast.Assign) and (array := code.library("array")):
+        yield code.replace(node, f"{array}({code[node]}, dtype=float)")
+    if isinstance(node, ast.Name) and isinstance(code.parent[node], ast.BinOp):  # a function that is never called
+        yield from (code.replace(node, f"{node.id}({name})") for name in code.variables(node) if name != node.id)
+
+
+def missing_own_call(code: Code, node: ast.AST) -> Iterator[Change]:
+    """One of the student's functions, or one that is passed in, is not applied."""
+    if is_value(code, node) and not is_partial(code, node):
+        unused = [name for name in code.variables(node) if code.text.count(name) == 1]
+        for name in [*unused, *code.globals[:12]]:
+            if name not in LIBRARIES:
+                yield code.replace(node, f"{name}({code[node]})")
+
+
+def _confused_with(name: str) -> list[str]:
+    return [other for group in _CONFUSED if name in group for other in group if other != name]
+
+
+def _is_data(code: Code, called: ast.AST) -> bool:
+    return code[called] in code.locals
+
+
+def _called(code: Code, node: ast.AST, functions: list[str], argument: ast.AST | None = None) -> Iterator[Change]:
+    for name in functions:
+        written = code.library(name)
+        if name == "sum" and written in (None, "math.sum"):
+            written = name
+        if written:
+            yield code.replace(node, f"{written}({code[argument or node]})")

@@ -1,0 +1,39 @@
+"""One name in place of another."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+
+from .code import LIBRARIES, Change, Code
+
+_MOST_GLOBALS = 12  # a notebook can have hundreds
+
+
+def variable(code: Code, node: ast.AST) -> Iterator[Change]:
+    if _is_variable(code, node) and (code[node] in code.locals or not code.is_called(node)):
+        yield from (code.replace(node, other) for other in code.variables(node) if other != code[node])
+
+
+def outer_name(code: Code, node: ast.AST) -> Iterator[Change]:
+    """The wrong one of the student's functions or global variables, or one that is misspelt."""
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id not in code.locals:
+        if node.id == "math" and "np" in code.globals:  # which takes arrays too
+            yield code.replace(node, "np", mark=code.parent[node])
+        elif _is_variable(code, node):
+            others = [name for name in code.globals if name != node.id and name not in LIBRARIES]
+            others.sort(key=lambda name: len(set(name) ^ set(node.id)))
+            yield from (code.replace(node, other) for other in others[:_MOST_GLOBALS])
+
+
+def attribute(code: Code, node: ast.AST) -> Iterator[Change]:
+    """A method that keeps a value to itself, where the object should."""
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and isinstance(code.root, ast.ClassDef):
+        yield code.replace(node, f"self.{node.id}")
+
+
+def _is_variable(code: Code, node: ast.AST) -> bool:
+    if isinstance(node, ast.Attribute):
+        return code[node] in code.locals
+    if not isinstance(node, ast.Name) or node.id in ("_", "self", *LIBRARIES):
+        return False
+    return node.id in code.locals or not hasattr(builtins, node.id)

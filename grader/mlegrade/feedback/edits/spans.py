@@ -1,0 +1,53 @@
+"""Where a part of a statement stands in the text that the student wrote."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+_BEFORE_OPERATOR = re.compile(r"[\s)]*")
+
+
+class Span(NamedTuple):
+    line: int
+    start: int  # in characters of that line
+    end: int
+
+
+class Written(NamedTuple):
+    """The student's own text, whose first line has the number `first_line`."""
+
+    source: str
+    first_line: int
+
+    def spans(self, node: Any, from_operator: bool) -> Iterator[Span]:
+        """One for each line of the node. Of a statement with a block, only the heading counts."""
+        lines = re.split(r"\r\n|\r|\n", self.source)
+        first, start = (node.left.end_lineno, node.left.end_col_offset) if from_operator else _start(node)
+        last, end = _end(node)
+        for number in range(first, last + 1):
+            line = lines[number - self.first_line]
+            left = characters(line, start) if number == first else 0
+            right = characters(line, end) if number == last else len(line.rstrip())
+            if from_operator and (gap := _BEFORE_OPERATOR.match(line, left)):
+                left = gap.end()
+            part = line[left:right].lstrip()
+            if part and not part.startswith(("#", "\\")):
+                from_operator = False
+                yield Span(number, right - len(part), right)
+
+
+def characters(line: str, offset: int) -> int:
+    """Python's parser counts columns in bytes."""
+    return offset if line.isascii() else len(line.encode()[:offset].decode(errors="ignore"))
+
+
+def _start(node: Any) -> tuple[int, int]:
+    return node.lineno, node.col_offset
+
+
+def _end(node: Any) -> tuple[int, int]:
+    match node:
+        case ast.If(test=last) | ast.While(test=last) | ast.For(iter=last):
+            return _end(last)
+    return node.end_lineno, node.end_col_offset
