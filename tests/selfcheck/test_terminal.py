@@ -1,17 +1,12 @@
-import base64
-import io
 import json
-import re
 import subprocess
 import sys
-import zipfile
-
-import pytest
 
 from mishaps import MISHAPS
 from mlegrade import assignment
 from mlegrade.grading import Grader
 from mlegrade.selfcheck import contents
+from selfcheck.kits import carried, selfcheck
 from support import ROOT, changed, mlegrade, solution, write
 
 SLIPS = {
@@ -23,15 +18,6 @@ SLIPS = {
 SAMPLES = {name: mishap.files for name, mishap in MISHAPS.items()}
 SAMPLES |= {path.name: {path.name: path.read_bytes()} for path in (ROOT / "examples/coin").iterdir()}
 SAMPLES |= {name: {"coin.py": changed(**{name: slip}).encode()} for name, slip in SLIPS.items()}
-
-
-def selfcheck(folder, *args):
-    return subprocess.run([sys.executable, "selfcheck.py", *args], cwd=folder, capture_output=True, encoding="utf-8")
-
-
-def carried(folder):
-    encoded = re.search(r'_KIT = """(.*?)"""', (folder / "selfcheck.py").read_text("utf-8"), re.DOTALL)[1]
-    return zipfile.ZipFile(io.BytesIO(base64.b64decode(encoded)))
 
 
 def test_it_says_what_the_full_grader_says_of_every_sample(handout, tmp_path):
@@ -108,19 +94,3 @@ def test_watch_checks_again_at_each_save(handout):
             assert "9 of 9 passed" in next(subtotals)
         finally:
             watching.terminate()
-
-
-@pytest.mark.parametrize("name", ["basics", "coin", "regression", "logistic"])
-def test_the_kit_holds_nothing_secret(handout, name):
-    folder = handout(name)
-    given = {path.name: path.read_bytes() for path in folder.iterdir()}
-    assert given.keys() == {f"{name}.ipynb", f"{name}.py", "selfcheck.py", "requirements.txt"}
-    with carried(folder) as kit:
-        files = {member: kit.read(member) for member in kit.namelist()}
-        kit.extractall(folder / "kit")
-    outside_engine = {member for member in files if not member.startswith("mlegrade/")}
-    assert outside_engine == {contents.FILE, f"assignments/{name}/test_visible.py"}
-    assert contents.read(folder / "kit")[0].settings.seed == 0
-    hidden = re.findall(rb"def (test_\w+)", (ROOT / "assignments" / name / "test_hidden.py").read_bytes())
-    seed = b"%d" % assignment.load(ROOT / "assignments" / name).settings.seed
-    assert not [secret for secret in [seed, *hidden] for content in (given | files).values() if secret in content]

@@ -1,97 +1,98 @@
-"""Builds handout.zip from a list of what goes in, and refuses one that gives anything away."""
+"""Builds handout.zip: the assignment to fill in, the course's files, and selfcheck.py with the kit inside it."""
 
-import ast
 import base64
 import re
-import textwrap
-from collections.abc import Iterator
-from importlib import metadata
+from pathlib import PurePosixPath
 
 from msgspec import msgpack
 from msgspec.structs import replace
 from packaging.requirements import Requirement
 
-from ..assignment import HIDDEN_CHECKS, PACKAGE, VISIBLE_CHECKS, Assignment, definitions
+from ..assignment import HANDOUT, HIDDEN_CHECKS, PACKAGE, SETTINGS, VISIBLE_CHECKS, Assignment
 from ..errors import AuthorError
 from ..marking.marker import Marker
 from ..selfcheck import contents
-from . import archive, handout
+from . import archive, handout, kit_requirements, leaks
 
-_ENGINE = [
-    *(f"{name}.py" for name in "__init__ assignment errors grading limits mistake results shell wire".split()),
-    *(f"{part}/**/*.py" for part in ("checks", "feedback", "marking", "sandbox", "submission", "values")),
-    *(f"selfcheck/{name}.py" for name in ("__init__", "checker", "contents")),
-    *(
-        f"render/{name}.py"
-        for name in "__init__ feedback html pictures plot results_json terminal text wording".split()
-    ),
-]
-# The modules without which the checker cannot start, by the package that brings each.
-_ESSENTIAL = {"gradescope-utils": "gradescope_utils", "ipython": "IPython", "pillow": "PIL"}
-_ESSENTIAL |= {name: name for name in ("msgspec", "nbformat", "numpy", "psutil", "pytest")}
-_STAFF_ONLY = ("beautifulsoup4", "packaging", "pyyaml", "tomli")
-_TELLING = 20  # characters of code, below which a match could be chance
+Files = dict[str, bytes]
+
+# The kit holds all of the engine but these, so a new module needs no mention here.
+_STAFF_ONLY = (
+    "__main__.py",
+    "authoring/",
+    "classroom/",
+    "cli.py",
+    "commands/",
+    "decisions/",
+    "desk/",
+    "gradescope.py",
+    "lateness.py",
+    "pins.txt",
+    "platforms/",
+    "render/report",
+    "render/templates/report",
+    "selfcheck/script.py",
+)
+_LINE = 4000  # characters of the kit on one line of selfcheck.py
 
 
 def build(assignment: Assignment) -> bytes:
-    name, points = assignment.name, Marker(assignment, hidden=True).points()
-    settings = replace(assignment.settings, seed=0)
-    record = Marker(assignment, hidden=False).record()
-    known = contents.Contents(name, settings, assignment.outline, assignment.other_outlines(), record)
-    checks = [path for file in (VISIBLE_CHECKS, "conftest.py") if (path := assignment.folder / file).exists()]
-    carried = {f"assignments/{name}/{path.name}": path.read_bytes() for path in checks}
-    given = {
-        f"{name}.ipynb": handout.notebook(assignment, points),
-        f"{name}.py": handout.module(assignment, points).encode(),
+    visible = Marker(assignment, hidden=False)
+    points, visible_points = Marker(assignment, hidden=True).points(), sum(visible.points().values())
+    to_fill_in = {
+        f"{assignment.name}.ipynb": handout.notebook(assignment, points, visible_points),
+        f"{assignment.name}.py": handout.module(assignment, points, visible_points).encode(),
     }
-    for file, content in (carried | given).items():
-        for leak in _leaks(assignment, content.decode(errors="replace").replace("\\n", "\n")):
-            raise AuthorError(f"{assignment.folder}: the handout's {file.rpartition('/')[2]} would give away {leak}")
-    engine = {path for pattern in _ENGINE for path in PACKAGE.glob(pattern)}
-    carried |= {f"mlegrade/{path.relative_to(PACKAGE).as_posix()}": path.read_bytes() for path in sorted(engine)}
-    carried[contents.FILE] = msgpack.encode(known)
-    requirements = _requirements(assignment)
-    given["selfcheck.py"] = _selfcheck(archive.pack(carried), requirements).encode()
-    given["requirements.txt"] = "".join(f"{each}\n" for each in requirements).encode()
-    return archive.pack(given)
+    course_files = assignment.files()
+    for name in course_files.keys() & {*to_fill_in, "selfcheck.py", "requirements.txt", SETTINGS, HIDDEN_CHECKS}:
+        raise AuthorError(f"{assignment.folder / SETTINGS}: files cannot hold {name}, which has a use of its own")
+    carried = course_files | _checks(assignment) | {HANDOUT: (assignment.folder / HANDOUT).read_bytes()}
+    leaks.refuse(assignment, to_fill_in | carried)
+
+    engine = _engine()
+    requirements = kit_requirements.of(assignment, engine, to_fill_in | carried)
+    kit = engine | {f"assignments/{assignment.name}/{name}": content for name, content in carried.items()}
+    kit[contents.FILE] = msgpack.encode(_contents(assignment, visible.record()))
+    tools = {
+        "selfcheck.py": _selfcheck(archive.pack(kit), requirements).encode(),
+        "requirements.txt": "".join(f"{each}\n" for each in [*requirements, "ipykernel"]).encode(),
+    }
+    return archive.pack(to_fill_in | course_files | tools)
+
+
+def _engine() -> Files:
+    staff_only = tuple(f"mlegrade/{start}" for start in _STAFF_ONLY)
+    return {path: content for path, content in archive.engine("mlegrade").items() if not path.startswith(staff_only)}
+
+
+def _checks(assignment: Assignment) -> Files:
+    """The visible checks, with the files beside them that they name and that nothing secret does."""
+    folder = {path.removeprefix("./"): content for path, content in archive.tree(assignment.folder, ".").items()}
+    checks = {name: folder.pop(name) for name in (VISIBLE_CHECKS, "conftest.py") if name in folder}
+    secret = folder.pop(HIDDEN_CHECKS, b"") + assignment.reference.read_bytes()
+    for path, content in folder.items():
+        quoted = re.escape(PurePosixPath(path).name).encode() + b"[\"']"
+        if path in (SETTINGS, *assignment.settings.files) or not re.search(quoted, checks.get(VISIBLE_CHECKS, b"")):
+            continue
+        if re.search(quoted, secret):
+            raise AuthorError(
+                f"{assignment.folder / VISIBLE_CHECKS}: it reads {path}, and so does the reference or a hidden check. "
+                f"If students may have that file, add it to files in {SETTINGS}"
+            )
+        checks[path] = content
+    return checks
+
+
+def _contents(assignment: Assignment, record: bytes) -> contents.Contents:
+    questions = {name: replace(question, rubric=[]) for name, question in assignment.settings.questions.items()}
+    settings = replace(assignment.settings, seed=0, questions=questions)
+    return contents.Contents(assignment.name, settings, assignment.outline, assignment.other_outlines(), record)
 
 
 def _selfcheck(kit: bytes, requirements: list[Requirement]) -> str:
-    needs = {_ESSENTIAL[each.name]: str(each) for each in requirements if each.name in _ESSENTIAL}
-    encoded = "\n".join(textwrap.wrap(base64.b64encode(kit).decode(), 4000))
+    needs = [str(each) for each in requirements if not each.marker]  # the rest only confine, where a system can
+    encoded = base64.b64encode(kit).decode()
+    lines = "\n".join(encoded[start : start + _LINE] for start in range(0, len(encoded), _LINE))
     text = (PACKAGE / "selfcheck" / "script.py").read_text("utf-8")
-    text = text.replace("_NEEDS: dict[str, str] = {}", f"_NEEDS: dict[str, str] = {needs!r}")
-    return text.replace('_KIT = ""', f'_KIT = """\n{encoded}\n"""')
-
-
-def _requirements(assignment: Assignment) -> list[Requirement]:
-    ours = [Requirement(line) for line in metadata.requires("mlegrade") or [] if "extra ==" not in line]
-    needed = {each.name: each for each in ours if each.name not in _STAFF_ONLY}
-    allowed = set(assignment.settings.packages) - needed.keys()
-    providers = metadata.packages_distributions() if allowed else {}
-    for name in ["ipykernel", "matplotlib", *(providers.get(package, [package])[0] for package in allowed)]:
-        needed.setdefault(name, Requirement(name))
-    return [needed[name] for name in sorted(needed)]
-
-
-def _leaks(assignment: Assignment, text: str) -> Iterator[str]:
-    seed = str(assignment.settings.seed)
-    if len(seed) > 4 and re.search(rf"(?<![\d.]){seed}(?!\d)", text.replace("_", "")):
-        yield "the hidden seed"
-    if re.search(r"^\s*(from|import) +(reference|test_hidden)\b", text, re.MULTILINE):
-        yield "the reference, which it imports; a check takes the `reference` fixture"
-    squashed = _squash(text)
-    answers = {name: node for name, node in definitions(assignment.reference).items() if name in assignment.outline}
-    hidden = {name: node for name, node in definitions(assignment.folder / HIDDEN_CHECKS).items() if "test_" in name}
-    for what, nodes in [("the reference's", answers), ("the hidden check", hidden)]:
-        for name, node in nodes.items():
-            body = node.body[bool(ast.get_docstring(node)) :] if isinstance(node, ast.FunctionDef) else [node]
-            code = _squash("".join(map(ast.unparse, body)))
-            # Hidden and visible checks of a variable may well read alike.
-            if len(code) >= _TELLING and code in squashed and (nodes is answers or f"def{_squash(name)}" in squashed):
-                yield f"{what} {name}"
-
-
-def _squash(code: str) -> str:
-    """Without what differs between two layouts of the same code."""
-    return re.sub(r"""#.*|[\s"'\\()]""", "", code)
+    text = text.replace("_NEEDS: list[str] = []", f"_NEEDS: list[str] = {needs!r}")
+    return text.replace('_KIT = ""', f'_KIT = """\n{lines}\n"""')

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from .. import assignment as assignments
-from ..authoring import autograder_zip, handout_zip
+from ..authoring import autograder_zip, handout_zip, trial
 from ..errors import AuthorError, UsageError
+from ..render.text import safe
 from ..shell import Parser, add_assignment, refuse
 from . import verify as verify_command
 
@@ -22,8 +23,11 @@ def run(name: str, out: Path) -> int:
     assignment = assignments.find(name)
     try:
         zips = {"autograder.zip": autograder_zip.build(assignment), "handout.zip": handout_zip.build(assignment)}
+        remark = trial.run(assignment, zips["handout.zip"])
     except AuthorError as error:
         return refuse(error)
+    if remark:
+        print(safe(remark))
     out.mkdir(parents=True, exist_ok=True)
     for file, content in zips.items():
         (out / file).write_bytes(content)

@@ -10,10 +10,11 @@ import sys
 if __name__ == "__main__" and sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
     del sys.path[0]  # or a numpy.py or a random.py of yours would be taken for the real one
 
+import ast
 import atexit
 import base64
 import hashlib
-import importlib.util
+import importlib.metadata
 import io
 import json
 import subprocess
@@ -24,78 +25,139 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_NEEDS: dict[str, str] = {}  # each module, and what to install for it
+_NEEDS: list[str] = []  # the packages without which the checker cannot work, as pip names them
 _HERE = Path(__file__).resolve()
+_SESSION = os.urandom(8).hex()  # saved with each result, so that the file shows which kernel it came from
 _checker: "subprocess.Popen[str] | None" = None
-_interrupted: dict[str, int] = {}  # the line that each interrupted cell had reached
+_runs: dict[int, dict[str, Any]] = {}  # by place in the history: each cell's number, and how far it got
 
 
 def check(*questions: str) -> None:
     """Check these questions, or all of them, as they stand in the cells that you have run."""
-    _show(_ask(questions=_names(questions), **_work()))
+    _show(_ask("check", questions=_names(questions)))
 
 
 def check_saved(file: str = "") -> None:
     """Check the notebook as it was last saved, which is what the grader will get."""
-    names = vars(sys.modules["__main__"])
-    known = [names.get("__vsc_ipynb_file__"), os.environ.get("JPY_SESSION_NAME"), names.get("__file__")]
-    here = [path for name in known if name for path in (name, os.path.basename(name)) if os.path.isfile(path)]
-    _show(_ask(saved=str(file) or next(iter(here), "")))
+    _show(_ask("check_saved", file=str(file)))
 
 
 def attempted(*questions: str) -> bool:
     """Whether these answers give values, right or wrong, that a picture can be drawn from."""
-    reply = _ask(questions=_names(questions), **_work())
-    if not reply.get("usable"):
-        print(f"This cell is waiting for {', '.join(_names(questions))}." if "usable" in reply else reply["text"])
-    return bool(reply.get("usable"))
+    obstacle = _ask("attempted", questions=_names(questions))["text"]
+    if obstacle:
+        print(obstacle)
+    return not obstacle
 
 
 def _names(given: Any) -> list[str]:
     """Also from a function whose name was not quoted, or from a list."""
     if isinstance(given, list | tuple):
         return [name for each in given for name in _names(each)]
-    return [str(getattr(given, "__name__", given))]
+    return [str(getattr(given, "__qualname__", given))]
+
+
+def _show(reply: dict[str, Any]) -> None:
+    if not (shell := _shell()):
+        print(reply["text"])
+        return
+    bundle = {"text/plain": reply["text"]}
+    if reply["html"]:
+        bundle["text/html"] = reply["html"]
+    stamp = {"selfcheck": f"{_SESSION}:{shell.execution_count}"}
+    importlib.import_module("IPython.display").display(bundle, metadata=stamp, raw=True)
+
+
+# What the kernel knows
 
 
 def _shell() -> Any:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
-def _work() -> dict[str, Any]:
+def _is_colab() -> bool:
+    return "google.colab" in sys.modules
+
+
+def _surroundings() -> dict[str, Any]:
+    names = vars(sys.modules["__main__"])
     if not (shell := _shell()):
-        return {"saved": getattr(sys.modules["__main__"], "__file__", "")}
-    cells = shell.history_manager.input_hist_raw[1:]
-    return {"cells": ["\n".join(cell.split("\n")[: _interrupted.get(cell)]) for cell in cells]}
+        return {"named": names.get("__file__", "")}
+    *earlier, current = list(enumerate(shell.history_manager.input_hist_raw))
+    runs = [{"source": source, "number": place} | _runs.get(place, {}) for place, source in earlier[1:]]
+    runs.append({"source": current[1], "number": runs[-1]["number"] + 1 if runs else 1})
+    # Jupyter's name for the notebook may be relative to its own folder, and the kernel starts in the notebook's.
+    session_name = os.environ.get("JPY_SESSION_NAME", "")
+    jupyters = session_name if os.path.isabs(session_name) else os.path.basename(session_name)
+    return {"runs": runs, "named": names.get("__vsc_ipynb_file__", jupyters), "is_colab": _is_colab()}
 
 
-def _note_interruption(result: Any) -> None:
-    """What was not worth waiting for in the kernel is not waited for again in each check."""
-    cell = result.info.raw_cell.rstrip("\n") if result and result.info else ""
-    _interrupted.pop(cell, None)
-    if cell and isinstance(result.error_in_exec, KeyboardInterrupt):
-        frames = traceback.extract_tb(result.error_in_exec.__traceback__)
-        line = next((frame.lineno or 1 for frame in frames if frame.name.startswith(("<module>", "<cell "))), 1)
-        margins = [at for at, text in enumerate(cell.split("\n")[:line]) if text[:1].strip()]
-        _interrupted[cell] = margins[-1] if margins else 0
+def _source_from_colab() -> str:
+    """Colab keeps a notebook in the browser and on Drive. A copy among the machine's files is not the notebook."""
+    try:
+        reply = importlib.import_module("google.colab._message").blocking_request("get_ipynb", timeout_sec=30)
+        return json.dumps(reply["ipynb"])
+    except Exception:  # no browser is attached, or it refused
+        return ""
 
 
-def _ask(**request: Any) -> dict[str, Any]:
-    """The checker is a process of its own, which stays warm between checks."""
+def _note_run(result: Any) -> None:
+    """Keep how much of a cell the kernel ran, so that a check runs just as much."""
+    if not result or not result.info.store_history or result.execution_count is None:
+        return
+    run = {"number": result.execution_count}
+    if result.error_before_exec:
+        run["lines_run"] = 0
+    elif result.error_in_exec:
+        run["lines_run"] = _lines_run(result.info.raw_cell, result.error_in_exec)
+    _runs[len(_shell().history_manager.input_hist_raw) - 1] = run
+
+
+def _lines_run(cell: str, error: BaseException) -> int:
+    """Up to the end of the statement that failed. One that was interrupted is not worth waiting for again."""
+    frames = traceback.extract_tb(error.__traceback__)
+    line = next((frame.lineno or 1 for frame in frames if frame.name.startswith(("<module>", "<cell "))), 1)
+    blank = cell[: len(cell) - len(cell.lstrip())].count("\n")  # IPython drops these lines before it counts
+    statements = ast.parse(_shell().transform_cell(cell)).body
+    if isinstance(error, KeyboardInterrupt):
+        ends = [statement.end_lineno or 0 for statement in statements]
+        return blank + max((end for end in ends if end < line), default=0)
+    later = [statement.lineno for statement in statements if statement.lineno > line]
+    return blank + later[0] - 1 if later else cell.count("\n") + 1
+
+
+# The checker is a process of its own, which stays warm between checks
+
+
+def _ask(action: str, **request: Any) -> dict[str, Any]:
+    request |= {"action": action, "folder": os.getcwd(), "session": _SESSION} | _surroundings()
+    reply = _exchange(request)
+    if reply.get("wants_source"):
+        reply = _exchange(request | {"source": _source_from_colab()})
+    return reply
+
+
+def _exchange(request: dict[str, Any]) -> dict[str, Any]:
     global _checker
-    if problem := _missing_packages():
-        return {"text": problem}
     if not _checker or _checker.poll() is not None:
-        command = [sys.executable, str(_HERE), "--serve"]
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-        _checker = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=nowhere, text=True)
+        if problem := _missing_packages():
+            return {"text": problem, "html": ""}
+        _checker = subprocess.Popen(
+            [sys.executable, str(_HERE), "--serve"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+            start_new_session=True,  # so that interrupting some other cell does not end it
+        )
     assert _checker.stdin and _checker.stdout
     try:
-        print(json.dumps(request | {"folder": os.getcwd()}), file=_checker.stdin, flush=True)
+        print(json.dumps(request), file=_checker.stdin, flush=True)
         reply: dict[str, Any] = json.loads(_checker.stdout.readline())
     except (OSError, ValueError):
         _stop()
-        return {"text": "The checker stopped. Run this cell again, or run `python selfcheck.py` to see why."}
+        advice = "Run this cell again, or run `python selfcheck.py` to see why."
+        return {"text": f"The checker stopped. {advice}", "html": ""}
     except KeyboardInterrupt:
         _stop()
         raise
@@ -112,22 +174,25 @@ def _stop() -> None:
     _checker = None
 
 
-def _show(reply: dict[str, Any]) -> None:
-    if _shell() and "html" in reply:
-        bundle = {"text/html": reply["html"], "text/plain": reply["text"]}
-        importlib.import_module("IPython.display").display(bundle, raw=True)
-    else:
-        print(reply["text"])
-
-
 def _missing_packages() -> str:
-    missing = [package for module, package in _NEEDS.items() if not importlib.util.find_spec(module)]
-    is_colab = "google.colab" in sys.modules  # whose machines are new each time, and thrown away
-    if missing and is_colab and not subprocess.call([sys.executable, "-m", "pip", "install", "-q", *missing]):
+    missing = [need for need in _NEEDS if not _is_met(need)]
+    if not missing:
+        return ""
+    # Colab's machines are new each time, and thrown away, so nobody's own set-up is changed.
+    if _is_colab() and subprocess.call([sys.executable, "-m", "pip", "install", "-q", *missing]) == 0:
         importlib.invalidate_caches()
         return ""
-    command = f"{'%pip' if _shell() else 'pip'} install " + " ".join(f'"{package}"' for package in missing)
-    return f"The checker needs more packages. Run this first:\n{command}" if missing else ""
+    pip = "%pip" if _shell() else "pip"
+    quoted = " ".join(f'"{need}"' for need in missing)
+    return f"The checker needs these packages, in these versions. Run this first:\n{pip} install {quoted}"
+
+
+def _is_met(need: str) -> bool:
+    try:
+        requirement = importlib.import_module("packaging.requirements").Requirement(need)
+        return bool(requirement.specifier.contains(importlib.metadata.version(requirement.name), prereleases=True))
+    except ImportError:  # the package is absent, or `packaging` is, which comes with pytest
+        return False
 
 
 def _unpack() -> Path:
@@ -141,13 +206,14 @@ def _unpack() -> Path:
     atexit.register(staging.cleanup)
     fresh = Path(staging.name, "kit")
     zipfile.ZipFile(io.BytesIO(base64.b64decode(_KIT))).extractall(fresh)
-    with suppress(OSError):  # a checker that started at the same moment may have been first
-        return fresh.rename(folder) if can_keep else fresh
+    if can_keep:
+        with suppress(OSError):  # a checker that started at the same moment may have been first
+            return fresh.rename(folder)
     return fresh
 
 
 def _main() -> int:
-    if problem := _missing_packages():
+    if "--serve" not in sys.argv and (problem := _missing_packages()):
         print(problem, file=sys.stderr)
         return 2
     kit = _unpack()
@@ -161,4 +227,4 @@ _KIT = ""  # the checker, the visible checks and their expected values, as a zip
 if __name__ == "__main__":
     raise SystemExit(_main())
 if _shell():
-    _shell().events.register("post_run_cell", _note_interruption)
+    _shell().events.register("post_run_cell", _note_run)
