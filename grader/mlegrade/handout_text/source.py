@@ -34,18 +34,22 @@ class Placed(NamedTuple):
 Piece = Prose | Code | Placed
 
 
-def read(assignment: Assignment) -> list[Piece]:
+def text(assignment: Assignment) -> str:
     path = assignment.folder / HANDOUT
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding="utf-8-sig")
     except (OSError, UnicodeError) as error:
         raise AuthorError(f"{path}: the handout cannot be read ({error})") from None
+
+
+def read(assignment: Assignment) -> list[Piece]:
+    path, markdown = assignment.folder / HANDOUT, text(assignment)
     placeable = _placeable(assignment)
     unplaced = dict(placeable)
     pieces: list[Piece] = []
     prose_start = 0
-    for found in _MARKUP.finditer(text):
-        line = text.count("\n", 0, found.start()) + 1
+    for found in _MARKUP.finditer(markdown):
+        line = markdown.count("\n", 0, found.start()) + 1
         piece: Piece
         if found["name"] is not None:
             name = found["name"].strip()
@@ -58,9 +62,9 @@ def read(assignment: Assignment) -> list[Piece]:
             piece = _code(found["code"], path, line)
         else:
             continue  # any other fence is prose
-        pieces += [Prose(text[prose_start : found.start()].strip()), piece]
+        pieces += [Prose(markdown[prose_start : found.start()].strip()), piece]
         prose_start = found.end()
-    pieces.append(Prose(text[prose_start:].strip()))
+    pieces.append(Prose(markdown[prose_start:].strip()))
     for name in unplaced:
         raise AuthorError(f"{path}: {_braced(name)} is missing; put it on a line of its own")
     return [piece for piece in pieces if isinstance(piece, Placed) or piece.text]
