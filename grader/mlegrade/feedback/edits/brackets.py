@@ -38,6 +38,14 @@ def two_missing(code: Code, node: ast.AST) -> Iterator[Change]:
             yield Change(_bracketed(code, *one).splices + _bracketed(code, *other).splices, (node,))
 
 
+def missing_root(code: Code, node: ast.AST) -> Iterator[Change]:
+    """Over the last few factors of a product, where no brackets show that they belong together."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult) and isinstance(node.left, ast.BinOp):
+        for first in _operands(code, node)[1:-1][-_REACH:]:
+            start, end = _outer(code, first)[0], code.end[node]
+            yield Change((Splice(start, start, "("), Splice(end, end, ") ** 0.5")), (node,))
+
+
 def needless(code: Code, node: ast.AST) -> Iterator[Change]:
     if isinstance(node, ast.BinOp | ast.UnaryOp) and code.is_bracketed(node):
         start, end = _outer(code, node)
@@ -73,8 +81,11 @@ def misplaced(code: Code, node: ast.AST) -> Iterator[Change]:
         row = next(each for each in code.ancestors(node) if _is_row(code, each))
         beside = _operands(code, row)
         at = beside.index(node)
-        yield from (closed_after(operand, _common(code, node, operand)) for operand in beside[at + 1 :][:_REACH])
-        yield from (opened_before(operand, _common(code, node, operand)) for operand in beside[:at][-_REACH:])
+        after, before = beside[at + 1 :], beside[:at]
+        if inside is node and not (before and after):  # brackets round the whole row are none at all
+            after, before = after[:-1], before[1:]
+        yield from (closed_after(operand, _common(code, node, operand)) for operand in after[:_REACH])
+        yield from (opened_before(operand, _common(code, node, operand)) for operand in before[-_REACH:])
 
 
 def misnested(code: Code, node: ast.AST) -> Iterator[Change]:

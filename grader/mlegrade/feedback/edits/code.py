@@ -10,9 +10,10 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from .spans import characters
+from .spans import Written, characters
 
 LIBRARIES = ("np", "numpy", "math")
+MOST_GLOBALS = 16  # that are tried at one place, as a notebook can have hundreds
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript, ast.List, ast.ListComp, ast.GeneratorExp)
 _BINDS_TIGHTLY = (ast.BinOp, ast.UnaryOp, ast.Attribute, ast.Subscript, ast.Compare, ast.Starred)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -36,11 +37,14 @@ class Change(NamedTuple):
 
 
 class Code:
-    def __init__(self, statement: ast.stmt, names: Iterable[str]) -> None:
+    def __init__(self, statement: ast.stmt, written: Written, names: Iterable[str]) -> None:
+        self.written = written
         self.text = ast.unparse(statement)
         module = ast.parse(self.text)
         self.root = module.body[0]
-        self.globals = sorted(set(names) - {getattr(statement, "name", "")})
+        names = list(names)
+        self.modules = [module for module in LIBRARIES if module in names]
+        self.globals = [name for name in names if name not in (*LIBRARIES, getattr(statement, "name", ""))]
         self.parent: dict[ast.AST, ast.AST] = {self.root: module}
         self.original: dict[ast.AST, ast.AST] = {}
         self.start: dict[ast.AST, int] = {}
@@ -115,7 +119,7 @@ class Code:
         """How this student would write a function of NumPy or `math`, if they can."""
         if function in self.globals:
             return function
-        return next((f"{module}.{function}" for module in LIBRARIES if module in self.globals), None)
+        return f"{self.modules[0]}.{function}" if self.modules else None
 
     @cached_property
     def bindings(self) -> list[tuple[str, ast.AST]]:

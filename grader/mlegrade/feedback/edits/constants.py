@@ -7,31 +7,30 @@ from collections.abc import Iterator
 from .code import Change, Code
 from .roles import is_number, term
 
-_USUAL = (0, 1, 2, 0.5)
-_NAMED = {"pi": math.pi, "e": math.e}
-
 
 def number(code: Code, node: ast.AST) -> Iterator[Change]:
-    if not isinstance(node, ast.Constant) or not isinstance(node.value, int | float) or not is_number(node):
+    if not is_number(node):
         return
-    value = node.value
+    value, parent = ast.literal_eval(code[node]), code.parent[node]
+    others: list[float] = [0, 1]
+    if value:
+        others += [2, value - 1, value + 1] if value % 1 == 0 else [2, value * 2, value / 2]
+    if isinstance(parent, ast.BinOp | ast.UnaryOp):
+        others.append(0.5)
     # A factor of 1 can stand in for a factor that is wrong anywhere in its product.
     mark = term(code, node) if value == 1 else node
-    nearby = (value - 1, value + 1) if value % 1 == 0 else (value * 2, value / 2)
-    for other in dict.fromkeys([*_USUAL, *nearby]):
-        if other != value:
-            yield code.replace(node, repr(other), mark)
-    if isinstance(value, int) and isinstance(code.parent[node], ast.List):
-        yield code.replace(node, f"{value}.0")  # an array of integers drops fractions
-    for name, exact in _NAMED.items():
-        if value != 2 and round(exact - 0.5) <= value <= exact + 0.1 and (written := code.library(name)):
-            yield code.replace(node, written)
-    if (
-        value in (2, 10)
-        and isinstance(code.parent[node], ast.BinOp)
-        and code[code.parent[node]].startswith(f"{value} **")
-    ):
+    yield from (code.replace(node, repr(other), mark) for other in dict.fromkeys(others) if other != value)
+    is_base = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Pow) and node is parent.left
+    if is_base or 2.7 <= value <= 2.72:
         yield code.replace(node, code.library("e") or repr(math.e))
+    if 3 <= value <= 3.2:
+        yield code.replace(node, code.library("pi") or repr(math.pi))
+
+
+def extra_item(code: Code, node: ast.AST) -> Iterator[Change]:
+    """A list that should start empty."""
+    if isinstance(node, ast.List) and len(node.elts) == 1 and isinstance(code.parent[node], ast.Assign):
+        yield code.replace(node, "[]")
 
 
 def text(code: Code, node: ast.AST) -> Iterator[Change]:

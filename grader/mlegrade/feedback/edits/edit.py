@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from types import CodeType
 
 from .code import Change, Code, Splice
-from .spans import Span, Written
+from .spans import Span
 
 
 class Edit:
     """Most edits are tried once and dropped, so all but the text is worked out on demand."""
 
-    def __init__(self, code: Code, written: Written, changes: list[Change], cost: int) -> None:
-        self._code, self._written, self._changes = code, written, changes
+    def __init__(self, code: Code, changes: list[Change], cost: int) -> None:
+        self._code, self._changes = code, changes
         self.cost = cost  # lower is likelier
         self.text = spliced(code.text, [splice for change in changes for splice in change.splices])
 
@@ -27,7 +27,7 @@ class Edit:
             span
             for change in self._changes
             for node in change.marks
-            for span in self._written.spans(self._code.original[node], change.from_operator)
+            for span in self._code.written.spans(self._code.original[node], change.from_operator)
         )
 
     @property
@@ -70,6 +70,6 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
 
 def _tidy(text: str) -> str:
     try:
-        return ast.unparse(ast.parse(text))
-    except SyntaxError:  # a slice, say, is not Python on its own
+        return ast.unparse(ast.parse(text, mode="eval"))
+    except SyntaxError:  # a statement or a slice
         return text

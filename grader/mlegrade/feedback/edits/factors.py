@@ -25,7 +25,8 @@ def complement(code: Code, node: ast.AST) -> Iterator[Change]:
 
 
 def power(code: Code, node: ast.AST) -> Iterator[Change]:
-    if is_value(code, node) and not (is_sum(node) and is_partial(code, node)):
+    is_raised = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow) and is_number(node.right)
+    if is_value(code, node) and not is_raised and not (is_sum(node) and is_partial(code, node)):
         yield code.replace(node, f"{code.operand(node)} ** 2")._replace(like=("squared", _side(code, node)))
         yield code.replace(node, f"{code.operand(node)} ** 0.5")
 
@@ -52,6 +53,8 @@ def missing_factor(code: Code, node: ast.AST) -> Iterator[Change]:
         for factor in code.variables(node):
             yield code.replace(node, f"{text} * {factor}")
             yield code.replace(node, f"{text} / {factor}")
+            if "@" in text or text.endswith(".T"):
+                yield code.replace(node, f"{text} @ {factor}")
 
 
 def missing_term(code: Code, node: ast.AST) -> Iterator[Change]:
@@ -59,7 +62,7 @@ def missing_term(code: Code, node: ast.AST) -> Iterator[Change]:
     if not _takes_a_term(code, node):
         return
     text = code.operand(node)
-    for other in code.variables(node):
+    for other in [*code.variables(node), *_measures(code)]:
         if other == code[node]:
             continue
         if not is_product(node):
@@ -70,7 +73,7 @@ def missing_term(code: Code, node: ast.AST) -> Iterator[Change]:
 
 
 def missing_rarer(code: Code, node: ast.AST) -> Iterator[Change]:
-    """A count, π, a reciprocal, a power that is a variable, or a factor that stands elsewhere in the code."""
+    """A reciprocal, π, a count, a factor of two parts, or a power that is a variable."""
     if is_term(code, node):
         text = code.operand(node)
         yield code.replace(node, f"1 / {text}")
@@ -81,8 +84,21 @@ def missing_rarer(code: Code, node: ast.AST) -> Iterator[Change]:
             yield code.replace(node, f"{text} / len({name})")
             yield code.replace(node, f"{text} * len({name})")
             yield code.replace(node, f"{text} * (1 - {name})")
+            yield code.replace(node, f"{text} / (1 - {name})")
+            yield code.replace(node, f"{text} / (2 * {name})")
     if is_value(code, node) and is_product(code.parent[node]) and not is_product(node):
         yield from (code.replace(node, f"{code.operand(node)} ** {name}") for name in code.variables(node))
+
+
+def _measures(code: Code) -> list[str]:
+    """Calls such as `len(flips)`, which some students write out wherever others have a variable."""
+    found = []
+    for node in code.nodes:
+        match node:
+            case ast.Call(_, [ast.Name()], []) | ast.Call(ast.Attribute(ast.Name()), [], []):
+                if code[node.func].endswith(("len", "sum")) and not isinstance(code.parent[node], ast.Assign):
+                    found.append(code[node])
+    return list(dict.fromkeys(found))
 
 
 def _takes_a_term(code: Code, node: ast.AST) -> bool:

@@ -4,7 +4,7 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from .code import LIBRARIES, Change, Code, Splice
+from .code import LIBRARIES, MOST_GLOBALS, Change, Code, Splice
 from .roles import is_partial, is_sum, is_term, is_value
 
 _CONFUSED = [
@@ -80,7 +80,7 @@ def notation(code: Code, node: ast.AST) -> Iterator[Change]:
     match node:
         case ast.Call(_, [ast.Starred()]):
             return
-        case ast.Call(called, [argument], []) if isinstance(called, ast.Constant | ast.BinOp) or _is_data(code, called):
+        case ast.Call(called, [argument], []) if _is_data(code, called):
             change = code.replace(node, f"{code.operand(called)} * {code.operand(argument)}")
             yield change._replace(like="missing times")
             yield code.replace(node, f"{code.operand(called)}[{code[argument]}]")._replace(like="round brackets")
@@ -150,7 +150,7 @@ def missing_rarer_call(code: Code, node: ast.AST) -> Iterator[Change]:
         yield from _called(code, node, ["linalg.inv"])
     if isinstance(code.parent[node], ast.Assign) and (array := code.library("array")):
         yield code.replace(node, f"{array}({code[node]}, dtype=float)")
-    if isinstance(node, ast.Name) and isinstance(code.parent[node], ast.BinOp):  # a function that is never called
+    if isinstance(node, ast.Name) and not _is_assigned(code, node.id):  # a function that is never called
         yield from (code.replace(node, f"{node.id}({name})") for name in code.variables(node) if name != node.id)
 
 
@@ -158,8 +158,8 @@ def missing_own_call(code: Code, node: ast.AST) -> Iterator[Change]:
     """One of the student's functions, or one that is passed in, is not applied."""
     if is_value(code, node) and not is_partial(code, node):
         unused = [name for name in code.variables(node) if code.text.count(name) == 1]
-        for name in [*unused, *code.globals[:12]]:
-            if name not in LIBRARIES:
+        for name in [*unused, *code.globals[:MOST_GLOBALS]]:
+            if not code[node].startswith(f"{name}("):
                 yield code.replace(node, f"{name}({code[node]})")
 
 
@@ -168,7 +168,11 @@ def _confused_with(name: str) -> list[str]:
 
 
 def _is_data(code: Code, called: ast.AST) -> bool:
-    return code[called] in code.locals
+    return isinstance(called, ast.Constant | ast.BinOp) or code[called] in code.locals
+
+
+def _is_assigned(code: Code, name: str) -> bool:
+    return any(bound == name and isinstance(binder, ast.Name) for bound, binder in code.bindings)
 
 
 def _called(code: Code, node: ast.AST, functions: list[str], argument: ast.AST | None = None) -> Iterator[Change]:
@@ -176,5 +180,5 @@ def _called(code: Code, node: ast.AST, functions: list[str], argument: ast.AST |
         written = code.library(name)
         if name == "sum" and written in (None, "math.sum"):
             written = name
-        if written:
+        if written and not code[node].startswith(f"{written}("):
             yield code.replace(node, f"{written}({code[argument or node]})")

@@ -24,16 +24,26 @@ def index(code: Code, node: ast.AST) -> Iterator[Change]:
         yield code.exchange(node.value.slice, node.slice, node)
 
 
+def position_for_item(code: Code, node: ast.AST) -> Iterator[Change]:
+    if not isinstance(node, ast.Name | ast.Call) or not is_value(code, node):
+        return
+    is_found = isinstance(node, ast.Call) and code[node.func].endswith(("argmax", "argmin", "index"))
+    if is_found or code[node] in _counters(code, node):
+        yield from (code.replace(node, f"{name}[{code[node]}]") for name in code.variables(node))
+
+
 def missing_index(code: Code, node: ast.AST) -> Iterator[Change]:
-    """A whole list for one of its items, or a position for the item that is there."""
-    if not isinstance(node, ast.Name | ast.Subscript | ast.Attribute | ast.Call) or not is_value(code, node):
+    """A whole list for one of its items."""
+    if not isinstance(node, ast.Name | ast.Subscript | ast.Attribute | ast.Call):
+        return
+    parent = code.parent[node]
+    is_updated = isinstance(parent, ast.AugAssign) and node is parent.target
+    if not is_value(code, node) and not is_updated:
         return
     counters = _counters(code, node)
-    if code[node] in counters:
-        yield from (code.replace(node, f"{name}[{code[node]}]") for name in code.variables(node))
-    elif isinstance(node, ast.Name | ast.Subscript):
+    if isinstance(node, ast.Name | ast.Subscript) and code[node] not in counters:
         yield from (code.replace(node, f"{code[node]}[{counter}]") for counter in counters)
-    if isinstance(code.parent[node], ast.Return | ast.Assign) or code[node].endswith(".shape"):
+    if isinstance(parent, ast.Return | ast.Assign) or code[node].endswith(".shape"):
         yield code.replace(node, f"{code[node]}[-1]")
         yield code.replace(node, f"{code[node]}[0]")
 

@@ -4,9 +4,8 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from .code import LIBRARIES, Change, Code
-
-_MOST_GLOBALS = 12  # a notebook can have hundreds
+from .code import LIBRARIES, MOST_GLOBALS, Change, Code
+from .roles import is_value
 
 
 def variable(code: Code, node: ast.AST) -> Iterator[Change]:
@@ -14,15 +13,21 @@ def variable(code: Code, node: ast.AST) -> Iterator[Change]:
         yield from (code.replace(node, other) for other in code.variables(node) if other != code[node])
 
 
+def worked_out(code: Code, node: ast.AST) -> Iterator[Change]:
+    """A call where a variable belongs, such as `np.zeros(d)` for the given start."""
+    if isinstance(node, ast.Call) and is_value(code, node):
+        yield from (code.replace(node, name) for name in code.variables(node))
+
+
 def outer_name(code: Code, node: ast.AST) -> Iterator[Change]:
     """The wrong one of the student's functions or global variables, or one that is misspelt."""
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id not in code.locals:
-        if node.id == "math" and "np" in code.globals:  # which takes arrays too
+        if node.id == "math" and "np" in code.modules:  # which takes arrays too
             yield code.replace(node, "np", mark=code.parent[node])
         elif _is_variable(code, node):
-            others = [name for name in code.globals if name != node.id and name not in LIBRARIES]
+            others = [name for name in code.globals if name != node.id]
             others.sort(key=lambda name: len(set(name) ^ set(node.id)))
-            yield from (code.replace(node, other) for other in others[:_MOST_GLOBALS])
+            yield from (code.replace(node, other) for other in others[:MOST_GLOBALS])
 
 
 def attribute(code: Code, node: ast.AST) -> Iterator[Change]:
@@ -32,6 +37,8 @@ def attribute(code: Code, node: ast.AST) -> Iterator[Change]:
 
 
 def _is_variable(code: Code, node: ast.AST) -> bool:
+    if node is getattr(code.parent[node], "target", None) and not isinstance(code.parent[node], ast.AugAssign):
+        return False  # a loop names its own variable
     if isinstance(node, ast.Attribute):
         return code[node] in code.locals
     if not isinstance(node, ast.Name) or node.id in ("_", "self", *LIBRARIES):

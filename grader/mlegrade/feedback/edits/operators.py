@@ -14,7 +14,7 @@ _OPERATORS: dict[type[ast.AST], tuple[str, list[str]]] = {
     ast.FloorDiv: ("//", ["/"]),
     ast.Mod: ("%", ["/", "//"]),
     ast.Pow: ("**", ["*"]),
-    ast.BitXor: ("^", ["**"]),
+    ast.BitXor: ("^", []),
     ast.MatMult: ("@", ["*"]),
     ast.BitAnd: ("&", ["|", "*"]),
     ast.BitOr: ("|", ["&"]),
@@ -35,14 +35,25 @@ _PRECEDENCE = {"|": 0, "^": 0, "&": 0, "+": 1, "-": 1, "*": 2, "/": 2, "//": 2, 
 
 
 def operator(code: Code, node: ast.AST) -> Iterator[Change]:
-    if not isinstance(node, ast.BinOp) or type(node.op) not in _OPERATORS:
-        return
-    symbol, others = _OPERATORS[type(node.op)]
-    at = code.text.index(symbol, code.end[node.left])
-    for other in others:
-        yield Change((Splice(at, at + len(symbol), other),), (node,), like=(symbol, other), from_operator=True)
-        if _regroups(code, node, other):  # as the slip did, or else it had brackets that were needless until now
-            yield code.replace(node, f"{code.operand(node.left)} {other} {code.operand(node.right)}")
+    if isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
+        for other in _OPERATORS[type(node.op)][1]:
+            if not (isinstance(node.op, ast.Mult) and other == "/"):
+                yield from _with_operator(code, node, other)
+
+
+def times_for_divide(code: Code, node: ast.AST) -> Iterator[Change]:
+    """Less likely than the rest, as it also makes up for a power whose sign is wrong."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+        yield from _with_operator(code, node, "/")
+
+
+def caret(code: Code, node: ast.AST) -> Iterator[Change]:
+    """`^` for a power. It binds so loosely that only the student's own text has the brackets that `**` needs."""
+    if node is code.root:
+        carets = tuple(each for each in code.nodes if isinstance(each, ast.BinOp) and isinstance(each.op, ast.BitXor))
+        if carets:
+            text = code.written.lines_of(code.original[node]).replace("^", "**")
+            yield Change((Splice(0, len(code.text), text),), carets, words="`^` → `**`", from_operator=True)
 
 
 def update(code: Code, node: ast.AST) -> Iterator[Change]:
@@ -77,6 +88,16 @@ def comparison(code: Code, node: ast.AST) -> Iterator[Change]:
             yield code.replace(node, code[operand])
         case ast.If(test) | ast.IfExp(test) | ast.While(test) if not isinstance(test, ast.Compare | ast.UnaryOp):
             yield code.replace(test, f"not {code.operand(test)}")
+
+
+def _with_operator(code: Code, node: ast.BinOp, new: str) -> Iterator[Change]:
+    if code[node.right] == "1" and _PRECEDENCE[new] > 1:  # the same as taking the 1 away
+        return
+    old = _OPERATORS[type(node.op)][0]
+    at = code.text.index(old, code.end[node.left])
+    yield Change((Splice(at, at + len(old), new),), (node,), like=(old, new), from_operator=True)
+    if _regroups(code, node, new):  # the student may have had brackets, which were needless until now
+        yield code.replace(node, f"{code.operand(node.left)} {new} {code.operand(node.right)}")
 
 
 def _regroups(code: Code, node: ast.BinOp, symbol: str) -> bool:

@@ -27,6 +27,8 @@ from .spans import Written
 
 _Family = Callable[[Code, ast.AST], Iterator[Change]]
 
+_LONGEST = 10_000  # characters in a statement, all of which are compiled again for each edit
+
 _BY_COST: list[list[_Family]] = [
     [
         returns.printed,
@@ -35,6 +37,8 @@ _BY_COST: list[list[_Family]] = [
         returns.extra_values,
         signs.extra,
         operators.update,
+        operators.caret,
+        factors.extra,
         operators.operator,
         operators.comparison,
         functions.function,
@@ -43,11 +47,12 @@ _BY_COST: list[list[_Family]] = [
         statements.into_block,
         swaps.operands,
         signs.missing_from_product,
-        factors.extra,
         functions.extra_call,
         functions.extra_argument,
         functions.notation,
+        constants.extra_item,
         indices.index,
+        indices.position_for_item,
         constants.number,
         constants.text,
         brackets.missing,
@@ -63,6 +68,7 @@ _BY_COST: list[list[_Family]] = [
         names.attribute,
     ],
     [
+        operators.times_for_divide,
         signs.missing_elsewhere,
         factors.complement,
         factors.transpose,
@@ -71,10 +77,11 @@ _BY_COST: list[list[_Family]] = [
         indices.missing_index,
         functions.missing_call,
         constants.written_in,
+        names.worked_out,
         swaps.moved_argument,
         brackets.two_missing,
     ],
-    [factors.missing_term, factors.missing_factor, functions.missing_argument],
+    [factors.missing_term, factors.missing_factor, brackets.missing_root, functions.missing_argument],
     [factors.missing_rarer, functions.missing_rarer_call, functions.missing_own_call],
 ]
 
@@ -85,13 +92,14 @@ def of(node: ast.stmt, source: str, names: Iterable[str], first_line: int = 1) -
     `source` is the text that holds it, and begins at `first_line`. `names` are the student's global names.
     """
     try:
-        code = Code(node, names)
+        code = Code(node, Written(source, first_line), names)
     except (RecursionError, SyntaxError, ValueError):  # Python cannot write every tree back as text
         return
-    written = Written(source, first_line)
+    if len(code.text) > _LONGEST:
+        return
     seen = {code.text}
     for cost, changes in _candidates(code):
-        edit = Edit(code, written, changes, cost)
+        edit = Edit(code, changes, cost)
         if edit.text not in seen:
             seen.add(edit.text)
             yield edit

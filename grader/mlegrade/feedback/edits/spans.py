@@ -14,19 +14,22 @@ class Span(NamedTuple):
     end: int
 
 
-class Written(NamedTuple):
-    """The student's own text, whose first line has the number `first_line`."""
+class Written:
+    """The student's own text."""
 
-    source: str
-    first_line: int
+    def __init__(self, source: str, first_line: int) -> None:
+        self._lines = dict(enumerate(re.split(r"\r\n|\r|\n", source), start=first_line))
+
+    def lines_of(self, statement: Any) -> str:
+        first = min(each.lineno for each in [statement, *getattr(statement, "decorator_list", [])])
+        return "\n".join(self._lines[number] for number in range(first, statement.end_lineno + 1))
 
     def spans(self, node: Any, from_operator: bool) -> Iterator[Span]:
         """One for each line of the node. Of a statement with a block, only the heading counts."""
-        lines = re.split(r"\r\n|\r|\n", self.source)
         first, start = (node.left.end_lineno, node.left.end_col_offset) if from_operator else _start(node)
         last, end = _end(node)
         for number in range(first, last + 1):
-            line = lines[number - self.first_line]
+            line = self._lines[number]
             left = characters(line, start) if number == first else 0
             right = characters(line, end) if number == last else len(line.rstrip())
             if from_operator and (gap := _BEFORE_OPERATOR.match(line, left)):
