@@ -57,6 +57,13 @@ def test_the_same_edit_at_like_places_marks_each():
     assert edit.description == "`np.log10` → `np.log`, in 2 places"
 
 
+def test_students_who_make_one_slip_in_their_own_words_share_its_change():
+    right = "def f(theta, flips):\n    return theta * np.sum(flips)"
+    bodies = ["return theta * np.mean(flips)", "k = flips.mean()\n    return k * theta"]
+    found = [search(f"def f(theta, flips):\n    {body}", right, FLIPS)[1][0] for body in bodies]
+    assert {edit.change for edit in found} == {"`mean` to `sum`"}
+
+
 def test_where_two_places_are_equally_likely_both_are_marked():
     right = "def f(theta, flips):\n    gap = np.mean(flips) - theta\n    return theta + gap"
     wrong = right.replace("+", "-")

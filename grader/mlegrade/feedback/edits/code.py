@@ -33,6 +33,7 @@ class Change(NamedTuple):
     marks: tuple[ast.AST, ...]  # the parts to show the student; the first holds the splices, unless `words` are given
     like: Hashable = None  # changes that share this are the same edit at different places
     words: str = ""  # for staff, where "this → that" would not do
+    general: str = ""  # for grouping students, where more can be said than of the whole family
     from_operator: bool = False  # whether an operation is marked without its left operand
 
 

@@ -31,6 +31,11 @@ class Edit:
         )
 
     @property
+    def change(self) -> str:
+        """For grouping students, so it has none of their own names."""
+        return self._changes[0].general
+
+    @property
     def description(self) -> str:
         """For staff. It is the same however the student laid the code out."""
         described = dict.fromkeys(change.words or self._before_and_after(change) for change in self._changes)

@@ -10,11 +10,13 @@ from .roles import is_number, is_partial, is_product, is_quantity, is_sum, is_te
 def extra(code: Code, node: ast.AST) -> Iterator[Change]:
     if not isinstance(node, ast.BinOp):
         return
-    without_right = code.replace(node, code[node.left])
+    kind = "term" if is_sum(node) else "power" if isinstance(node.op, ast.Pow) else "factor"
+    general = f"a {kind} taken away"
+    without_right = code.replace(node, code[node.left])._replace(general=general)
     yield without_right._replace(like=("without", type(node.op).__name__, code[node.right]), from_operator=True)
-    yield code.replace(node, code[node.right])
+    yield code.replace(node, code[node.right])._replace(general=general)
     if isinstance(node.op, ast.Sub):
-        yield code.replace(node, f"-{code.operand(node.right)}")
+        yield code.replace(node, f"-{code.operand(node.right)}")._replace(general=general)
     if isinstance(node.op, ast.Div) and code[node.left] != "1":
         yield code.replace(node, f"1 / {code.operand(node.right)}")
 
@@ -38,10 +40,13 @@ def transpose(code: Code, node: ast.AST) -> Iterator[Change]:
                 yield code.replace(node, f"{node.id}.T")
 
 
-def missing_number(code: Code, node: ast.AST) -> Iterator[Change]:
+def missing_two(code: Code, node: ast.AST) -> Iterator[Change]:
     if is_term(code, node):
         yield code.replace(node, f"2 * {code.operand(node)}")
         yield code.replace(node, f"{code.operand(node)} / 2")
+
+
+def missing_one(code: Code, node: ast.AST) -> Iterator[Change]:
     if _takes_a_term(code, node):
         yield code.replace(node, f"{code.operand(node)} + 1")
         yield code.replace(node, f"{code.operand(node)} - 1")

@@ -50,19 +50,19 @@ def function(code: Code, node: ast.AST) -> Iterator[Change]:
     match node:
         case ast.Attribute(ast.Name(module), name) if module in LIBRARIES:
             for other in _confused_with(name):
-                yield code.replace(node, "len" if other == "len" else f"{module}.{other}")
+                yield _renamed(code, node, name, "len" if other == "len" else f"{module}.{other}")
             if name == "size":
-                yield code.replace(node, "len")
+                yield _renamed(code, node, name, "len")
         case ast.Attribute(owner, "size") if not code.is_called(node):
             yield code.replace(node, f"len({code[owner]})")
         case ast.Attribute(owner, name, ast.Load()):
             for other in _confused_with(name):
                 if other != "len":
-                    yield code.replace(node, f"{code.operand(owner)}.{other}")._replace(like=(name, other))
+                    yield _renamed(code, node, name, f"{code.operand(owner)}.{other}")
         case ast.Name(name) if code.is_called(node) and name not in code.locals:
             for other in [*_confused_with(name), name]:
                 if written := other if other != name and hasattr(builtins, other) else code.library(other):
-                    yield code.replace(node, written)
+                    yield _renamed(code, node, name, written)
 
 
 def extra_call(code: Code, node: ast.AST) -> Iterator[Change]:
@@ -161,6 +161,12 @@ def missing_own_call(code: Code, node: ast.AST) -> Iterator[Change]:
         for name in [*unused, *code.globals[:MOST_GLOBALS]]:
             if not code[node].startswith(f"{name}("):
                 yield code.replace(node, f"{name}({code[node]})")
+
+
+def _renamed(code: Code, node: ast.AST, old: str, written: str) -> Change:
+    new = written.rpartition(".")[2]
+    general = f"`{old}` to `{written if new == old else new}`"
+    return code.replace(node, written)._replace(like=general, general=general)
 
 
 def _confused_with(name: str) -> list[str]:

@@ -62,17 +62,14 @@ def update(code: Code, node: ast.AST) -> Iterator[Change]:
         case ast.AugAssign(target, op, value) if type(op) in _OPERATORS:
             symbol, others = _OPERATORS[type(op)]
             for other in [*others, ""]:
-                change = code.replace(node, f"{code[target]} {other}= {code[value]}")
-                yield change._replace(like=(f"{symbol}=", f"{other}="))
+                yield _assigned(code, node, target, value, f"{symbol}=", f"{other}=")
             # In place, an array of integers cannot take fractions, and an alias changes too.
             yield code.replace(node, f"{code[target]} = {code[target]} {symbol} {code.operand(value)}")
         case ast.Assign([ast.Name() | ast.Subscript() | ast.Attribute() as target], value) if node is not code.root:
             if not isinstance(target, ast.Name) or target.id in code.variables(node):
-                for other in "+-*":
-                    change = code.replace(node, f"{code[target]} {other}= {code[value]}")
-                    yield change._replace(like=("=", f"{other}="))
+                yield from (_assigned(code, node, target, value, "=", other) for other in ("+=", "-=", "*="))
         case ast.Expr(ast.Compare(ast.Name() | ast.Subscript() as target, [ast.Eq()], [value])):
-            yield code.replace(node, f"{code[target]} = {code[value]}")._replace(like=("==", "="))
+            yield _assigned(code, node, target, value, "==", "=")
 
 
 def comparison(code: Code, node: ast.AST) -> Iterator[Change]:
@@ -90,14 +87,22 @@ def comparison(code: Code, node: ast.AST) -> Iterator[Change]:
             yield code.replace(test, f"not {code.operand(test)}")
 
 
+def _assigned(code: Code, node: ast.AST, target: ast.AST, value: ast.AST, old: str, new: str) -> Change:
+    general = f"`{old}` to `{new}`"
+    return code.replace(node, f"{code[target]} {new} {code[value]}")._replace(like=general, general=general)
+
+
 def _with_operator(code: Code, node: ast.BinOp, new: str) -> Iterator[Change]:
     if code[node.right] == "1" and _PRECEDENCE[new] > 1:  # the same as taking the 1 away
         return
     old = _OPERATORS[type(node.op)][0]
     at = code.text.index(old, code.end[node.left])
-    yield Change((Splice(at, at + len(old), new),), (node,), like=(old, new), from_operator=True)
+    general = f"`{old}` to `{new}`"
+    yield Change((Splice(at, at + len(old), new),), (node,), like=general, general=general, from_operator=True)
     if _regroups(code, node, new):  # the student may have had brackets, which were needless until now
-        yield code.replace(node, f"{code.operand(node.left)} {new} {code.operand(node.right)}")
+        yield code.replace(node, f"{code.operand(node.left)} {new} {code.operand(node.right)}")._replace(
+            general=general
+        )
 
 
 def _regroups(code: Code, node: ast.BinOp, symbol: str) -> bool:

@@ -29,60 +29,71 @@ _Family = Callable[[Code, ast.AST], Iterator[Change]]
 
 _LONGEST = 10_000  # characters in a statement, all of which are compiled again for each edit
 
-_BY_COST: list[list[_Family]] = [
-    [
-        returns.printed,
-        returns.dropped,
-        returns.missing,
-        returns.extra_values,
-        signs.extra,
-        operators.update,
-        operators.caret,
-        factors.extra,
-        operators.operator,
-        operators.comparison,
-        functions.function,
-        indices.bound,
-        statements.out_of_block,
-        statements.into_block,
-        swaps.operands,
-        signs.missing_from_product,
-        functions.extra_call,
-        functions.extra_argument,
-        functions.notation,
-        constants.extra_item,
-        indices.index,
-        indices.position_for_item,
-        constants.number,
-        constants.text,
-        brackets.missing,
-        brackets.needless,
-        brackets.misplaced,
-        brackets.misnested,
-        statements.needless,
-        statements.out_of_order,
-        swaps.items,
-        swaps.counterparts,
-        names.variable,
-        names.outer_name,
-        names.attribute,
-    ],
-    [
-        operators.times_for_divide,
-        signs.missing_elsewhere,
-        factors.complement,
-        factors.transpose,
-        factors.power,
-        factors.missing_number,
-        indices.missing_index,
-        functions.missing_call,
-        constants.written_in,
-        names.worked_out,
-        swaps.moved_argument,
-        brackets.two_missing,
-    ],
-    [factors.missing_term, factors.missing_factor, brackets.missing_root, functions.missing_argument],
-    [factors.missing_rarer, functions.missing_rarer_call, functions.missing_own_call],
+# Each family, with what it does in words that hold for any student's code.
+_BY_COST: list[dict[_Family, str]] = [
+    {
+        returns.printed: "`print` to `return`",
+        returns.dropped: "a value kept or returned",
+        returns.missing: "a `return` added",
+        returns.extra_values: "one value returned, not several",
+        signs.extra: "a minus sign taken away",
+        operators.update: "an update changed",
+        operators.caret: "`^` to `**`",
+        factors.extra: "a factor taken away",
+        operators.operator: "an operator changed",
+        operators.comparison: "a condition changed",
+        functions.function: "a function changed",
+        indices.bound: "a loop's range changed",
+        statements.out_of_block: "a statement moved out of its loop or branch",
+        statements.into_block: "a statement moved into a loop or branch",
+        swaps.operands: "two operands swapped",
+        signs.missing_from_product: "a minus sign added",
+        functions.extra_call: "a call or a transpose taken away",
+        functions.extra_argument: "an argument taken away",
+        functions.notation: "notation changed to Python's",
+        constants.extra_item: "a list emptied",
+        indices.index: "an index or a slice changed",
+        indices.position_for_item: "a position changed to its item",
+        constants.number: "a number changed",
+        constants.text: "a literal changed",
+        brackets.missing: "brackets added",
+        brackets.needless: "brackets taken away",
+        brackets.misplaced: "a bracket moved",
+        brackets.misnested: "two operations done in the other order",
+        statements.needless: "a statement left out",
+        statements.out_of_order: "two statements swapped",
+        swaps.items: "arguments or items reordered",
+        swaps.counterparts: "two operands swapped",
+        names.variable: "a name changed",
+        names.outer_name: "a name changed",
+        names.attribute: "a value kept in `self`",
+    },
+    {
+        operators.times_for_divide: "an operator changed",
+        signs.missing_elsewhere: "a minus sign added",
+        factors.complement: "a value taken from 1",
+        factors.transpose: "a transpose added",
+        factors.power: "a square or a root added",
+        factors.missing_two: "a factor of 2 added",
+        factors.missing_one: "a 1 added or subtracted",
+        indices.missing_index: "an index added",
+        functions.missing_call: "a call added",
+        constants.written_in: "a fixed number changed to a variable",
+        names.worked_out: "a call changed to a variable",
+        swaps.moved_argument: "arguments or items reordered",
+        brackets.two_missing: "brackets added",
+    },
+    {
+        factors.missing_term: "a term added",
+        factors.missing_factor: "a factor added",
+        brackets.missing_root: "a square or a root added",
+        functions.missing_argument: "an argument added",
+    },
+    {
+        factors.missing_rarer: "a factor added",
+        functions.missing_rarer_call: "a call added",
+        functions.missing_own_call: "a call added",
+    },
 ]
 
 
@@ -108,12 +119,13 @@ def of(node: ast.stmt, source: str, names: Iterable[str], first_line: int = 1) -
 def _candidates(code: Code) -> Iterator[tuple[int, list[Change]]]:
     """An edit at every like place costs one more than at one place, and at some of them two more."""
     made: list[list[Change]] = [[], []]
-    for cost, families in enumerate([*_BY_COST, []], start=1):
+    for cost, families in enumerate([*_BY_COST, {}], start=1):
         yield from ((cost, changes) for changes in alike.everywhere(made[-1]))
         yield from ((cost, changes) for changes in alike.in_pairs(made[-2]))
         made.append([])
-        for family in families:
+        for family, general in families.items():
             for node in code.nodes:
-                for change in family(code, node):
+                for proposed in family(code, node):
+                    change = proposed._replace(general=proposed.general or general)
                     made[-1].append(change)
                     yield cost, [change]
