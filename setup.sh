@@ -2,20 +2,53 @@
 # Gradescope runs this once, as root, to build the image from the zip that `mlegrade build` makes.
 set -euo pipefail
 root=$(cd "${AUTOGRADER_ROOT:-/autograder}" && pwd)
+version=$(<"$root/source/python-version.txt")
 umask 022
+mkdir -p "$root/tmp"
+export TMPDIR="$root/tmp"
+
+# Makes a private environment in the folder $2, for the Python $1, and passes the other arguments to pip install.
+environment() {
+    "$1" -I -m venv --clear "$2"
+    "$2/bin/python" -I -m pip install --no-cache-dir --only-binary :all: "${@:3}"
+}
+
+# Puts conda-forge's Python in $root/python. The installer and the date are pinned, so later builds get the same one.
+install_python() {
+    python3 -c 'import sys; sys.version_info >= (3, 10) or sys.exit("Choose an image with Python 3.10 or newer.")'
+    environment python3 "$TMPDIR/installer" py-rattler==0.28.0
+    "$TMPDIR/installer/bin/python" -I - "$version" "$root/python" "$TMPDIR/installer/cache" <<'END'
+import asyncio, datetime, pathlib, sys
+import rattler
+
+async def install(version, folder, cache):
+    packages = await rattler.solve(
+        ["conda-forge"],
+        [f"python {version}.*"],
+        gateway=rattler.Gateway(cache_dir=cache / "index"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+        exclude_newer=datetime.datetime(2027, 1, 1, tzinfo=datetime.timezone.utc),
+    )
+    await rattler.install(packages, folder, cache_dir=cache / "packages", show_progress=False)
+
+asyncio.run(install(sys.argv[1], sys.argv[2], pathlib.Path(sys.argv[3])))
+END
+    rm -r "$TMPDIR/installer"
+}
 
 if ! python3 -c 'import ctypes, ensurepip; ctypes.CDLL("libseccomp.so.2")' 2>/dev/null; then
     apt-get update
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ca-certificates libseccomp2 python3-venv
 fi
-python3 -c 'import sys; sys.version_info >= (3, 10) or sys.exit("mlegrade needs Python 3.10 or newer")'
 
-mkdir -p "$root/tmp"
-export TMPDIR="$root/tmp"
-python3 -m venv "$root/venv"
-"$root/venv/bin/python" -I -m pip install --no-cache-dir --only-binary :all: -r "$root/source/requirements.txt"
+python=python3
+if [[ $(python3 --version) != "Python $version."* ]]; then
+    install_python
+    python="$root/python/bin/python3"
+fi
+environment "$python" "$root/venv" -r "$root/source/requirements.txt"
 
-# Every submission starts from a fresh container, so compile now. A fault in the checks stops the build.
+# Every submission starts from a fresh container, so compile now. A broken check or no confinement stops the build.
 cd "$root/source/grader"
 "$root/venv/bin/python" -I -m compileall -q mlegrade ../reference
 "$root/venv/bin/python" -E -m mlegrade.gradescope prepare "$root"

@@ -50,6 +50,39 @@ class AutograderRoot:
         return self.finish(self.start())
 
 
+class History:
+    """One student's submissions, as Gradescope tells of them: only the latest earlier one comes with its results."""
+
+    def __init__(self):
+        self.results = []
+
+    def add(self, results):
+        """None stands for an autograder that left no results."""
+        self.results.append(results)
+        return results
+
+    def metadata(self, regrading=None):
+        """For a new submission, or for a regrade of the one at this index, which then sees all the others."""
+        index = len(self.results) if regrading is None else regrading
+        others = [(at, results) for at, results in enumerate(self.results) if at != index]
+        previous = [
+            {
+                "submission_time": _time(at),
+                "score": results["score"] if results else 0.0,
+                "autograder_error": not results,
+            }
+            for at, results in others
+        ]
+        if others and others[-1][1]:
+            previous[-1]["results"] = others[-1][1]
+        due = "2027-03-01T23:59:00.000000-08:00"
+        return {"created_at": _time(index), "assignment": {"due_date": due}, "previous_submissions": previous}
+
+
+def _time(index):
+    return f"2027-03-01T10:{index:02}:32.365935-08:00"
+
+
 def seen_at_once(results):
     """All that Gradescope shows a student before the due date, as one text."""
     visible = [test for test in results["tests"] if test["visibility"] == "visible"]

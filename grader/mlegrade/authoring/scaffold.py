@@ -1,12 +1,15 @@
 """Starts a course, or an assignment in one."""
 
+import keyword
 import re
 import secrets
 import shutil
+import sys
+from importlib import metadata
 from pathlib import Path
 from string import Template
 
-from ..assignment import PACKAGE, built_in_course, current_course
+from ..assignment import PACKAGE, SETTINGS, assignment_folders, built_in_course, current_course
 from ..errors import UsageError
 
 _SKELETON = Path(__file__).with_name("skeleton")
@@ -26,15 +29,21 @@ def copy_course(folder: Path) -> None:
     _refuse_existing([folder / part for part in parts])
     for part in parts:
         shutil.copytree(built_in_course() / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+    # The built-in seeds are public, and anyone who has a seed can work out the hidden inputs.
+    for assignment in assignment_folders(folder):
+        settings = assignment / SETTINGS
+        settings.write_text(re.sub(r"(?m)^seed = \d+", f"seed = {_new_seed()}", settings.read_text("utf-8")), "utf-8")
 
 
 def add_assignment(name: str) -> list[Path]:
-    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in ("mistakes", "answers", "selfcheck", "numpy", "scipy"):
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or keyword.iskeyword(name):
         raise UsageError(f"{name!r} cannot name a module of its own; use lower-case letters, digits and _, as in hw_3")
+    if name in {"mistakes", "answers", "selfcheck", *sys.stdlib_module_names, *metadata.packages_distributions()}:
+        raise UsageError(f"a student's {name}.py would hide another module of that name; try one such as hw_{name}")
     course = current_course()
     if course not in (Path.cwd(), *Path.cwd().parents) or PACKAGE in course.parents:
         raise UsageError("this folder is not in a course; make one with `mlegrade init DIR`, and run this there")
-    facts = {"name": name, "seed": 100_000_000 + secrets.randbelow(900_000_000)}
+    facts = {"name": name, "seed": _new_seed()}
     targets = {source: course / Template(place).substitute(facts) for source, place in _PLACES.items()}
     _refuse_existing([course / "assignments" / name, *targets.values()])
     for source, target in targets.items():
@@ -42,6 +51,10 @@ def add_assignment(name: str) -> list[Path]:
         text = (_SKELETON / f"{source}.txt").read_text("utf-8")
         target.write_text(re.sub(r"@(name|seed)@", lambda found: str(facts[found[1]]), text), "utf-8")
     return [target.relative_to(course) for target in targets.values()]
+
+
+def _new_seed() -> int:
+    return 100_000_000 + secrets.randbelow(900_000_000)
 
 
 def _refuse_existing(paths: list[Path]) -> None:

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import stat
 import subprocess
 import sys
@@ -17,7 +18,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import small_course
-from autograder_root import AutograderRoot, seen_at_once
+from autograder_root import AutograderRoot, History, seen_at_once
 from mlegrade import assignment as assignments
 from mlegrade.authoring import archive
 from mlegrade.authoring.autograder_zip import build
@@ -50,6 +51,11 @@ def strict(tmp_path_factory):
     return unpacked(tmp_path_factory.mktemp("strict"), "max_attempts = 2\n[late]\npercent_per_day = 10")
 
 
+def prepare(root):
+    command = [root.python, "-m", "mlegrade.gradescope", "prepare", root.path]
+    return subprocess.run(command, cwd=root.source / "grader", capture_output=True, text=True)
+
+
 def is_our_fault(results):
     status = {key: results["extra_data"][key] for key in ("status", "counts_as_attempt")}
     return status == {"status": "error", "counts_as_attempt": False} and "the grader's, not yours" in results["output"]
@@ -75,8 +81,8 @@ def test_what_cannot_be_graded_is_explained(coin, files, says):
 
 def test_the_zip_holds_what_its_assignment_needs_and_no_more():
     members = {member.filename: member for member in zipfile.ZipFile(io.BytesIO(build(built_in("coin")))).infolist()}
-    assert {"reference/coin.py", "reference/mistakes/coin.py", "grader/mlegrade/gradescope.py"} <= members.keys()
-    assert not [name for name in members if "answers" in name or "regression" in name or name.endswith(".pyc")]
+    assert {"reference/coin.py", "reference/mistakes/coin.py", "assignments/coin/handout.md"} <= members.keys()
+    assert not [name for name in members if re.search(r"/answers/|regression|\.pyc$|/desk/|/classroom/", name)]
     assert {stat.S_IMODE(members[name].external_attr >> 16) for name in ("setup.sh", "run_autograder")} == {0o755}
 
 
@@ -87,29 +93,56 @@ def test_a_course_brings_its_own_modules_data_and_packages(tmp_path):
         "reference/tools/two": "2",
         "reference/exam.py": "import absent",
     }
-    root = unpacked(tmp_path, 'packages = ["numpy", "dateutil"]', changed)
+    root = unpacked(tmp_path, 'packages = ["numpy", "execnet"]', changed)
     assert root.run(WORK)["score"] == 100 and not (root.source / "reference" / "exam.py").exists()
     last = (root.source / "requirements.txt").read_text().splitlines()[-1]
-    assert last == f"python-dateutil<={metadata.version('python-dateutil')}"
+    assert last == f"execnet<={metadata.version('execnet')}"
     with pytest.raises(AuthorError, match="absent, which is not installed"):
         build(small_course.write(tmp_path / "course", 'packages = ["absent"]'))
 
 
-@pytest.mark.parametrize("python", ["3.10", "3.11", "3.12", "3.13", "3.14"])
-def test_each_dependency_has_one_pin(coin, python):
-    def applying(lines):
-        platform = {"python_version": python, "python_full_version": f"{python}.0"}
-        return [each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate(platform)]
-
-    pins = applying((coin.source / "requirements.txt").read_text().splitlines())
+def pinned(assignment, python="3.13"):
+    """The versions that its zip would install for this Python."""
+    lines = zipfile.ZipFile(io.BytesIO(build(assignment))).read("requirements.txt").decode().splitlines()
+    pins = applying(lines, python)
     assert all(not pin.url and [each.operator for each in pin.specifier] == ["=="] for pin in pins)
-    for needed in applying(msgspec.toml.decode((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]):
+    assert len({pin.name for pin in pins}) == len(pins)
+    return {pin.name: str(pin.specifier).removeprefix("==") for pin in pins}
+
+
+def applying(lines, python):
+    platform = {"python_version": python, "python_full_version": f"{python}.0"}
+    return [each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate(platform)]
+
+
+@pytest.mark.parametrize("python", ["3.10", "3.11", "3.12", "3.13", "3.14"])
+def test_each_dependency_has_one_pin_that_suits_it(python):
+    lines = (assignments.PACKAGE / "authoring" / "pins.txt").read_text().splitlines()
+    pins = applying([line.partition("#")[0].strip() for line in lines if not line.startswith("#")], python)
+    for needed in applying(
+        msgspec.toml.decode((ROOT / "pyproject.toml").read_text())["project"]["dependencies"], python
+    ):
         (version,) = (str(pin.specifier)[2:] for pin in pins if pin.name == needed.name)
         assert needed.specifier.contains(version, prereleases=True)
 
 
+def test_the_image_gets_only_the_packages_that_grading_and_this_assignment_need(tmp_path):
+    plain = pinned(small_course.write(tmp_path, 'packages = ["numpy"]'))
+    assert {"jinja2", "kiwisolver", "matplotlib", "pyseccomp", "pytest", "tqdm"} <= plain.keys()
+    assert not {"flask", "werkzeug", "nh3", "pandas", "pebble", "python-calamine", "pyyaml", "scipy"} & plain.keys()
+    assert "tomli" in pinned(small_course.write(tmp_path), "3.10")
+    handout = {"assignments/powers/handout.md": "```python\nimport pandas\n```\n{{square}}\n{{cube}}"}
+    assert {"pandas", "tzdata"} <= pinned(small_course.write(tmp_path, changed=handout)).keys()
+
+
+def test_the_zip_names_its_python(tmp_path, coin):
+    assert (coin.source / "python-version.txt").read_text() == "3.13\n"
+    assert (unpacked(tmp_path, 'python = "3.12"').source / "python-version.txt").read_text() == "3.12\n"
+
+
 def test_setup_makes_a_private_environment_with_the_machines_pip_settings(tmp_path):
-    root = AutograderRoot(tmp_path / "a root", build(small_course.write(tmp_path / "course")), python=None)
+    this_python = f'python = "3.{sys.version_info.minor}"'  # so that no other is downloaded
+    root = AutograderRoot(tmp_path / "a root", build(small_course.write(tmp_path / "course", this_python)), python=None)
     # With no network, the one requirement is a wheel that points at the packages of these tests.
     info = "here-1.dist-info"
     wheel = {
@@ -124,7 +157,7 @@ def test_setup_makes_a_private_environment_with_the_machines_pip_settings(tmp_pa
     settings = {"AUTOGRADER_ROOT": "a root", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path)}
     settings["PATH"] = os.pathsep.join([str(tmp_path), os.path.dirname(sys.executable), os.defpath])
     subprocess.run(["bash", root.source / "setup.sh"], cwd=tmp_path, env=os.environ | settings, check=True)
-    assert list((root.path / "venv").rglob("here.pth")) and list(root.source.rglob("session.*.pyc"))
+    assert list((root.path / "venv").rglob("here.pth")) and list(root.source.rglob("grading.*.pyc"))
     assert stat.S_IMODE(root.source.stat().st_mode) == 0o700
     assert root.run(WORK)["score"] == 100
 
@@ -132,9 +165,18 @@ def test_setup_makes_a_private_environment_with_the_machines_pip_settings(tmp_pa
 def test_a_broken_check_stops_the_build_of_the_image(tmp_path):
     broken = small_course.HEADER + small_course.check("cube_wrongly", 70, "agree.cube()")
     root = unpacked(tmp_path, changed={"assignments/powers/test_hidden.py": broken})
-    prepare = [root.python, "-m", "mlegrade.gradescope", "prepare", root.path]
-    stopped = subprocess.run(prepare, cwd=root.source / "grader", capture_output=True, text=True)
+    stopped = prepare(root)
     assert stopped.returncode == 1 and "test_cube_wrongly" in stopped.stderr
+
+
+def test_an_image_that_cannot_confine_is_not_built_and_no_student_is_told_of_a_flag(tmp_path):
+    root = unpacked(tmp_path)
+    assert prepare(root).returncode == 0
+    (root.source / "grader/mlegrade/sandbox/worker/syscalls.py").write_text("raise OSError('no seccomp here')")
+    stopped = prepare(root)
+    assert stopped.returncode == 1 and "no seccomp here" in stopped.stderr and "Traceback" not in stopped.stderr
+    results = root.run(WORK)
+    assert is_our_fault(results) and "--" not in results["output"] + stopped.stderr
 
 
 @pytest.mark.parametrize(
@@ -152,15 +194,18 @@ def test_our_deadline_keeps_the_marks_so_far(tmp_path):
     assert is_our_fault(results) and "longer than its limit" in results["output"] and results["score"] == 30
 
 
-def test_a_killed_grader_leaves_results(tmp_path):
-    root = unpacked(tmp_path, "seconds_per_call = 60")
-    root.submit(ENDLESS)
+@pytest.mark.parametrize("limit", ["", "max_attempts = 2"])
+def test_a_killed_grader_leaves_results(tmp_path, limit):
+    root = unpacked(tmp_path, f"seconds_per_call = 60\n{limit}")
+    root.submit(ENDLESS, {"previous_submissions": [{"submission_time": DUE, "score": 40}]})
     script = root.start()
     while len(started := psutil.Process(script.pid).children(recursive=True)) < 2:
         assert script.poll() is None
         time.sleep(0.01)
     psutil.Process(script.pid).children()[0].kill()
-    assert is_our_fault(root.finish(script)), started
+    results = root.finish(script)
+    assert is_our_fault(results), started
+    assert ("earlier_counted" in results["extra_data"]) == bool(limit)
 
 
 GREED = {  # each stops by itself at about a gigabyte or at 20 processes
@@ -209,23 +254,16 @@ def test_lateness_is_measured_from_each_students_own_due_date(strict, given, sco
     assert ("No late penalty was applied" in strict.log) == (given["created_at"] is None)
 
 
-def test_past_the_attempt_limit_the_last_allowed_results_are_repeated(strict):
-    history = [{"submission_time": "2027-03-01T08:00:00-08:00", "autograder_error": True, "score": "0.0"}]
-
-    def submit(hour, files):
-        given = handed_in(f"01T{hour}:00", previous_submissions=history)
-        results = strict.run(files, given)
-        if given["created_at"] not in [each["submission_time"] for each in history]:
-            history.insert(0, {"submission_time": given["created_at"], "score": "1.0", "results": results})
-        return results
-
-    assert "did not count as an attempt. You have used 0 of 2" in submit(10, {})["output"]
-    assert "attempt 1 of 2" in submit(11, WORK)["output"]
-    half_right = {"powers.py": RIGHT.replace("** 3", "** 4")}
-    second, third = submit(12, half_right), submit(13, WORK)
-    assert (third["score"], third["tests"]) == (40, second["tests"])
-    assert third["output"].startswith("This submission was not graded") and "results of attempt 2" in third["output"]
-    assert submit(12, half_right) == second  # a regrade, which sees itself and later attempts in the list
+def test_only_graded_submissions_use_up_attempts(strict):
+    history = History()
+    pdf, half_right = {"work.pdf": "%PDF-1.7"}, {"powers.py": RIGHT.replace("** 3", "** 4")}
+    shown = [history.add(strict.run(files, history.metadata())) for files in [pdf, pdf, WORK, half_right, WORK, pdf]]
+    assert [results["score"] for results in shown] == [0, 0, 100, 40, 40, 40]
+    assert "did not count as an attempt. You have used 0 of 2" in shown[1]["output"]
+    assert "attempt 1 of 2" in shown[2]["output"]
+    for repeat in shown[4:]:
+        assert repeat["tests"] == shown[3]["tests"] and repeat["output"].count("results of attempt 2") == 1
+    assert strict.run(half_right, history.metadata(regrading=3)) == shown[3]
 
 
 def test_an_earlier_score_without_its_results_is_kept_and_not_shown(strict):

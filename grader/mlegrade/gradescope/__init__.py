@@ -1,0 +1,1 @@
+"""The front end that runs in Gradescope's container."""

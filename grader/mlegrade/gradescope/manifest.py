@@ -1,0 +1,27 @@
+"""What the zip must be told, since it holds only one assignment of its course."""
+
+from pathlib import Path
+
+import msgspec
+
+from .. import assignment as assignments
+from ..assignment import Assignment, Outline
+
+FILE = "manifest.json"
+
+
+class _Manifest(msgspec.Struct):
+    assignment: str
+    others: dict[str, Outline]
+
+
+def encode(assignment: Assignment) -> bytes:
+    return msgspec.json.encode(_Manifest(assignment.name, assignment.other_outlines()))
+
+
+def load(source: Path) -> Assignment:
+    """The assignment in an unpacked zip."""
+    manifest = msgspec.json.decode((source / FILE).read_bytes(), type=_Manifest)
+    assignment = assignments.load(source / "assignments" / manifest.assignment)
+    assignment.others = manifest.others
+    return assignment
