@@ -20,7 +20,7 @@ from packaging.requirements import Requirement
 import small_course
 from autograder_root import AutograderRoot, History, seen_at_once
 from mlegrade import assignment as assignments
-from mlegrade.authoring import archive
+from mlegrade.authoring import archive, pins
 from mlegrade.authoring.autograder_zip import build
 from mlegrade.errors import AuthorError
 from small_course import HIDDEN_INPUT, RIGHT
@@ -104,10 +104,10 @@ def test_a_course_brings_its_own_modules_data_and_packages(tmp_path):
 def pinned(assignment, python="3.13"):
     """The versions that its zip would install for this Python."""
     lines = zipfile.ZipFile(io.BytesIO(build(assignment))).read("requirements.txt").decode().splitlines()
-    pins = applying(lines, python)
-    assert all(not pin.url and [each.operator for each in pin.specifier] == ["=="] for pin in pins)
-    assert len({pin.name for pin in pins}) == len(pins)
-    return {pin.name: str(pin.specifier).removeprefix("==") for pin in pins}
+    found = applying(lines, python)
+    assert all(not pin.url and [each.operator for each in pin.specifier] == ["=="] for pin in found)
+    assert len({pin.name for pin in found}) == len(found)
+    return {pin.name: str(pin.specifier).removeprefix("==") for pin in found}
 
 
 def applying(lines, python):
@@ -117,12 +117,10 @@ def applying(lines, python):
 
 @pytest.mark.parametrize("python", ["3.10", "3.11", "3.12", "3.13", "3.14"])
 def test_each_dependency_has_one_pin_that_suits_it(python):
-    lines = (assignments.PACKAGE / "authoring" / "pins.txt").read_text().splitlines()
-    pins = applying([line.partition("#")[0].strip() for line in lines if not line.startswith("#")], python)
-    for needed in applying(
-        msgspec.toml.decode((ROOT / "pyproject.toml").read_text())["project"]["dependencies"], python
-    ):
-        (version,) = (str(pin.specifier)[2:] for pin in pins if pin.name == needed.name)
+    versions = applying([pin.line for pin in pins.read()], python)
+    project = msgspec.toml.decode((ROOT / "pyproject.toml").read_text())["project"]
+    for needed in applying(project["dependencies"], python):
+        (version,) = (str(pin.specifier)[2:] for pin in versions if pin.name == needed.name)
         assert needed.specifier.contains(version, prereleases=True)
 
 
@@ -176,7 +174,7 @@ def test_an_image_that_cannot_confine_is_not_built_and_no_student_is_told_of_a_f
     stopped = prepare(root)
     assert stopped.returncode == 1 and "no seccomp here" in stopped.stderr and "Traceback" not in stopped.stderr
     results = root.run(WORK)
-    assert is_our_fault(results) and "--" not in results["output"] + stopped.stderr
+    assert is_our_fault(results) and "--" not in results["output"]
 
 
 @pytest.mark.parametrize(

@@ -47,8 +47,8 @@ def notebook(assignment: Assignment, points: dict[str, float], visible: float | 
         cells.append(new_cell(text, id=f"cell-{index}"))  # type: ignore[no-untyped-call]
     document = v4.new_notebook(cells=cells, metadata=_METADATA)  # type: ignore[no-untyped-call]
     validate(document)
-    text: str = v4.writes(document, split_lines=False)  # type: ignore[no-untyped-call]
-    return text.encode()
+    saved: str = v4.writes(document, split_lines=False)  # type: ignore[no-untyped-call]
+    return saved.encode()
 
 
 def module(assignment: Assignment, points: dict[str, float], visible: float | None = None) -> str:

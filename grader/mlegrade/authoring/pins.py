@@ -13,7 +13,7 @@ from ..errors import AuthorError
 from . import kit_requirements
 
 
-class _Pin(NamedTuple):
+class Pin(NamedTuple):
     name: str
     line: str
     needed_by: set[str]
@@ -22,7 +22,7 @@ class _Pin(NamedTuple):
 def requirements(assignment: Assignment, engine: Mapping[str, bytes], course: Mapping[str, bytes]) -> str:
     """The pins of what this code uses, and each other package that it uses, no newer than the author's own."""
     wanted: set[str] = {canonicalize_name(each.name) for each in kit_requirements.of(assignment, engine, course)}
-    pins = _pins()
+    pins = read()
     # What we need only on Linux, or only on an older Python, may not be here for its imports to be traced.
     declared = (Requirement(line) for line in metadata.requires("mlegrade") or [] if "extra ==" not in line)
     wanted |= {canonicalize_name(each.name) for each in declared if each.marker}
@@ -35,12 +35,12 @@ def requirements(assignment: Assignment, engine: Mapping[str, bytes], course: Ma
     return "\n".join(lines) + "\n"
 
 
-def _pins() -> list[_Pin]:
+def read() -> list[Pin]:
     pins = []
     for text in Path(__file__).with_name("pins.txt").read_text("utf-8").splitlines():
         if not text.startswith("#"):
             line, _, needed_by = text.partition("# via ")
-            pins.append(_Pin(Requirement(line.strip()).name, line.strip(), set(needed_by.split(", "))))
+            pins.append(Pin(Requirement(line.strip()).name, line.strip(), set(needed_by.split(", "))))
     return pins
 
 
@@ -48,6 +48,5 @@ def _installed_version(assignment: Assignment, name: str) -> str:
     try:
         return metadata.version(name)
     except metadata.PackageNotFoundError:
-        raise AuthorError(
-            f"{assignment.folder}: it uses {name}, which is not installed here. Install it first."
-        ) from None
+        cause = f"it uses {name}, which is not installed here. Install it first."
+        raise AuthorError(f"{assignment.folder}: {cause}") from None

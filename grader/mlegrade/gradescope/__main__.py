@@ -54,8 +54,8 @@ def grade(root: Path) -> None:
             results = _results(root / "submission", assignment, given, attempts)
     except Exception as error:
         sys.excepthook(type(error), error, error.__traceback__)  # only staff see this, and it may quote a check
-        cause = str(error) if isinstance(error, SandboxError) else f"{type(error).__name__}; staff can see the details."
-        results = _our_fault(cause)
+        cause = "your code cannot be run safely here" if isinstance(error, SandboxError) else type(error).__name__
+        results = _our_fault(f"{cause}; staff can see the details.")
     _save(root, results, attempts)
 
 
