@@ -4,7 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from .results import Diagnosis, Status
+from .faults import Fault
+from .results import Status
 
 
 class Row(Struct):
@@ -19,9 +20,11 @@ class Row(Struct):
     score: float | None
     max_score: float
     marks: dict[str, tuple[float | None, float]]  # each question's score and maximum
-    mistakes: list[tuple[str, Diagnosis]]  # with the question that showed it
+    faults: list[Fault]
     attention: str  # why a person should look
     submitted: str
     late: bool
     late_fraction: float
     adjusted: bool
+    key: str = ""  # the student's, in every run
+    outdated: bool = False  # graded with earlier checks, whose questions may differ

@@ -1,50 +1,60 @@
-"""The marks and comments that staff give by hand."""
+"""Reads a sheet of the marks and comments that staff give by hand."""
 
 from pathlib import Path
+from typing import NamedTuple
 
-from ..errors import UsageError
+from .. import sheets
 from ..results import Adjustment
-from . import sheets
-from .students import Directory, Student
+from ..students import Directory, Student
+from .staff_sheet import StaffSheet
 
-_COLUMNS = {
-    "student": ("student", "studentname", "name", "id", "studentid", "email"),
+_TITLES: dict[str, tuple[str, ...]] = {
     "question": ("question",),
-    "points": ("points", "point", "score", "mark"),
-    "comment": ("comment", "comments"),
+    "points": ("points", "point", "score", "mark", "marks", "grade"),
+    "comment": ("comment", "comments", "feedback", "note", "notes"),
 }
 
 
-def assign(path: Path, students: list[Student], questions: list[str]) -> None:
-    sheet = sheets.read(path, {title for titles in _COLUMNS.values() for title in titles})
-    columns = [_column(sheet, name) for name in _COLUMNS]
-    directory = Directory(students)
-    known = {"": "", "total": ""} | {name.casefold().replace("_", " "): name for name in questions}
-    seen: dict[tuple[str, str], int] = {}
-    for number, row in sheet.rows.items():
-        who, asked, points, comment = ("" if column is None else row[column] for column in columns)
-        found = directory.find(who)
-        question = asked if asked in questions else known.get(asked.casefold().replace("_", " "))
-        value = sheets.decimal(points)
-        if not found:
-            raise sheet.error(number, f"there is no student {who!r}; use a name, id or email from gradebook.csv")
-        if len(found) > 1:
-            choices = " or ".join(repr(student.folder) for student in found[:5])
-            raise sheet.error(number, f"{who!r} could be {len(found)} students; write {choices}")
+class Adjustments(NamedTuple):
+    rows: list[tuple[Student, Adjustment]]
+    notices: list[str]
+
+
+def read(path: Path, directory: Directory, questions: list[str]) -> Adjustments:
+    table = StaffSheet(path, _TITLES, ["comment"], directory)
+    known = {"": "", "total": ""} | {_spelling(name): name for name in questions}
+    rows = []
+    first_rows: dict[tuple[str, str], int] = {}
+    for at in table.sheet.verbatim:
+        student, asked, comment = table.student(at), table.cell(at, "question"), table.cell(at, "comment")
+        question = asked if asked in questions else known.get(_spelling(asked))
         if question is None:
-            raise sheet.error(number, f"there is no question {asked!r}; use total or one of {', '.join(questions)}")
-        if points and value is None:
-            raise sheet.error(number, f"{points!r} is not a mark; give the new mark itself, such as 7 or 7.5")
-        if value is not None and not asked:
-            raise sheet.error(number, "the question is empty; name one, or write total to set the whole mark")
-        if points or comment:
-            if (first := seen.setdefault((found[0].folder, question), number)) != number:
-                raise sheet.error(number, f"row {first} is also about {question or 'the total'} for {who!r}; keep one")
-            found[0].adjustments.append(Adjustment(question, value, comment))
+            raise table.sheet.error(at, f"there is no question {asked!r}; use total or one of {', '.join(questions)}")
+        points = _points(table, at)
+        if points is not None and not asked:
+            raise table.sheet.error(at, "the question is empty; name one, or write total to set the whole mark")
+        if points is None and not comment:
+            continue
+        if (first := first_rows.setdefault((student.key, question), at)) != at:
+            problem = f"row {first} is also about {question or 'the total'} for {student.name!r}; keep one"
+            raise table.sheet.error(at, problem)
+        rows.append((student, Adjustment(question, points, comment.replace("\r\n", "\n"))))
+    return Adjustments(rows, table.notices())
 
 
-def _column(sheet: sheets.Sheet, name: str) -> int | None:
-    found = next(filter(None, (sheet.columns([title]) for title in _COLUMNS[name])), [])
-    if len(found) > 1 or not (found or name == "comment"):
-        raise UsageError(f"{sheet.path} needs one column {name!r}; its header should be {', '.join(_COLUMNS)}")
-    return found[0] if found else None
+def _points(table: StaffSheet, at: int) -> float | None:
+    sheet, text, column = table.sheet, table.cell(at, "points"), table.columns["points"]
+    points = sheets.decimal(text)
+    if text and points is None:
+        raise sheet.error(at, f"{text!r} is not a mark; give the new mark itself, such as 7 or 7.5")
+    if column is not None and column + 1 < len(sheet.header) and sheet.separator == ",":
+        after = sheet.cell(at, column + 1)
+        holds_no_numbers = column + 1 == table.columns["comment"] or not sheet.header[column + 1]
+        if holds_no_numbers and text.isdecimal() and after.isdecimal():
+            problem = f"{text},{after} could be one mark, or a mark and a comment"
+            raise sheet.error(at, f"{problem}; write {text}.{after}, or put a word in the comment")
+    return points
+
+
+def _spelling(question: str) -> str:
+    return " ".join(question.casefold().replace("_", " ").split())

@@ -2,67 +2,112 @@
 
 import sys
 import time
-from pathlib import Path
+from collections import Counter, defaultdict
 
-from ..render.report import reasons
 from ..render.text import out_of, safe
 from ..rows import Row
+from .moves import Move
 
-_MOST_LISTED = 20
+MOST_LISTED = 20
+_BAR = 30
+_SECONDS_BETWEEN_BARS = 0.1
+_SECONDS_BETWEEN_LINES = 10
 
 
 class Progress:
+    """A bar in a terminal. In a pipe or a log, a line now and then."""
+
     def __init__(self, total: int) -> None:
-        self._total, self._done, self._drawn = total, 0, 0.0
-        self._shown = total > 0 and sys.stderr.isatty()
+        self._total, self._done = total, 0
+        self._is_terminal = sys.stderr.isatty()
+        self._shown_at = 0.0 if self._is_terminal else time.monotonic()
 
     def __enter__(self) -> "Progress":
         self.advance(0)
         return self
 
     def __exit__(self, *_error: object) -> None:
-        if self._shown:
-            print(f"\r{' ' * 60}\r", end="", file=sys.stderr, flush=True)
+        if self._is_terminal:
+            print(f"\r{' ' * 2 * _BAR}\r", end="", file=sys.stderr, flush=True)
 
     def advance(self, count: int = 1) -> None:
         self._done += count
-        if self._shown and time.monotonic() > self._drawn + 0.1:
-            self._drawn, bar = time.monotonic(), "#" * (30 * self._done // self._total)
-            print(f"\rGrading [{bar:.<30}] {self._done:,} of {self._total:,}", end="", file=sys.stderr, flush=True)
+        pause = _SECONDS_BETWEEN_BARS if self._is_terminal else _SECONDS_BETWEEN_LINES
+        if time.monotonic() < self._shown_at + pause:
+            return
+        self._shown_at = time.monotonic()
+        so_far = f"{self._done:,} of {self._total:,}"
+        if self._is_terminal:
+            bar = "#" * (_BAR * self._done // self._total)
+            print(f"\rGrading [{bar:.<{_BAR}}] {so_far}", end="", file=sys.stderr, flush=True)
+        else:
+            print(f"Graded {so_far}.", file=sys.stderr, flush=True)
 
 
 def say(line: str) -> None:
     print(safe(line).replace("\n", " "))  # a name must not pass for a line of ours
 
 
+def names(labels: list[str]) -> str:
+    more = f" and {len(labels) - MOST_LISTED:,} more" if len(labels) > MOST_LISTED else ""
+    return ", ".join(labels[:MOST_LISTED]) + more
+
+
+def notices(lines: list[str]) -> None:
+    for line in lines[:MOST_LISTED]:
+        say(line)
+    if len(lines) > MOST_LISTED:
+        say(f"And {len(lines) - MOST_LISTED:,} more like these.")
+
+
 def marks(rows: list[Row]) -> None:
     width = min(max(len(row.student) for row in rows), 40)
     for row in rows:
         mark = row.status if row.score is None else out_of(row.score, row.max_score)
-        say(f"{row.student:{width}}  {mark:>12}  {row.id}{'  late' * row.late}".rstrip())
+        late = "  late" if row.late else ""
+        say(f"{row.student:{width}}  {mark:>12}  {row.id}{late}".rstrip())
     print()
 
 
-def _names(rows: list[Row]) -> str:
-    more = f" and {len(rows) - _MOST_LISTED:,} more" if len(rows) > _MOST_LISTED else ""
-    return ", ".join(row.student for row in rows[:_MOST_LISTED]) + more
-
-
-def summary(rows: list[Row], reused: int, out: Path | None, files: list[str]) -> None:
+def summary(rows: list[Row], unchanged: int, has_report: bool) -> None:
     scores = [row.score for row in rows if row.score is not None]
-    mean = f", mean {out_of(sum(scores) / len(scores), rows[0].max_score)}" if scores else ""
-    unchanged = f" ({reused:,} unchanged since the last run)" if reused else ""
-    say(f"Marked {len(scores):,} of {len(rows):,} student{'s' * (len(rows) != 1)}{unchanged}{mean}.")
-    missing = [row for row in rows if row.status == "missing"]
-    for heading, lines in {
-        "Need a person": [f"{_names(flagged)}: {reason}" for reason, flagged in reasons(rows).items()],
-        "Handed in nothing": [_names(missing)] if missing else [],
+    mean = f", mean {out_of(sum(scores) / len(scores), max(row.max_score for row in rows))}" if scores else ""
+    reused = f" ({unchanged:,} unchanged since the last run)" if unchanged else ""
+    students = "student" if len(rows) == 1 else "students"
+    say(f"Marked {len(scores):,} of {len(rows):,} {students}{reused}{mean}.")
+
+    labels = _labels(rows)
+    reasons = defaultdict(list)
+    for row in sorted(rows, key=lambda row: row.score is not None):  # those without a mark first
+        if row.attention:
+            reasons[row.attention].append(labels[row.key])
+    lines = [f"{names(who)}: {reason}" for reason, who in reasons.items()]
+    _section("Need a person", lines, "the report" if has_report else "")
+    for heading, who in {
+        "Marked by earlier checks, and not in this run": [labels[row.key] for row in rows if row.outdated],
+        "Still to be marked by hand": [labels[row.key] for row in rows if row.status == "unmarked"],
+        "Handed in nothing": [labels[row.key] for row in rows if row.status == "missing"],
     }.items():
-        if lines:
-            say(f"{heading}:")
-            if out and len(lines) > _MOST_LISTED:
-                lines[_MOST_LISTED:] = ["and the rest in the report"]
-            for line in lines:
-                say(f"  {line}")
-    if out:
-        say(f"In {out}: {', '.join(files)} and a folder for each student.")
+        _section(heading, [names(who)] if who else [], "")
+
+
+def moved(moves: list[Move], rows: list[Row], file: str) -> None:
+    if not moves:
+        say("No marks moved.")
+    labels = _labels(rows)
+    _section("Marks that moved", [f"{labels[row.key]}: {', '.join(map(str, changes))}" for row, changes in moves], file)
+
+
+def _labels(rows: list[Row]) -> dict[str, str]:
+    """By key. Namesakes go by their folders."""
+    uses = Counter(row.student for row in rows)
+    return {row.key: row.student if uses[row.student] == 1 else row.folder for row in rows}
+
+
+def _section(heading: str, lines: list[str], rest_is_in: str) -> None:
+    if rest_is_in and len(lines) > MOST_LISTED:
+        lines = [*lines[:MOST_LISTED], f"and {len(lines) - MOST_LISTED:,} more in {rest_is_in}"]
+    if lines:
+        say(f"{heading}:")
+    for line in lines:
+        say(f"  {line}")

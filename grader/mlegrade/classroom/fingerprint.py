@@ -3,25 +3,43 @@
 import hashlib
 import os
 import sys
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..assignment import HANDOUT, PACKAGE, Assignment
+from ..assignment import PACKAGE, Assignment
+from .store import PRIVATE
 
 
-def fingerprint(assignment: Assignment, policy: str, skip: list[Path]) -> bytes:
-    """`skip` is the run's own input and output, which may lie inside the course."""
-    origins = [spec.origin for name in assignment.settings.packages if (spec := find_spec(name.partition(".")[0]))]
-    installed = [os.stat(origin).st_mtime_ns for origin in origins if origin and os.path.exists(origin)]
-    digest = hashlib.sha256(ascii((sys.version, policy, installed)).encode())
+def fingerprint(assignment: Assignment, policy: str, skip: list[Path]) -> str:
+    """`skip` is the class's own downloads and sheets, which may lie inside the course."""
+    packages = [_installed(name) for name in assignment.settings.packages]
+    digest = hashlib.sha256(ascii((sys.version, policy, packages)).encode())
     reference = assignment.reference.parent
-    skipped = set(map(str, [*skip, PACKAGE / "course", reference / "answers", assignment.folder / HANDOUT]))
+    skipped = set(map(str, [*skip, PACKAGE / "course", reference / "answers"]))
     for root in map(str, (PACKAGE, reference, assignment.folder)):
-        for parent, folders, names in os.walk(root, followlinks=True):
-            for found in (folders, names):
-                wanted = (name for name in found if not name.startswith((".", "__pycache__")))
-                found[:] = sorted(name for name in wanted if os.path.join(parent, name) not in skipped)
-            for path in filter(os.path.isfile, (os.path.join(parent, name) for name in names)):
-                with open(path, "rb") as file:
-                    digest.update(os.fsencode(path.removeprefix(root)) + hashlib.sha256(file.read()).digest())
-    return digest.digest()
+        for path in _files(root, skipped):
+            with open(path, "rb") as file:
+                digest.update(os.fsencode(path.removeprefix(root)) + hashlib.sha256(file.read()).digest())
+    for content in assignment.files().values():  # which may be hidden, or lie elsewhere
+        digest.update(hashlib.sha256(content).digest())
+    return digest.hexdigest()
+
+
+def _installed(package: str) -> int | None:
+    """When it was installed. Its version would take far longer to look up."""
+    spec = find_spec(package.partition(".")[0])
+    return os.stat(spec.origin).st_mtime_ns if spec and spec.origin and os.path.exists(spec.origin) else None
+
+
+def _files(root: str, skipped: set[str]) -> Iterator[str]:
+    def wanted(parent: str, names: list[str]) -> list[str]:
+        shown = [name for name in names if not name.startswith((".", "__pycache__"))]
+        return sorted(name for name in shown if os.path.join(parent, name) not in skipped)
+
+    for parent, folders, names in os.walk(root, followlinks=True):
+        if PRIVATE in folders and parent != root:  # somebody's results
+            folders.clear()
+            continue
+        folders[:] = wanted(parent, folders)
+        yield from filter(os.path.isfile, (os.path.join(parent, name) for name in wanted(parent, names)))

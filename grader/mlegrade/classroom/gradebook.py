@@ -1,19 +1,18 @@
-"""The class's marks as gradebook.csv, and as the file that Canvas imports."""
+"""The class's marks as gradebook.csv."""
 
 from collections.abc import Callable
 
 from ..rows import Row
-from .sheets import points, write
+from ..sheets import points, write
 
-GRADEBOOK, CANVAS_IMPORT = "gradebook.csv", "canvas-import.csv"
 _FIRST = ["student", "score", "max_score", "status"]
-_DETAILS: dict[str, Callable[[Row], str]] = {
+_DETAILS: dict[str, Callable[[Row], str]] = {  # each is a column if it says something of anyone
     "id": lambda row: row.id,
     "email": lambda row: row.email,
     "group": lambda row: row.group,
     "submitted": lambda row: row.submitted,
     "late": lambda row: "yes" if row.late else "",
-    "late_penalty_percent": lambda row: points(row.late_fraction * 100 or None),
+    "late_penalty_percent": lambda row: points(row.late_fraction * 100) if row.late_fraction else "",
     "adjusted": lambda row: "yes" if row.adjusted else "",
     "folder": lambda row: row.folder,
     "attention": lambda row: row.attention,
@@ -29,9 +28,3 @@ def gradebook(rows: list[Row], questions: list[str]) -> bytes:
         first = [row.student, points(row.score), points(row.max_score), row.status]
         lines.append([*first, *marks, *(cell(row) for cell in details.values())])
     return write(lines)
-
-
-def canvas_import(rows: list[Row], title: str) -> bytes:
-    """A blank cell would erase a grade, so a student without a score is left out."""
-    marked = [[row.student, row.id, "", points(row.score)] for row in rows if row.score is not None]
-    return write([["Student", "ID", "Section", title], *marked])

@@ -1,6 +1,7 @@
 """The files, folders and zips given to the command. Each is listed once, and read a submission at a time."""
 
 import hashlib
+import io
 import os
 import zipfile
 from collections.abc import Iterable
@@ -10,10 +11,9 @@ from typing import IO
 
 from .. import limits
 from ..errors import SubmissionError, UsageError
+from ..platforms.base import Listing
+from ..students import Members
 from ..submission import files
-from .students import Members
-
-Listing = dict[str, Members]  # what lies directly in one folder. A file's only member is named "".
 
 
 class Inputs:
@@ -47,8 +47,11 @@ class Inputs:
     def read(self, members: Members) -> files.Files:
         return files.gather(self._entry(member)._replace(path=name) for name, member in members.items())
 
-    def open(self, member: tuple[Path, str]) -> IO[bytes]:
-        source, path = member
+    def open(self, members: Members) -> IO[bytes]:
+        """The contents of an entry that is a file. A zip's member is unpacked only as far as it is read."""
+        if "" not in members:
+            return io.BytesIO()
+        source, path = members[""]
         return self._zips[source].open(path) if source in self._zips else open(source / path, "rb")
 
     def digest(self, members: Members) -> str:

@@ -2,95 +2,88 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 import threading
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import suppress
-from multiprocessing.connection import Connection, wait
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, cast
 
+import pebble
+
 from ..errors import MlegradeError
-from .job import Done, Task, Working
+from .job import Done, Job, Task
 
 _START_METHOD = "fork" if hasattr(os, "fork") else "spawn"
+_TASKS_IN_HAND = 4  # for each process: enough that none waits, and few enough that memory does not grow with the class
+pebble.CONSTS.sleep_unit = 0.02  # closing the pool takes this long
+
+_job: Job  # in one of the pool's processes
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else min(os.cpu_count() or 1, 60)
 
 
-def run(working: Working, tasks: Iterator[Task], jobs: int) -> Generator[tuple[Task, Done], None, None]:
-    """Results as they come. Each job holds one task at a time, so memory does not grow with the class."""
+def run(job: Job, tasks: list[Task], processes: int) -> Generator[tuple[Task, Done], None, None]:
+    """Results as they come."""
     context: Any = multiprocessing.get_context(_START_METHOD)
-    processes: dict[Connection, BaseProcess] = {}
-    held: dict[Connection, Task] = {}
-
-    def give(task: Task | None, pipe: Connection | None = None) -> None:
-        if pipe is None:
-            pipe, theirs = cast(tuple[Connection, Connection], context.Pipe())
-            with theirs:
-                process = context.Process(target=_serve, args=(working, theirs))
-                process.start()
-            processes[pipe] = process
-            if len(processes) == jobs == cores():
-                _give_each_a_core(processes.values())
-        if task:
-            held[pipe] = task
-        with suppress(ConnectionError):  # its death is seen when its answer is due
-            pipe.send(task)
-
+    pool = pebble.ProcessPool(processes, initializer=_start, initargs=[job], context=context)
+    waiting = deque(tasks)
+    running: dict[Future[Done], Task] = {}
     try:
-        for _, first in zip(range(jobs), tasks, strict=False):
-            give(first)
-        while held:
-            pipe = cast(Connection, wait(list(held))[0])
-            try:
-                answer = pipe.recv()
-            except (EOFError, OSError):
-                processes[pipe].join()
-                answer = f"The process that was grading it died (exit code {processes[pipe].exitcode})."
-            task = held.pop(pipe)
-            if isinstance(answer, Done):
-                give(next(tasks, None), pipe)
-                yield task, answer
-            elif isinstance(answer, MlegradeError):
-                raise answer
-            elif task.failure:
-                raise MlegradeError(f"grading cannot go on. {answer}")
-            else:
-                pipe.close()
-                processes.pop(pipe).join()
-                give(task._replace(failure=answer))
+        while waiting or running:
+            while waiting and len(running) < _TASKS_IN_HAND * processes:
+                task = waiting.popleft()
+                running[_schedule(pool, task)] = task
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                task, error = running.pop(future), future.exception()
+                if error is None:
+                    yield task, future.result()
+                elif isinstance(error, MlegradeError):
+                    raise error
+                elif task.failure:
+                    raise MlegradeError(f"grading cannot go on. {_failure(error)}")
+                else:
+                    waiting.appendleft(task._replace(failure=_failure(error)))
     finally:
-        for pipe, process in processes.items():
-            if pipe in held:
-                process.kill()  # its workers end when their connection to it closes
-        for pipe, process in processes.items():
-            with suppress(OSError), pipe:
-                pipe.send(None)
-            process.join()
+        pool.stop()  # type: ignore[no-untyped-call]
+        pool.join()
 
 
-def _give_each_a_core(processes: Iterable[BaseProcess]) -> None:
-    """A job and its workers, which inherit this, take turns. On one core they hand over faster."""
-    if sys.platform == "linux":
-        for process, core in zip(processes, os.sched_getaffinity(0), strict=False):
-            with suppress(OSError):
-                os.sched_setaffinity(cast(int, process.pid), {core})
+def _schedule(pool: pebble.ProcessPool, task: Task) -> "Future[Done]":
+    try:
+        return pool.schedule(_work, [task])
+    except RuntimeError as error:
+        raise MlegradeError(f"grading cannot go on ({error}). Run the same command again") from None
 
 
-def _serve(working: Working, pipe: Connection) -> None:
+def _failure(error: BaseException) -> str:
+    if isinstance(error, pebble.ProcessExpired):
+        return f"The process that was grading it died (exit code {error.exitcode})."
+    return f"The grader failed with {type(error).__name__}: {error}"
+
+
+def _start(job: Job) -> None:
+    global _job
+    _job = job
+    # Ctrl-C is for the run to deal with. If it were ignored outright, the sandbox's processes would inherit that.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGTERM, _stop)
     threading.Thread(target=_follow_parent, daemon=True).start()
-    with suppress(KeyboardInterrupt, EOFError, ConnectionError):
-        try:
-            with working() as work:
-                while task := pipe.recv():
-                    pipe.send(work(task))
-        except MlegradeError as error:
-            pipe.send(error)
-        except Exception as error:
-            pipe.send(f"The grader failed with {type(error).__name__}: {error}")
+
+
+def _work(task: Task) -> Done:
+    return _job.work(task)
+
+
+def _stop(*_signal: object) -> None:
+    try:
+        _job.close()
+    finally:
+        os._exit(0)
 
 
 def _follow_parent() -> None:

@@ -1,114 +1,105 @@
-"""The output folder: what we wrote there, and what need not be graded again."""
+"""The database inside a results folder, and the locks by which runs and the desk take turns."""
 
-import hashlib
-import os
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from ..errors import MlegradeError, UsageError
 
-FORMAT_VERSION = 1
+STORE_VERSION = 2  # of the database; results.json has a version of its own
 PRIVATE = ".mlegrade"
+_DATABASE = "store.sqlite"
+_PATIENCE_SECONDS = 600
 _SET_UP = f"""
 CREATE TABLE IF NOT EXISTS kept (kind TEXT, key TEXT, value BLOB, UNIQUE (kind, key));
 CREATE TABLE IF NOT EXISTS written (name TEXT, digest BLOB, PRIMARY KEY (name, digest)) WITHOUT ROWID;
-PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA user_version = {STORE_VERSION};
 """
 
 
 class Store:
-    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
-        self._folder, self._database = str(folder), database
+    """Values by kind and key. With no folder it is in memory."""
+
+    def __init__(self, folder: Path | None, database: sqlite3.Connection, resources: ExitStack) -> None:
+        self.folder, self.database = folder, database
+        self._resources = resources
+        self._locks: dict[str, sqlite3.Connection] = {}
+
+    @property
+    def version(self) -> int:
+        return int(self.database.execute("PRAGMA user_version").fetchone()[0])
 
     def get(self, kind: str, key: str) -> bytes | None:
-        found = self._database.execute("SELECT value FROM kept WHERE kind = ? AND key = ?", (kind, key)).fetchone()
+        found = self.database.execute("SELECT value FROM kept WHERE kind = ? AND key = ?", (kind, key)).fetchone()
         return found[0] if found else None
 
     def put(self, kind: str, key: str, value: bytes) -> None:
-        self._database.execute("REPLACE INTO kept VALUES (?, ?, ?)", (kind, key, value))
+        self.database.execute("REPLACE INTO kept VALUES (?, ?, ?)", (kind, key, value))
 
-    def forget(self, kind: str) -> None:
-        self._database.execute("DELETE FROM kept WHERE kind = ?", (kind,))
+    def keep_only(self, kind: str, keys: set[str]) -> None:
+        stored = {key for (key,) in self.database.execute("SELECT key FROM kept WHERE kind = ?", (kind,))}
+        self.database.executemany("DELETE FROM kept WHERE kind = ? AND key = ?", [(kind, key) for key in stored - keys])
 
-    def exists(self, name: str) -> bool:
-        return os.path.lexists(os.path.join(self._folder, name))
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.database.execute("BEGIN IMMEDIATE")
+        with self.database:  # which commits, or rolls back
+            yield
 
-    def claim(self, names: Iterable[str]) -> None:
-        """Refuse, if any of these is somebody else's file or has been changed since we wrote it."""
-        for name in names:
-            parent = os.path.dirname(os.path.join(self._folder, name))
-            if os.path.isfile(parent):
-                raise UsageError(f"{parent} is where a student's folder goes; move it, or choose another --out")
-            if self.exists(name) and not self._is_ours(name):
-                raise UsageError(
-                    f"{os.path.join(self._folder, name)} was edited, or was not written by mlegrade, so it is left "
-                    "as it is; move it, or choose another --out (to change marks, use --adjustments)"
-                )
+    @contextmanager
+    def grading(self) -> Iterator[None]:
+        """Held for a whole run. A second run is refused."""
+        with self._lock("grading", seconds=0):
+            yield
 
-    def write(self, files: dict[str, bytes]) -> None:
-        """Each file is noted as ours before it appears, whole, so a run may be stopped at any point."""
-        self.claim(files)
-        digests = [(name, hashlib.sha256(content).digest()) for name, content in files.items()]
-        self._database.executemany("INSERT OR IGNORE INTO written VALUES (?, ?)", digests)
-        self._database.commit()
-        partial = os.path.join(self._folder, PRIVATE, "partial")
-        for name, content in files.items():
-            path = os.path.join(self._folder, name)
-            try:
-                with open(partial, "wb") as file:
-                    file.write(content)
-                if not os.path.isdir(os.path.dirname(path)):
-                    os.mkdir(os.path.dirname(path))
-                os.replace(partial, path)
-            except OSError as error:
-                with suppress(OSError):
-                    os.unlink(partial)
-                raise OSError(error.errno, error.strerror, path) from None
-        self._database.executemany("DELETE FROM written WHERE name = ? AND digest != ?", digests)
+    @contextmanager
+    def publishing(self) -> Iterator[None]:
+        """Held while the class or the folder's files change. Others wait for it."""
+        with self._lock("publishing", seconds=_PATIENCE_SECONDS):
+            yield
 
-    def remove_all_but(self, names: set[str]) -> int:
-        """Remove what an earlier run wrote and this one would not, so that nothing stale is handed on."""
-        stale = {name for (name,) in self._database.execute("SELECT name FROM written")} - names
-        removable = [name for name in stale if self._is_ours(name)]
-        for name in removable:
-            os.unlink(os.path.join(self._folder, name))
-            if folder := os.path.dirname(name):
-                with suppress(OSError):
-                    os.rmdir(os.path.join(self._folder, folder))
-        self._database.executemany("DELETE FROM written WHERE name = ?", [(name,) for name in removable])
-        return len(removable)
+    @contextmanager
+    def _lock(self, name: str, seconds: float) -> Iterator[None]:
+        """An empty database is a lock on every system, and one that a killed process gives up."""
+        if name not in self._locks:
+            self._locks[name] = self._resources.enter_context(closing(_connect(self.folder, f"{name}.lock", seconds)))
+            self._locks[name].execute("PRAGMA journal_mode = MEMORY")
+        self._locks[name].execute("BEGIN EXCLUSIVE")
+        try:
+            yield
+        finally:
+            self._locks[name].rollback()
 
-    def _is_ours(self, name: str) -> bool:
-        path = Path(self._folder, name)
-        digests = [each for (each,) in self._database.execute("SELECT digest FROM written WHERE name = ?", (name,))]
-        is_file = bool(digests) and path.is_file() and not path.is_symlink()
-        return is_file and hashlib.sha256(path.read_bytes()).digest() in digests
+
+def exists(folder: Path) -> bool:
+    return (folder / PRIVATE / _DATABASE).is_file()
 
 
 @contextmanager
 def opened(folder: Path | None) -> Iterator[Store]:
-    """The folder's store, locked against other runs. With no folder, one that is empty and in memory."""
-    database = None
+    """The folder's store, which is made if need be. A fault of the disk's is explained."""
     try:
-        if folder:
-            _make(folder)
-        database = sqlite3.connect(folder / PRIVATE / "store.sqlite" if folder else ":memory:", timeout=0)
-        database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
-        [(version,)] = database.execute("PRAGMA user_version")
-        if version not in (0, FORMAT_VERSION):
-            raise UsageError(f"{folder} holds results in format {version}, not {FORMAT_VERSION}; choose another --out")
-        database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + ("" if version else _SET_UP))
-        yield Store(folder or Path(), database)
-        database.commit()
+        with ExitStack() as resources:
+            if folder:
+                _make(folder)
+            database = resources.enter_context(closing(_connect(folder, _DATABASE, _PATIENCE_SECONDS)))
+            store = Store(folder, database, resources)
+            if store.version > STORE_VERSION:
+                raise UsageError(f"{folder} has a store in format {store.version}, which needs a newer mlegrade")
+            # With a write-ahead log, nobody who reads has to wait.
+            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+            if not store.version:
+                database.executescript(_SET_UP)
+            yield store
     except BrokenPipeError:
         raise
     except (OSError, sqlite3.Error) as error:
         raise _explained(error, folder) from None
-    finally:
-        if database:
-            database.close()
+
+
+def _connect(folder: Path | None, name: str, seconds: float) -> sqlite3.Connection:
+    return sqlite3.connect(folder / PRIVATE / name if folder else ":memory:", timeout=seconds, isolation_level=None)
 
 
 def _make(folder: Path) -> None:
@@ -119,7 +110,7 @@ def _make(folder: Path) -> None:
 
 
 def _explained(error: OSError | sqlite3.Error, folder: Path | None) -> MlegradeError:
-    if "database is locked" in str(error):
+    if "database is locked" in str(error):  # Python 3.10 gives no code for it
         return UsageError(f"another run is writing to {folder}; wait for it, or choose another --out")
     if type(error) is sqlite3.DatabaseError:
         return UsageError(f"the stored results in {folder} are damaged ({error}); choose another --out")

@@ -1,0 +1,135 @@
+"""A results folder: the class, and each student's work as it was graded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from .. import lateness
+from ..decisions import Decisions, Paper
+from ..errors import UsageError
+from ..results import Report
+from ..students import Student, Submission
+from . import store as stores
+from .state import Graded, State
+from .store import Store
+from .upgrade import upgrade
+
+_GRADED = msgspec.msgpack.Decoder(Graded)
+_NOT_GRADED = "grading stopped before it came to this; run the same command again"
+
+
+class ResultsFolder:
+    """Opening one takes no lock, so the desk and a regrade can work at once. Each thread needs its own."""
+
+    def __init__(self, store: Store) -> None:
+        self.store, self.path = store, store.folder
+        self._revision = -1
+        self.refresh()
+
+    @property
+    def title(self) -> str:
+        return self.state.title
+
+    @property
+    def questions(self) -> list[str]:
+        return self.state.questions
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        return Decisions(self.path)
+
+    def revision(self) -> int:
+        """Changes whenever a run stores anything."""
+        return int(self.store.get("run", "revision") or 0)
+
+    def refresh(self) -> None:
+        """Take in what a run has stored since this was opened."""
+        if (revision := self.revision()) != self._revision:
+            self._revision = revision
+            self._adopt(msgspec.json.decode(self.store.get("run", "state") or b"{}", type=State))
+
+    def students(self) -> list[Student]:
+        return self._students
+
+    def submission(self, student: Student) -> Submission:
+        return self._submissions[student.key]
+
+    def paper(self, student: Student) -> Paper:
+        """Their report with lateness applied, and no adjustments."""
+        submission, late = self.submission(student), self.state.late
+        stored = self.store.get("graded", submission.digest)
+        graded = _GRADED.decode(stored) if stored else Graded(Report(self.title, [], "error", _NOT_GRADED), "")
+        report = graded.report
+        if late:  # a report from a store in format 1 comes with the penalty that it had then
+            report = replace(report, late_fraction=0.0)
+        report = lateness.apply(report, late, submission.submitted, self._dues.get(student.key))
+        reasons = self._reasons(student) if submission.digest else []
+        return Paper(student.key, graded.work, report, reasons, handed_in=bool(submission.digest))
+
+    def papers(self) -> Iterator[Paper]:
+        return map(self.paper, self._students)
+
+    def graded_with(self, submission: Submission) -> str:
+        """The fingerprint of its report. Empty if it has none, or one that must be tried again."""
+        return (self.store.get("fingerprint", submission.digest) or b"").decode()
+
+    def is_outdated(self, submission: Submission) -> bool:
+        return bool(submission.digest) and self.graded_with(submission) not in ("", self.state.fingerprint)
+
+    def save(self, state: State) -> None:
+        """Replace the class, and forget the reports that are no longer anyone's."""
+        with self.store.publishing(), self.store.transaction():
+            self._adopt(state)
+            if (encoded := msgspec.json.encode(state)) != self.store.get("run", "state"):
+                self.store.put("run", "state", encoded)
+                for kind in ("graded", "fingerprint"):
+                    self.store.keep_only(kind, {submission.digest for submission in state.roll})
+                self._advance()
+
+    def save_graded(self, digest: str, graded: Graded, is_final: bool) -> None:
+        with self.store.transaction():
+            self.store.put("graded", digest, msgspec.msgpack.encode(graded))
+            self.store.put("fingerprint", digest, self.state.fingerprint.encode() if is_final else b"")
+            self._advance()
+
+    def _advance(self) -> None:
+        self._revision = self.revision() + 1
+        self.store.put("run", "revision", str(self._revision).encode())
+
+    def _adopt(self, state: State) -> None:
+        self.state = state
+        self._submissions = {student.key: each for each in state.roll for student in each.students}
+        self._students = [student for submission in state.roll for student in submission.students]
+        self._students.sort(key=lambda each: (each.name.casefold(), each.name, each.id, each.email, each.key))
+        self._dues: dict[str, datetime] = {key: due for sheet in state.extensions for key, due in sheet.dues.items()}
+
+    def _reasons(self, student: Student) -> list[str]:
+        """Why a person should look, apart from what the report says."""
+        submission, late = self.submission(student), self.state.late
+        reasons = list(student.attention)
+        if self.is_outdated(submission):
+            reasons.append("This mark is from earlier checks. Grade this student's work again.")
+        if late and not submission.submitted and submission.marked_late:
+            reasons.append("Marked late, but the download gives no time, so no penalty was applied.")
+        elif late and submission.submitted and not (late.due or student.key in self._dues):
+            reasons.append("No late penalty could be applied, as assignment.toml gives no due date.")
+        return reasons
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[ResultsFolder]:
+    """A folder that `mlegrade grade` has written."""
+    refusal = UsageError(f"{path} is not a results folder; make one with mlegrade grade ... --out {path}")
+    if not stores.exists(path):
+        raise refusal
+    with stores.opened(path) as store:
+        upgrade(store)
+        folder = ResultsFolder(store)
+        if not folder.students():
+            raise refusal
+        yield folder

@@ -1,0 +1,50 @@
+"""The second step of a class run: grades what is new or has changed, and takes in staff's own marks."""
+
+from collections.abc import Generator
+from contextlib import closing
+
+from msgspec.structs import replace
+
+from ..decisions import record_rubrics, record_sheet
+from ..students import Submission
+from .discover import Discovery, Request
+from .folder import ResultsFolder
+from .job import Job, Task
+
+
+def tasks(folder: ResultsFolder, found: Discovery) -> dict[str, Task]:
+    """By digest. Work that this run was not given cannot be graded, whatever its report."""
+    at_hand = found.members | {"": {}}
+    return {
+        submission.digest: Task(submission.digest, at_hand[submission.digest])
+        for submission in found.state.roll
+        if submission.digest in at_hand and folder.graded_with(submission) != found.state.fingerprint
+    }
+
+
+def grade(folder: ResultsFolder, request: Request, tasks: dict[str, Task]) -> Generator[list[Submission], None, None]:
+    """Stores each report as it comes, and gives the submissions that it is for."""
+    from . import pool  # takes 40 ms, which an unchanged regrade is spared
+
+    owners: dict[str, list[Submission]] = {}
+    for submission in folder.state.roll:
+        owners.setdefault(submission.digest, []).append(submission)
+    job = Job(request.assignment, request.policy, request.one)
+    processes = min(request.jobs or pool.cores(), len(tasks))
+    with closing(pool.run(job, list(tasks.values()), processes)) as results:
+        for task, done in results:
+            folder.save_graded(task.digest, done.graded, done.is_final)
+            yield owners[task.digest]
+
+
+def take_in_decisions(folder: ResultsFolder, request: Request, found: Discovery) -> None:
+    """After grading, as a mark by hand is tied to the answer that it was given for."""
+    folder.decisions.refresh()
+    record_rubrics(folder.decisions, {name: each.rubric for name, each in request.assignment.written.items()})
+    taken_in = {}
+    for source, rows in found.adjustments:
+        record_sheet(folder.decisions, source.name, [(folder.paper(student), row) for student, row in rows])
+        taken_in[source.name] = source
+    if taken_in:
+        sheets = [taken_in.get(source.name, source) for source in folder.state.adjustments]
+        folder.save(replace(folder.state, adjustments=sheets))

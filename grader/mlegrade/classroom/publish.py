@@ -1,0 +1,118 @@
+"""The third step of a class run: writes the pages, the gradebook and the platform's files.
+
+It needs only the results folder, so the desk calls it too.
+"""
+
+import hashlib
+
+import msgspec
+
+from .. import platforms
+from ..decisions import remember_groups
+from ..rows import Row
+from ..students import Student
+from . import gradebook, handback, moves, output, roster
+from .folder import ResultsFolder
+from .marks import Marked, marked
+from .output import Output
+
+
+def publish(folder: ResultsFolder) -> list[Row]:
+    """Rewrites whatever has changed. Publishers take turns, and each starts from the newest class and decisions."""
+    with folder.store.publishing():
+        folder.refresh()
+        folder.decisions.refresh()
+        remember_groups(folder.decisions, folder.papers())
+        if folder.path is None:
+            return [marked(folder, student).row for student in folder.students()]
+        files = Output(folder.path, folder.store)
+        entries = [_publish_pages(folder, files, student) for student in folder.students()]
+        _publish_class(folder, files, entries)
+        return [entry.row for entry in entries]
+
+
+def publish_pages(folder: ResultsFolder, students: list[Student]) -> None:
+    """So that a run can write pages while others are still being graded."""
+    if folder.path is not None:
+        with folder.store.publishing():
+            for student in students:
+                _publish_pages(folder, Output(folder.path, folder.store), student)
+
+
+def class_files(folder: ResultsFolder) -> list[str]:
+    """The names of those that were last written."""
+    return msgspec.json.decode(folder.store.get("run", "files") or b"[]", type=list[str])
+
+
+def _publish_pages(folder: ResultsFolder, files: Output, student: Student) -> handback.Entry:
+    result = marked(folder, student)
+    content = _stamp(folder.state.fingerprint, result.report, result.row.status)
+    stamp = _stamp(content, student.name)
+    if folder.store.get("pages", student.folder) != stamp or not all(map(files.exists, output.pages(student))):
+        files.claim(output.pages(student))
+        folder.store.put("pages", student.folder, b"")  # the stamp vouches for the pages, so it goes first
+        for name, page in _rendered(student, result).items():
+            files.write(name, page)
+        folder.store.put("pages", student.folder, stamp)
+    return handback.Entry(student, result.row, content)
+
+
+def _rendered(student: Student, result: Marked) -> dict[str, bytes]:
+    from ..render import feedback, results_json  # only here, so that an unchanged regrade loads no templates
+
+    results = results_json.render(result.report)
+    results["score"] = result.row.score  # null, and not 0, where there is no mark
+    if result.row.status == "unmarked":
+        results["extra_data"]["status"] = "unmarked"
+    return {
+        output.results_file(student): results_json.encode(results),
+        output.feedback_file(student): feedback.page(result.report, student.name).encode(),
+    }
+
+
+def _publish_class(folder: ResultsFolder, files: Output, entries: list[handback.Entry]) -> None:
+    stamp = _stamp(folder.revision(), entries)
+    if folder.store.get("run", "published") == stamp and all(map(files.exists, class_files(folder))):
+        return
+    from ..render import report
+
+    rows = [entry.row for entry in entries]
+    contents = {
+        output.REPORT: report.page(folder.title, rows).encode(),
+        output.GRADEBOOK: gradebook.gradebook(rows, folder.questions),
+        **_marks_to_take_away(folder, entries),
+    }
+    names = [*contents, output.HANDBACK]
+    files.claim(names)
+    folder.store.put("run", "published", b"")
+    for name, content in contents.items():
+        files.write(name, content)
+    handback.write(folder, files, entries)
+
+    pages = {page for entry in entries for page in output.pages(entry.student)}
+    files.remove(files.written() - pages - {*names, output.MOVED_MARKS})  # so that nothing stale is handed on
+    with folder.store.transaction():
+        folder.store.keep_only("pages", {row.folder for row in rows})
+        moves.note_published(folder.store, rows)
+        folder.store.put("run", "files", msgspec.json.encode(names))
+        folder.store.put("run", "published", stamp)
+
+
+def _marks_to_take_away(folder: ResultsFolder, entries: list[handback.Entry]) -> dict[str, bytes]:
+    """The platforms' import files, and the roster filled in."""
+    state, contents = folder.state, {}
+    for platform in platforms.every().values():
+        own = [(entry.student, entry.row) for entry in entries if entry.student.platform == platform.name]
+        if own and (content := platform.marks_alone(own, state.choices)):
+            contents[platform.import_file] = content
+    if state.roster:
+        marks = {at: entry.row for entry in entries for at in entry.student.roster_rows}
+        contents[output.ROSTER_MARKS] = roster.filled_in(state.roster, marks)
+        if found := roster.platform_gradebook(state.roster, state.submissions, state.choices):
+            platform, book = found
+            contents[platform.import_file] = book.filled_in(marks)
+    return contents
+
+
+def _stamp(*parts: object) -> bytes:
+    return hashlib.sha256(msgspec.msgpack.encode(parts)).digest()

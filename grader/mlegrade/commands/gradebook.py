@@ -1,0 +1,27 @@
+"""`mlegrade gradebook`."""
+
+from pathlib import Path
+
+from ..classroom import console, store, term
+from ..classroom.output import reserved_names
+from ..errors import UsageError
+from ..shell import Parser
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument("folders", metavar="DIR", type=Path, nargs="+", help="a results folder, for each assignment")
+    parser.add_argument("--out", metavar="FILE", type=Path, required=True, help="the CSV file to write")
+
+
+def run(folders: list[Path], out: Path) -> int:
+    if out.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise UsageError(f"the gradebook is written as CSV; give --out {out.with_suffix('.csv')}")
+    if store.exists(out.parent) and out.name in reserved_names():
+        raise UsageError(f"{out} belongs to that folder's own results; choose another --out")
+    joined = term.join(list({folder.resolve(): folder for folder in folders}.values()))
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(joined.table)
+    for notice in joined.notices:
+        console.say(notice)
+    console.say(f"Wrote {out}, with {joined.students:,} in the class.")
+    return 0

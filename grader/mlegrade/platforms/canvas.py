@@ -1,0 +1,149 @@
+"""Canvas: flat files called `<name>_[LATE_]<user id>_<attachment id>_<file>`, from each student's current attempt."""
+
+import math
+import re
+import statistics
+from collections import Counter, defaultdict
+
+from .. import sheets
+from ..rows import Row
+from ..sheets import Sheet
+from ..students import Members, Student, Submission, people_on
+from .base import Choices, Download, Gradebook, Listing, Platform, chosen_column, named, scaled
+
+_WORK = r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
+_AFTER_NAME = re.compile(rf"_(?P<late>(?:LATE|late)_)?(?P<user>[1-9]\d*)_{_WORK}", re.DOTALL)
+_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<user>[^_]+)_{_WORK}", re.DOTALL)
+_CLASH_SUFFIX = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]+){4})(?=\.\w+$)")
+_ASSIGNMENT_COLUMN = re.compile(r"(.+) \(\d+\)", re.DOTALL)
+_IDENTITY_TITLES = {"student", "lastname", "firstname", "id", "section"}
+_IDENTITY_TITLES |= {"sisuserid", "sisloginid", "integrationid", "rootaccount"}
+
+
+class Canvas(Platform):
+    name = "Canvas"
+    import_file = "canvas-import.csv"
+    advice = "For marks in an existing Canvas assignment and on its scale, give the exported gradebook as --roster."
+    is_tried_last = True
+
+    def take(self, listing: Listing, download: Download) -> list[Submission]:
+        people: dict[tuple[str, str], list[re.Match[str]]] = defaultdict(list)
+        matches = _best_readings(listing)
+        for match in matches:
+            people[match.string[: match.start()], match["user"]].append(match)
+        names, ids = {name for name, _ in people}, {id for _, id in people}
+        # A class of hw_1_2027001_sam.py and the like reads as one student, with more code than anyone hands in.
+        programs = Counter(match.string.rpartition(".")[2] for match in matches)
+        is_a_class = max(programs["py"], programs["ipynb"], programs["zip"]) > 3
+        share_a_prefix = len(names) == 1 and any(names) and is_a_class
+        if 2 * len(matches) < len(listing) or len(ids) < len(people) or share_a_prefix:
+            return []  # plain files that happen to have numbers in their names
+        return [self._submission(name, id, files, listing) for (name, id), files in people.items()]
+
+    def gradebook(self, sheet: Sheet, students: list[Student], choices: Choices) -> Gradebook | None:
+        ids = sheet.columns(["id"])
+        if not (ids and sheet.columns(["section"]) and sheet.columns(["student", "lastname"])):
+            return None
+        matches = dict(enumerate(map(_ASSIGNMENT_COLUMN.fullmatch, sheet.header)))
+        titles = {column: match[1] for column, match in matches.items() if match}
+        column = chosen_column(sheet, titles, choices, is_needed=bool(students)) if titles else None
+        if column is None:
+            return None
+        people = people_on(sheet)
+        for row, person in people.items():
+            person.platform, person.platform_id = self.name, sheet.cell(row, ids[0])
+        return _Export(sheet, people, column)
+
+    def marks_alone(self, marks: list[tuple[Student, Row]], choices: Choices) -> bytes | None:
+        if not any(student.platform_id for student, _ in marks):
+            return None  # marking is anonymous
+        lines = [["Student", "ID", "Section", choices.column or choices.assignment[0]]]
+        for student, row in marks:
+            if student.platform_id and row.score is not None:  # a blank cell would erase a grade
+                lines.append([student.name, student.platform_id, "", sheets.points(row.score)])
+        return sheets.write(lines)
+
+    def _submission(self, name: str, id: str, matches: list[re.Match[str]], listing: Listing) -> Submission:
+        matches.sort(key=_attachment)
+        if name:
+            student = Student(name, id, key=f"canvas:{id}", platform=self.name, platform_id=id)
+        else:
+            student = Student(f"anon_{id}", id, key=f"canvas:anon_{id}", platform=self.name)
+        if name and (attachment := _attachment(matches[-1])):
+            # Canvas reads the first two numbers between underscores, so the name must not hold one.
+            prefix = re.sub(r"[\d_]", "", name) or "student"
+            student.feedback_name = f"{prefix}_{id}_{attachment}_feedback.html"
+        files: dict[str, Members] = {}
+        for match in matches:
+            file = match["file"] or match["page"]
+            files[f"{match['attachment']}_{file}" if file in files else file] = listing.pop(match.string)
+        is_late = any(match["late"] for match in matches)
+        return Submission([student], _members(files), marked_late=is_late, serial=_attachment(matches[-1]))
+
+
+class _Export(Gradebook):
+    def __init__(self, sheet: Sheet, people: dict[int, Student], column: int) -> None:
+        super().__init__(sheet, people)
+        self._column = column
+        rows = [row for row, cells in sheet.verbatim.items() if "Points Possible" in map(str.strip, cells)]
+        if not rows or sheets.decimal(sheet.cell(rows[0], column)) is None:
+            problem = f"the Points Possible of {sheet.header[column]!r} should be here, as Canvas exports it"
+            raise sheet.error(min(rows or sheet.verbatim, default=2), problem)
+        self._maximum_row = rows[0]
+
+    def filled_in(self, marks: dict[int, Row]) -> bytes:
+        """Without the other assignments, whose grades may have changed since the export."""
+        sheet, identity = self.sheet, self.sheet.columns(_IDENTITY_TITLES)
+        maximum = sheet.cell(self._maximum_row, self._column)
+        grades = {self._maximum_row: sheets.points(sheets.decimal(maximum))}
+        for at, row in sorted(marks.items()):
+            if row.score is not None:  # a blank cell would erase a grade
+                grades[at] = scaled(row, sheets.decimal(maximum))
+        lines = [[sheet.header[column] for column in [*identity, self._column]]]
+        lines += [[*(sheet.verbatim[at][column] for column in identity), grade] for at, grade in grades.items()]
+        return sheets.write_verbatim(lines)
+
+
+def _attachment(match: re.Match[str]) -> int:
+    return int(match["attachment"] or 0)
+
+
+def _best_readings(listing: Listing) -> list[re.Match[str]]:
+    """A name may end in digits and a file's name may start with them, so some entries read in several ways."""
+    readings = [found for entry in listing if (found := _readings(entry))]
+    certain = [_attachment(found[0]) for found in readings if len(found) == 1 and _attachment(found[0])]
+    typical = statistics.median_high(certain) if certain else 0
+
+    def oddness(match: re.Match[str]) -> tuple[bool, float]:
+        if typical and match["attachment"]:  # one assignment's attachments have ids of about one size
+            return not match["late"], abs(math.log(_attachment(match) / typical))
+        return not match["late"], -min(len(match["user"]), len(match["attachment"] or match["user"]))
+
+    return [min(found, key=oddness) for found in readings]
+
+
+def _readings(entry: str) -> list[re.Match[str]]:
+    if anonymous := _ANONYMOUS.fullmatch(entry):
+        return [anonymous]
+    ends = [at for at, character in enumerate(entry[:255]) if at and character == "_"]
+    return [match for at in ends if entry[:at] == entry[:at].lower() and (match := _AFTER_NAME.fullmatch(entry, at))]
+
+
+def _members(files: dict[str, Members]) -> Members:
+    """Canvas adds `-1` to a name that the student has used before, and their code knows nothing of that."""
+    originals = {file: _CLASH_SUFFIX.sub("", file) for file in files}
+    uses = Counter(originals.values())
+    members: Members = {}
+    for file, original in originals.items():
+        if uses[original] > 1 or len(files) == 1 or file.endswith((".ipynb", ".zip")):
+            names = [file]
+        elif file.endswith(".py"):
+            names = [original]  # a name with a hyphen cannot be imported
+        else:
+            names = [file, original]  # the code may open either
+        for name in names:
+            members |= named(name, files[file])
+    return members
+
+
+PLATFORM = Canvas()
