@@ -45,6 +45,7 @@ class Submission(Struct, omit_defaults=True):
     marked_late: bool = False
     serial: int = 0  # greater for a later attempt, on a platform that gives no times
     origin: str = ""  # the path that it came from
+    entry: str = ""  # one of its files there, if that is a platform's download
     digest: str = ""  # changes when its files do; empty where nothing was handed in
     replaced: list[str] = []  # the digests of earlier attempts that came from other paths
 
@@ -87,7 +88,9 @@ def people_on(sheet: Sheet) -> dict[int, Student]:
     columns = {kind: sheet.columns(titles) for kind, titles in ROSTER_TITLES.items()}
     people = {}
     for row in sheet.verbatim:
-        cells = {kind: [cell for column in found if (cell := sheet.cell(row, column))] for kind, found in columns.items()}
+        cells = {
+            kind: [cell for column in found if (cell := sheet.cell(row, column))] for kind, found in columns.items()
+        }
         ids = [id.removeprefix("#") for id in cells["id"]]  # the sign keeps a spreadsheet from dropping zeros
         name = _first([*cells["name"], " ".join(cells["first"] + cells["last"]), *ids, *cells["email"]])
         if name and name != "Points Possible":  # the second row of a gradebook from Canvas

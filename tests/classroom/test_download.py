@@ -8,18 +8,19 @@ from datetime import datetime, timezone
 import pytest
 
 from classroom.samples import unpacked, zipped
-from mlegrade.classroom import download
+from mlegrade.classroom import naming
+from mlegrade.classroom.download import Downloads
 from mlegrade.classroom.inputs import Inputs
-from mlegrade.classroom.students import Student
 from mlegrade.errors import SubmissionError, UsageError
+from mlegrade.students import Student
 
 
-def found(*paths, one=False):
+def found(*paths, one=False, layout=None):
     """Each student, their submission and its files, by name and id."""
     with closing(Inputs(one)) as inputs:
         return {
             (student.name, student.id): (student, each, {k: v.decode() for k, v in inputs.read(each.members).items()})
-            for each in download.submissions(list(paths), inputs, "coin")
+            for each in Downloads(inputs, "coin", layout, {}).submissions(list(paths))
             for student in each.students
         }
 
@@ -133,7 +134,7 @@ def test_gradescope(layout, newline):
         ("submission_16", ""): {"coin.py": "16"},
     }
     student, submission, _ = students["No", ""]
-    assert (student.email, submission.group) == ("no@example.edu", "submission_11")
+    assert (student.email, student.group) == ("no@example.edu", "submission_11")
     assert submission.submitted == datetime(2027, 3, 1, 8, tzinfo=timezone.utc)
 
 
@@ -152,8 +153,9 @@ def test_canvas(layout):
             "team_2_104_90005_coin.py": "5",
             "late_105_90006_3_4_coin.py": "6",
             "o_neil_106_text.html": "7",
-            "kim_107_9999_coin.py": "old",
-            "kim_107_90007_coin-1.py": "new",
+            "kim_107_90007_hw-1.py": "first part",
+            "kim_107_90008_hw-2.py": "second part",
+            "kim_107_90009_eps-1.txt": "data",
             "stray.py": "8",
         }
     )
@@ -164,11 +166,11 @@ def test_canvas(layout):
         ("team_2", "104"): {"coin.py": "5"},
         ("late", "105"): {"3_4_coin.py": "6"},
         ("o_neil", "106"): {"text.html": "7"},
-        ("kim", "107"): {"coin.py": "new"},
+        ("kim", "107"): {"hw-1.py": "first part", "hw-2.py": "second part", "eps-1.txt": "data", "eps.txt": "data"},
         ("stray", ""): {"stray.py": "8"},
     }
     assert [who for who, (_, each, _) in students.items() if each.marked_late] == [("leesam", "102")]
-    assert "coin-1.py was handed in after coin.py" in students["kim", "107"][0].attention[0]
+    assert not any(student.attention for student, _, _ in students.values())
 
 
 def test_canvas_with_anonymous_marking(layout):
@@ -177,7 +179,7 @@ def test_canvas_with_anonymous_marking(layout):
         ("anon_aB3xZ", "aB3xZ"): False,
         ("anon_12345", "12345"): True,
     }
-    assert all(student.platform != "canvas" for student, _, _ in students.values())  # these are no user ids
+    assert not any(student.platform_id for student, _, _ in students.values())  # these are no user ids
 
 
 def test_moodle(layout):
@@ -228,9 +230,16 @@ def test_several_paths(tmp_path):
 
 def test_a_later_download_replaces_an_earlier_one(tmp_path):
     first = zipped(tmp_path / "1.zip", {"sam_1_10_coin.py": "old", "kim_2_11_coin.py": "1"})
-    students = found(first, zipped(tmp_path / "2.zip", {"sam_LATE_1_12_coin.py": "new"}))
-    assert files(students) == {("sam", "1"): {"coin.py": "new"}, ("kim", "2"): {"coin.py": "1"}}
-    assert students["sam", "1"][0].attention
+    second = zipped(tmp_path / "2.zip", {"sam_LATE_1_12_coin.py": "new"})
+    for paths in [(first, second), (second, first)]:
+        assert files(found(*paths)) == {("sam", "1"): {"coin.py": "new"}, ("kim", "2"): {"coin.py": "1"}}
+
+
+def test_where_nothing_tells_which_download_is_later_the_last_counts_and_is_flagged(tmp_path):
+    paths = [zipped(tmp_path / f"{age}.zip", {"Sam_1_assignsubmission_file/coin.py": age}) for age in ("old", "new")]
+    [(student, _, content)] = found(*paths).values()
+    assert content == {"coin.py": "new"}
+    assert "several downloads" in student.attention[0]
 
 
 def test_zips_from_macos_and_windows(tmp_path):
@@ -257,7 +266,7 @@ def test_any_names_get_folders_of_their_own(tmp_path):
     rng = random.Random(1)
     pieces = ["..", "/", "\\", "a", "A", "-2", " ", "nul", ".", "\0", "\n", "王" * 90, "report.html", "<", ".mlegrade"]
     students = [Student("".join(rng.choices(pieces, k=rng.randint(0, 3)))) for _ in range(1000)]
-    download.name_folders(students, ["report.html"])
+    naming.name_folders(students, ["report.html"])
     for student in students:
         (tmp_path / student.folder).mkdir()
     made = {path.name.casefold() for path in tmp_path.iterdir()}

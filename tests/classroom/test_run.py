@@ -76,7 +76,7 @@ def test_what_a_run_writes(first_run):
     assert [rows["sam"][column] for column in ("score", "status", "mle")] == ["", "unreadable", ""]
     assert "sam: sam.ipynb" in run.stdout
     pages = {f"{name}/{file}" for name in ("=1+1", "ann", "sam", "zoë") for file in ("results.json", "feedback.html")}
-    assert set(written(folder / "out")) == {"gradebook.csv", "report.html", *pages}
+    assert set(written(folder / "out")) == {"gradebook.csv", "report.html", "handback.zip", *pages}
     assert json.loads((folder / "out/zoë/results.json").read_bytes())["score"] == 100
     assert json.loads((folder / "out/sam/results.json").read_bytes())["score"] is None
 
@@ -112,22 +112,44 @@ def test_only_what_has_changed_is_graded_again(graded):
     os.utime(graded / "in/ann.py", ns=(was.st_atime_ns, was.st_mtime_ns))
     (graded / "in/sam.ipynb").unlink()
     (graded / "out/sam/notes.txt").write_text("ours")
-    assert "(2 unchanged" in grade(graded, "in", "--out", "out").stdout
+    assert "(2 unchanged" in grade(graded, "in", "--out", "out", "--replace").stdout
     assert float(scores(graded / "out")["ann"]) < 100
     assert os.listdir(graded / "out/sam") == ["notes.txt"]
 
 
 @pytest.mark.parametrize(
-    "file", ["assignments/coin/test_hidden.py", "reference/coin.py", "reference/mistakes/loops.py"]
+    "file",
+    [
+        "assignments/coin/test_hidden.py",
+        "assignments/coin/handout.md",
+        "assignments/coin/.flips.csv",
+        "reference/coin.py",
+        "reference/mistakes/loops.py",
+    ],
 )
 def test_a_change_to_the_course_changes_the_fingerprint(course, file):
     from mlegrade.assignment import load
     from mlegrade.classroom.fingerprint import fingerprint
 
     coin = load(course / "assignments/coin")
+    (coin.folder / ".flips.csv").write_text("H")
+    coin.settings.files = [".flips.csv"]
     before = fingerprint(coin, "required", [])
     assert fingerprint(coin, "required", []) == before != fingerprint(coin, "off", [])
     (course / file).write_bytes((course / file).read_bytes() + b"\n")
+    assert fingerprint(coin, "required", []) != before
+
+
+def test_a_package_that_is_installed_again_changes_the_fingerprint(course, monkeypatch):
+    from mlegrade.assignment import load
+    from mlegrade.classroom.fingerprint import fingerprint
+
+    package = unpacked(course / "site", {"course_tools.py": ""}) / "course_tools.py"
+    monkeypatch.syspath_prepend(package.parent)
+    coin = load(course / "assignments/coin")
+    coin.settings.packages.append("course_tools")
+    before = fingerprint(coin, "required", [])
+    os.utime(package, (1, 1))
     assert fingerprint(coin, "required", []) != before
 
 
@@ -149,7 +171,8 @@ def test_adjustments_show_and_survive(graded):
         assert (float(after["'=1+1"]), after["sam"]) == (float(before["'=1+1"]) + 1.5, "55")
         assert "Nearly &lt;there&gt;" in (graded / "out/=1+1/feedback.html").read_text(encoding="utf-8")
     sheet.unlink()
-    assert "changes.csv, which is gone" in grade(graded, "in", "--out", "out").stderr
+    assert "changes.csv is gone" in grade(graded, "in", "--out", "out").stdout
+    assert scores(graded / "out") == after
     sheet.write_text("student,question,points,comment\n")
     grade(graded, "in", "--out", "out")
     assert scores(graded / "out") == before

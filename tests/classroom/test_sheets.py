@@ -1,18 +1,25 @@
-"""Adjustments and rosters as spreadsheets save them, and CSV that is safe to open."""
+"""Adjustments and extensions as spreadsheets save them, and CSV that is safe to open."""
 
 import csv
 import io
 import random
+from datetime import date, datetime, timedelta, timezone
 
+import openpyxl
 import pytest
+from odf import opendocument
+from odf import table as odf_table
 
-from mlegrade.classroom import adjustments, download, sheets
-from mlegrade.classroom.roster import Roster
-from mlegrade.classroom.students import Student, Submission
+from mlegrade import sheets
+from mlegrade.classroom import adjustments, dates, extensions, naming
 from mlegrade.errors import UsageError
 from mlegrade.results import Adjustment
+from mlegrade.students import Directory, Student
 
 HEADER = "student,question,points,comment\n"
+STUDENTS = [Student("Zoë O'Neil", "0012", "zoe@example.edu", "zoe"), *(Student("Sam Lee", id, key=id) for id in "78")]
+naming.name_folders(STUDENTS, [])
+DIRECTORY = Directory(STUDENTS)
 
 
 @pytest.fixture
@@ -27,10 +34,10 @@ def sheet(tmp_path):
 @pytest.fixture
 def adjust(sheet):
     def apply(content):
-        students = [Student("Zoë O'Neil", "0012", "zoe@example.edu"), Student("Sam Lee", "7"), Student("Sam Lee", "8")]
-        download.name_folders(students, [])
-        adjustments.assign(sheet(content), students, ["log_likelihood", "mle"])
-        return {student.id: student.adjustments for student in students if student.adjustments}
+        found = {}
+        for student, row in adjustments.read(sheet(content), DIRECTORY, ["log_likelihood", "mle"]).rows:
+            found.setdefault(student.id, []).append(row)
+        return found
 
     return apply
 
@@ -71,7 +78,10 @@ def test_the_total_and_comments_alone(adjust):
         *((HEADER + f'7,mle,"{points}",', "row 2: .* is not a mark") for points in ["-2", "+2", "nan", "7/9", "1,000"]),
         ("7,mle,1,", "needs one column 'student'"),
         ("student,question,points,points\n", "needs one column 'points'"),
-        (b"PK\x03\x04\x14\x00\x06\x00", "not a CSV file"),
+        (b"PK\x03\x04\x14\x00\x06\x00", "cannot be read as a workbook"),
+        (b"%PDF-\x00\x01\x02", "is no CSV"),
+        (HEADER + "7,mle,7,5", "row 2: 7,5 could be one mark, or a mark and a comment; write 7.5"),
+        ("student,question,points,,\n7,mle,7,5,", "row 2: 7,5 could be one mark"),
     ],
 )
 def test_a_wrong_adjustment_names_its_row_and_cause(adjust, content, message):
@@ -79,72 +89,127 @@ def test_a_wrong_adjustment_names_its_row_and_cause(adjust, content, message):
         adjust(content)
 
 
-def enrolled(path, *students):
-    submissions = [Submission([student], {}) for student in students]
-    return [
-        (student.name, student.id, "missing" if each.members is None else " ".join(student.attention))
-        for each in Roster(path, submissions).enrol(submissions)
-        for student in each.students
-    ]
+@pytest.mark.parametrize("title", ["feedback", "Note", "notes"])
+def test_other_titles_for_the_comment(adjust, title):
+    assert adjust(f"student,question,points,{title}\n7,mle,1,See me") == {"7": [Adjustment("mle", 1, "See me")]}
 
 
-def test_a_roster_matches_by_email_id_or_name(sheet):
-    roster = (
-        "Section A\nLast name;First name;SID;E-mail\nLee;Sam;7;a@x\nLee;Sam;8;b@x\nNeil;Zoë;9;zn@x\nKim;Ann;10;c@x\n"
-    )
-    students = Student("S. Lee", email="B@x"), Student("neil_zoe"), Student("010"), Student("Sam Lee"), Student("Guest")
-    assert enrolled(sheet(roster + "Kim;Ann;10;c@x"), *students) == [
-        ("Sam Lee", "8", ""),
-        ("Zoë Neil", "9", ""),
-        ("Ann Kim", "10", ""),
-        ("Sam Lee", "", "Not matched to the roster, as several people or submissions fit."),
-        ("Guest", "", "Not on the roster."),
-        ("Sam Lee", "7", "missing"),
-    ]
+def test_a_column_that_is_not_read_is_named(sheet):
+    found = adjustments.read(sheet("student,question,points,comment,note,\n7,mle,1,Hi,Ask Kim,"), DIRECTORY, ["mle"])
+    assert [row for _, row in found.rows] == [Adjustment("mle", 1, "Hi")]
+    assert "nothing is read from 'note'" in found.notices[0]
 
 
-def test_a_namesake_does_not_take_anothers_row(sheet):
-    students = Student("Sam Lee", "99"), Student("Sam Lee", "7")
-    assert enrolled(sheet("name,id\nSam Lee,7"), *students) == [
-        ("Sam Lee", "99", "Not on the roster."),
-        ("Sam Lee", "7", ""),
-    ]
+def test_a_second_column_tells_namesakes_apart(adjust):
+    assert adjust("name,id,question,points\nSam Lee,8,mle,1") == {"8": [Adjustment("mle", 1)]}
+    with pytest.raises(UsageError, match="row 2: 'Sam Lee' and '12' are different students"):
+        adjust("name,id,question,points\nSam Lee,12,mle,1")
 
 
-def test_a_gradebook_from_canvas_is_a_roster(sheet):
-    roster = 'Student,ID,SIS User ID,Section\n    Points Possible,,,\n"Lee, Sam",101,102,A\n"Kim, Ann",102,555,A\n'
-    assert enrolled(sheet(roster), Student("kimann", "102", platform="canvas")) == [
-        ("Kim, Ann", "102", ""),
-        ("Lee, Sam", "101", "missing"),
-    ]
+def workbook(path, **tabs):
+    """Saved by libraries that have nothing in common with the one that reads it."""
+    if path.suffix == ".xlsx":
+        book = openpyxl.Workbook()
+        for name, rows in tabs.items():
+            tab = book.create_sheet(name)
+            for row in rows:
+                tab.append(row)
+    else:
+        book = opendocument.OpenDocumentSpreadsheet()
+        for name, rows in tabs.items():
+            book.spreadsheet.addElement(tab := odf_table.Table(name=name))
+            for row in rows:
+                tab.addElement(line := odf_table.TableRow())
+                for value in row or [""]:
+                    line.addElement(odf_cell(value))
+    book.save(str(path))
+    return path
 
 
-def test_a_roster_with_other_ids_matches_by_name(sheet):
-    students = Student("leesam", "1", platform="canvas"), Student("Ann Kim", "7", platform="moodle")
-    assert enrolled(sheet("name,id\nSam Lee,7\nAnn Kim,8"), *students) == [("Sam Lee", "1", ""), ("Ann Kim", "7", "")]
+def odf_cell(value):
+    if isinstance(value, date):
+        return odf_table.TableCell(valuetype="date", datevalue=value.isoformat())
+    if isinstance(value, str):
+        return odf_table.TableCell(valuetype="string", stringvalue=value)
+    return odf_table.TableCell(valuetype="float", value=value)
 
 
-def test_an_id_that_belongs_to_another_name_is_flagged(sheet):
-    [(_, _, attention)] = enrolled(sheet("name,id\nAnn Kim,7"), Student("leesam", "7", platform="canvas"))
-    assert "calls this student leesam" in attention
+@pytest.mark.parametrize("suffix", [".xlsx", ".ods"])
+def test_workbooks(tmp_path, suffix):
+    path, header = tmp_path / f"sheet{suffix}", ["student", "question", "points", "comment"]
+    workbook(path, Notes=[["Ask about Sam"]], Marks=[["Week 3"], [], header, [12, "mle", 7.1, "Zoë, well done"]])
+    [(student, row)] = adjustments.read(path, DIRECTORY, ["mle"]).rows
+    assert (student.id, row) == ("0012", Adjustment("mle", 7.1, "Zoë, well done"))
+
+    workbook(path, Dates=[["student", "due"], [7, date(2027, 3, 4)], [8, datetime(2027, 4, 3, 17, 30)]])
+    assert extensions.read(path, DIRECTORY, DUE).dues == {"7": due(3, 4, 23, 59, 59), "8": due(4, 3, 17, 30)}
+
+    for tabs, message in [
+        ({"Marks": [[], header, [7, "mle", date(2027, 9, 7)]]}, "row 3: '2027-09-07' is not a mark"),
+        ({"Week1": [header], "Week2": [header]}, r"several tabs that could be meant \(Week1, Week2\)"),
+    ]:
+        with pytest.raises(UsageError, match=message):
+            adjustments.read(workbook(path, **tabs), DIRECTORY, ["mle"])
 
 
-def test_a_moodle_group_is_shared_by_its_members(sheet):
-    worksheet = "Identifier,Full name,Email address,Group,Grade,Maximum Grade\n"
-    worksheet += "Participant 1,Sam,s@x,Team A,,10\nParticipant 2,Ann,a@x,Team A,,10\nParticipant 3,Kim,k@x,B,,10\n"
-    assert enrolled(sheet(worksheet), Student("Team A", "3", platform="moodle")) == [
-        ("Sam", "1", ""),
-        ("Ann", "2", ""),
-        ("Kim", "3", "missing"),
-    ]
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    path = workbook(tmp_path / "sheet.xlsx", Marks=[["student"]] * 5_000)
+    monkeypatch.setattr(sheets, "SHEET_BYTES", 2 * path.stat().st_size)
+    with pytest.raises(UsageError, match="holds more than"):
+        sheets.read(path, ["student"])
 
 
-def test_a_moodle_worksheet_that_has_been_rearranged(sheet):
-    worksheet = "Maximum Grade;Full name;Identifier;Grade\n10,00;Sam;Participant 1;\n10;Sam;Participant 2;\n20;Total;;"
-    student = Student("Sam", "2", platform="moodle")
-    assert enrolled(sheet(worksheet), student) == [("Sam", "2", ""), ("Sam", "1", "missing")]
-    with pytest.raises(UsageError, match="Maximum Grade"):
-        enrolled(sheet(worksheet.replace("10,00", "Pass")), student)
+def due(*parts, hours=-8):
+    return datetime(2027, *parts, tzinfo=timezone(timedelta(hours=hours)))
+
+
+DUE = due(3, 1, 23, 59)
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        *((text, due(3, 5, 23, 59, 59)) for text in ["2027-03-05", "2027/3/5", "5 March 2027", "Mar 5th", "5-Mar-27"]),
+        *((text, due(3, 15, 17, 0)) for text in ["15/03/2027 17:00", "3/15/27 5pm", "15.03.2027 17.00"]),
+        ("Friday, March 5, 2027 at 5:30 p.m.", due(3, 5, 17, 30)),
+        ("March 5 midnight", due(3, 5, 23, 59, 59)),
+        ("March 5, noon", due(3, 5, 12, 0)),
+        ("2027-03-05 00:00", due(3, 5, 0, 0)),
+        ("03/03/2027 9:00", due(3, 3, 9, 0)),
+        ("2027-03-05T12:00:00Z", due(3, 5, 12, 0, hours=0)),
+        ("2027-03-05 12:00 UTC+2", due(3, 5, 12, 0, hours=2)),
+        ("2027-03-05 12:00 -0500", due(3, 5, 12, 0, hours=-5)),
+    ],
+)
+def test_dates_as_they_are_typed(sheet, text, meant):
+    assert extensions.read(sheet(f'Student,Due date\n7,"{text}"\n8,'), DIRECTORY, DUE).dues == {"7": meant}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("03/04/2027", "could be 4 March or 3 April"),
+        ("4.3.27 17:00", "could be 3 April or 4 March"),
+        ("March 2027", "does not say which day"),
+        ("Friday", "does not say which day"),
+        ("17:00", "does not say which day"),
+        ("2027-03-05 17:00 CST", "names the zone CST"),
+        ("2072-03-05", "over a year from"),
+        *((text, "is not a date") for text in ["3 days", "3", "46451", "46451.9993", "2027-02-30", "9" * 200]),
+        ("2027-03-05\n7,2027-03-06", "row 3: row 2 gives 'Sam Lee' another date"),
+    ],
+)
+def test_a_date_that_is_unclear_gets_a_message(sheet, text, message):
+    with pytest.raises(UsageError, match=message):
+        extensions.read(sheet(f"student,due\n7,{text}"), DIRECTORY, DUE)
+
+
+def test_any_moment_in_any_clear_form_is_read_back():
+    rng = random.Random(3)
+    forms = ["%Y-%m-%d %H:%M", "%d %b %Y %I:%M %p", "%B %d %H:%M", "%a %d %B %Y %H.%M", "%Y/%m/%d %H:%M:%S %z"]
+    for _ in range(200):
+        moment = DUE + timedelta(minutes=rng.randint(-100_000, 200_000))
+        assert dates.read(moment.strftime(rng.choice(forms)), DUE) == moment
 
 
 def test_no_text_becomes_a_formula_whatever_the_separator():

@@ -27,7 +27,9 @@ def updated(stored: list[Submission], given: list[Submission]) -> tuple[list[Sub
         for student in submission.students:
             held = holders.get(student.key)
             if held and _is_superseded(submission, held):
-                notices.append(f"For {student.name}, the later work from {held.origin or 'an earlier run'} still counts.")
+                notices.append(
+                    f"For {student.name}, the later work from {held.origin or 'an earlier run'} still counts."
+                )
                 continue
             accepted.append(student)
             if not held:
@@ -36,7 +38,9 @@ def updated(stored: list[Submission], given: list[Submission]) -> tuple[list[Sub
             submission.replaced = list(held.replaced)
             if held.origin != submission.origin and held.digest != submission.digest:
                 submission.replaced.append(held.digest)
-                notices.append(f"For {student.name}, {submission.origin} replaces {held.origin or 'their earlier work'}.")
+                notices.append(
+                    f"For {student.name}, {submission.origin} replaces {held.origin or 'their earlier work'}."
+                )
         result.append(replace(submission, students=accepted))
     result += [replace(each, students=[one for one in each.students if one.key in holders]) for each in stored]
     result = [submission for submission in result if submission.students]

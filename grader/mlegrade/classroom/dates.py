@@ -48,7 +48,7 @@ def _parse(text: str, default: datetime, dayfirst: bool) -> datetime:
     spelt = re.sub(r"(?<=\s)(\d\d?)\.(\d\d)(?=\s|[apAP]|$)", r"\1:\2", spelt)
     try:
         if len(text) <= _LONGEST and not re.fullmatch(r"[\d.]{1,6}|\d+\.\d{3,}", text):  # a spreadsheet's day count
-            return parser.parse(spelt, default=default, dayfirst=dayfirst, tzinfos=zone)  # type: ignore[arg-type]
+            return parser.parse(spelt, default=default, dayfirst=dayfirst, tzinfos=zone)
     except DateError:
         raise
     except (ValueError, ArithmeticError):

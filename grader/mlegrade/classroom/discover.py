@@ -75,6 +75,7 @@ def discover(request: Request, earlier: State) -> Discovery:
         assignment=safe(assignment.name),
         title=assignment.settings.title,
         questions=list(assignment.settings.questions),
+        question_choices={name: each.choices for name, each in assignment.settings.questions.items() if each.choices},
         late=assignment.settings.late,
         fingerprint=fingerprint(assignment, request.policy, [*ours, *downloads, *map(Path.resolve, request.paths)]),
         submissions=submissions,

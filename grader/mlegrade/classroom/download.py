@@ -49,8 +49,8 @@ class Downloads:
         """Takes what is in a platform's layout out of the listing."""
         found = [each for platform in platforms.every().values() for each in platform.take(listing, self._inputs)]
         for submission in found:
-            sources = [source for source, _ in submission.members.values()]
-            submission.origin = str((sources[0] if sources else origin).resolve())
+            source, entry = next(iter(submission.members.values()), (origin, ""))
+            submission.origin, submission.entry = str(source.resolve()), safe(entry)
             for student in submission.students:
                 student.name, student.id, student.key = safe(student.name), safe(student.id), safe(student.key)
                 student.platform_id, student.feedback_name = safe(student.platform_id), safe(student.feedback_name)

@@ -14,6 +14,7 @@ from ..decisions import Decisions, Paper
 from ..errors import UsageError
 from ..results import Report
 from ..students import Student, Submission
+from . import sources
 from . import store as stores
 from .state import Graded, State
 from .store import Store
@@ -39,6 +40,10 @@ class ResultsFolder:
     def questions(self) -> list[str]:
         return self.state.questions
 
+    @property
+    def choices(self) -> dict[str, dict[str, str]]:
+        return self.state.question_choices
+
     @cached_property
     def decisions(self) -> Decisions:
         return Decisions(self.path)
@@ -58,6 +63,12 @@ class ResultsFolder:
 
     def submission(self, student: Student) -> Submission:
         return self._submissions[student.key]
+
+    def origin(self, student: Student) -> str:
+        """Where their work came from, for a person who wants to open it. Empty if that is not known."""
+        submission = self.submission(student)
+        path = str(sources.resolved(submission.origin, self.path)) if submission.origin else ""
+        return f"{path}: {submission.entry}" if submission.entry else path
 
     def paper(self, student: Student) -> Paper:
         """Their report with lateness applied, and no adjustments."""

@@ -6,7 +6,7 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from ..decisions import record_rubrics, record_sheet
-from ..students import Submission
+from ..students import Members, Submission
 from .discover import Discovery, Request
 from .folder import ResultsFolder
 from .job import Job, Task
@@ -14,7 +14,7 @@ from .job import Job, Task
 
 def tasks(folder: ResultsFolder, found: Discovery) -> dict[str, Task]:
     """By digest. Work that this run was not given cannot be graded, whatever its report."""
-    at_hand = found.members | {"": {}}
+    at_hand: dict[str, Members] = found.members | {"": {}}
     return {
         submission.digest: Task(submission.digest, at_hand[submission.digest])
         for submission in found.state.roll

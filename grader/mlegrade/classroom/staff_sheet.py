@@ -49,7 +49,9 @@ class StaffSheet:
         titles = [repr(sheet.header[column]) for column in unread if any(sheet.cells(column).values())]
         if not titles:
             return []
-        return [f"In {sheet.name}, nothing is read from {', '.join(titles)}; its columns are {', '.join(self._wanted)}."]
+        return [
+            f"In {sheet.name}, nothing is read from {', '.join(titles)}; its columns are {', '.join(self._wanted)}."
+        ]
 
     def _own_label(self, student: Student) -> str:
         return student.folder if len(self._directory.find(student.folder)) == 1 else student.key

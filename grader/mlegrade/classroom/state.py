@@ -27,6 +27,7 @@ class State(Struct, omit_defaults=True):
     assignment: str = ""
     title: str = ""
     questions: list[str] = []
+    question_choices: dict[str, dict[str, str]] = {}  # the text of each letter
     late: Late | None = None
     fingerprint: str = ""  # of the checks and the engine in the last run
     submissions: list[Submission] = []  # each student's latest, as the downloads name them

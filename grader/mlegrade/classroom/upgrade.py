@@ -72,13 +72,13 @@ def _upgrade(store: Store, out: Path, request: Request | None) -> None:
     title = stored[0].report.title if stored else name
     state = State(name, title, list(stored[0].rows[0].marks) if stored else [], fingerprint=fingerprint)
     state.choices = Choices([title, name], request.column if request else "", request.group_column if request else "")
-    reports, rows, earlier_roll = {}, {}, []
+    rows = {row.folder: row for each in stored for row in each.rows}
+    reports, earlier_roll = {}, []
     for each in stored:
         submission = _submission(each, is_canvas=canvas.PLATFORM.import_file in written)
         reports[submission.digest] = replace(each.report, late_fraction=each.rows[0].late_fraction)
         store.put("graded", submission.digest, msgspec.msgpack.encode(Graded(reports[submission.digest], "")))
         store.put("fingerprint", submission.digest, fingerprint.encode())
-        rows |= {row.folder: row for row in each.rows}
         if submission.digest:
             state.submissions.append(submission)
         if len(submission.students) == len(each.rows):
@@ -134,7 +134,7 @@ def _submission(stored: _Stored, is_canvas: bool) -> Submission:
     name, _, id = key.rpartition(" ")
     if submitted and not submitted.tzinfo:
         students = [Student(first.student, first.id, key=f"blackboard:{key}", platform="Blackboard")]
-    elif submitted or "@" in key and first.email:
+    elif submitted or ("@" in key and first.email):
         students = [_on_gradescope(row, key, position) for position, row in enumerate(stored.rows)]
     elif key == f" {first.id}":
         students = [Student(f"anon_{id}", id, key=f"canvas:anon_{id}", platform="Canvas")]

@@ -19,7 +19,8 @@ class Blackboard(Platform):
     def take(self, listing: Listing, download: Download) -> list[Submission]:
         matches = [match for entry in listing if (match := _ENTRY.fullmatch(entry))]
         # Both the assignment's name and a username may hold underscores. A receipt, where there is one, settles it.
-        username_start = os.path.commonprefix([match["owner"] for match in matches]).rfind("_") + 1
+        shared = os.path.commonprefix([match["owner"] for match in matches])  # noqa: RUF071, as these are no paths
+        username_start = shared.rfind("_") + 1
         attempts: dict[tuple[str, datetime], Submission] = {}
         for match in matches:
             try:

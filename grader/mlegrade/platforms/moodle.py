@@ -207,7 +207,9 @@ def _name_column(sheet: Sheet, identifier: int, students: list[Student]) -> int 
         return titled[0]
     if identifier + 1 >= len(sheet.header):
         return None
-    has_emails = any("@" in cell for cells in sheet.verbatim.values() for cell in cells[identifier + 2 : identifier + 4])
+    has_emails = any(
+        "@" in cell for cells in sheet.verbatim.values() for cell in cells[identifier + 2 : identifier + 4]
+    )
     names = {letters(cell) for cell in sheet.cells(identifier + 1).values()}
     return identifier + 1 if has_emails or any(letters(each.name) in names for each in students) else None
 

@@ -1,41 +1,102 @@
 """A class's results as one page for staff."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
-from urllib.parse import quote
+from statistics import mean, median
+from typing import NamedTuple
 
+from markupsafe import Markup
+
+from ..faults import digest
 from ..rows import Row
-from .html import Content, Html, bar, document, element, join, sentence
-from .text import number, out_of
+from . import pages
+from .text import number
 
 _BANDS = 10
-_OPEN_ITEMS = 5  # of a list; the rest are folded away
+
+
+class _Question(NamedTuple):
+    name: str
+    maximum: float
+    mean: float | None  # None until someone has a mark for it
+    share_with_full_marks: float
+
+
+class _Lesson(NamedTuple):
+    sentence: str
+    students: int
+    questions: list[str]
 
 
 def page(title: str, rows: list[Row]) -> str:
-    scores = sorted(row.score for row in rows if row.score is not None)
-    maxima = {name: maximum for name, (_, maximum) in rows[0].marks.items()}
-    body = [
-        element("header", element("h1", title), element("p", "Class report, for staff only", class_="muted")),
-        _figures(rows, scores),
-        element(
-            "div",
-            _section("Scores", _histogram(scores, rows[0].max_score)),
-            _section("Marks by question", _questions(rows, maxima)),
-            _section("What to teach again", _folded(_lessons(rows, len(scores)), "No known mistake was found.")),
-            _section("Needs a person", _folded(_flagged(rows), "Nothing needs a person.")),
-            class_="panels",
-        ),
-        _table(rows, maxima),
-    ]
-    css, script = (Path(__file__).with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".css", ".js"))
-    return document(f"{title}: class report", body, css=css, script=script)
+    scores = [row.score for row in rows if row.score is not None]
+    # A student who was kept from an earlier run may have other questions.
+    maximum = Counter(row.max_score for row in rows).most_common(1)[0][0]
+    return pages.render(
+        "report.html",
+        title=title,
+        rows=rows,
+        maximum=maximum,
+        figures=_figures(rows, scores),
+        bands=_bands(scores, maximum),
+        questions=_questions(rows),
+        lessons=_lessons(rows),
+        checked=sum(row.status in ("graded", "unmarked") for row in rows),
+        flagged=_flagged(rows),
+        namesakes={name for name, count in Counter(row.student for row in rows).items() if count > 1},
+        lesson_id=_lesson_id,
+        mark_cells=_mark_cells,
+    )
 
 
-def reasons(rows: list[Row]) -> dict[str, list[Row]]:
+def _figures(rows: list[Row], scores: list[float]) -> dict[str, str]:
+    figures = {"students": f"{len(rows):,}"}
+    if scores:
+        figures["median"] = number(round(median(scores), 1))
+        figures["mean"] = number(round(mean(scores), 1))
+        figures["full marks"] = f"{sum(row.score is not None and row.score >= row.max_score for row in rows):,}"
+    if unmarked := sum(row.status == "unmarked" for row in rows):
+        figures["still to mark"] = f"{unmarked:,}"
+    figures["need a person"] = f"{sum(bool(row.attention) for row in rows):,}"
+    if missing := sum(row.status == "missing" for row in rows):
+        figures["handed in nothing"] = f"{missing:,}"
+    return figures
+
+
+def _bands(scores: list[float], maximum: float) -> list[int]:
+    counts = Counter(min(int(_BANDS * score / (maximum or 1)), _BANDS - 1) for score in scores)
+    return [counts[band] for band in range(_BANDS)]
+
+
+def _questions(rows: list[Row]) -> list[_Question]:
+    marks: dict[str, list[tuple[float | None, float]]] = defaultdict(list)
+    for row in rows:
+        for name, mark in row.marks.items():
+            marks[name].append(mark)
+    questions = []
+    for name, given in marks.items():
+        maximum = Counter(maximum for _, maximum in given).most_common(1)[0][0]
+        if scores := [score for score, _ in given if score is not None]:
+            full = sum(score >= maximum for score in scores)
+            questions.append(_Question(name, maximum, sum(scores) / len(scores), full / len(scores)))
+        else:
+            questions.append(_Question(name, maximum, None, 0))
+    return questions
+
+
+def _lessons(rows: list[Row]) -> list[_Lesson]:
+    """Students are counted together only where one sentence is true of them all."""
+    students: dict[str, set[str]] = defaultdict(set)
+    questions: dict[str, dict[str, None]] = defaultdict(dict)
+    for row in rows:
+        for fault in row.faults:
+            students[fault.sentence].add(row.folder)
+            questions[fault.sentence][fault.question] = None
+    lessons = [_Lesson(sentence, len(who), list(questions[sentence])) for sentence, who in students.items()]
+    return sorted(lessons, key=lambda lesson: -lesson.students)
+
+
+def _flagged(rows: list[Row]) -> dict[str, list[Row]]:
     """Why a person should look, and at whom. Those who have no mark come first."""
     found = defaultdict(list)
     for row in sorted((row for row in rows if row.attention), key=lambda row: row.score is not None):
@@ -43,120 +104,19 @@ def reasons(rows: list[Row]) -> dict[str, list[Row]]:
     return found
 
 
-def _section(heading: str, content: Content) -> Html:
-    return element("section", element("h2", heading), content, class_="card")
+@lru_cache(maxsize=1024)
+def _lesson_id(sentence: str) -> str:
+    return digest(sentence)[:8]
 
 
-def _figures(rows: list[Row], scores: list[float]) -> Html:
-    figures = {"students": f"{len(rows):,}"}
-    if count := len(scores):
-        figures["median"] = number(round((scores[count // 2] + scores[(count - 1) // 2]) / 2, 1))
-        figures["mean"] = number(round(sum(scores) / count, 1))
-    figures["full marks"] = f"{sum(score >= rows[0].max_score for score in scores):,}"
-    figures["need a person"] = f"{sum(bool(row.attention) for row in rows):,}"
-    if missing := sum(row.status == "missing" for row in rows):
-        figures["handed in nothing"] = f"{missing:,}"
-    tiles = (
-        element("div", element("b", value), element("span", label), class_="card") for label, value in figures.items()
-    )
-    return element("div", tiles, class_="figures")
-
-
-def _histogram(scores: list[float], maximum: float) -> Html:
-    counts = Counter(min(int(_BANDS * score / (maximum or 1)), _BANDS - 1) for score in scores)
-    tallest = max(counts.values(), default=1)
-    bands = []
-    for band in range(_BANDS):
-        column = element("i", style=f"height:{0.88 * counts[band] / tallest:.1%}")
-        start = number(maximum * band / _BANDS)
-        bands.append(element("div", f"{counts[band]:,}" if counts[band] else "", column, data_from=start))
-    return element("div", bands, class_="histogram", data_to=number(maximum))
-
-
-def _questions(rows: list[Row], maxima: dict[str, float]) -> Html:
-    lines = [[element("span", text, class_="muted") for text in ("", "", "mean", "full marks")]]
-    for name, maximum in maxima.items():
-        if scores := [score for row in rows if (score := row.marks[name][0]) is not None]:
-            mean, full = sum(scores) / len(scores), sum(score >= maximum for score in scores) / len(scores)
-            figures = [element("span", text) for text in (out_of(round(mean, 1), maximum), f"{full:.0%}")]
-            lines.append([element("code", name), bar(mean, maximum), *figures])
-    return element("div", lines, class_="questions")
-
-
-def _lessons(rows: list[Row], marked: int) -> Iterator[Html]:
-    cases = defaultdict(list)
-    for row in rows:
-        for question, diagnosis in row.mistakes:
-            cases[diagnosis.id].append((row.folder, question, diagnosis.sentence))
-    for id, count in Counter({id: len({case[0] for case in found}) for id, found in cases.items()}).most_common():
-        _, questions, sentences = map(Counter, zip(*cases[id], strict=True))
-        button = element("button", f"{count:,}", data_mistake=id, title="Show these students")
-        where = element(
-            "div", f"{count / max(marked, count):.0%} of the class, in {', '.join(questions)}", class_="muted"
-        )
-        yield element("li", button, element("div", sentence(sentences.most_common()[0][0]), where))
-
-
-def _flagged(rows: list[Row]) -> Iterator[Html]:
-    for reason, (first, *others) in reasons(rows).items():
-        who = [_link(first, first.student), [(", ", _link(row, row.student)) for row in others[: _OPEN_ITEMS - 1]]]
-        more = f" and {len(others) - _OPEN_ITEMS + 1:,} more" if len(others) >= _OPEN_ITEMS else ""
-        why = element("div", sentence(reason), class_="muted")
-        yield element("li", element("div", who, more, " ", _tag(first.status), why))
-
-
-def _folded(items: Iterator[Html], if_none: str) -> Content:
-    lines = list(items)
-    shown, rest = lines[:_OPEN_ITEMS], lines[_OPEN_ITEMS:]
-    more = element("details", element("summary", f"{len(rest):,} more"), element("ul", rest)) if rest else None
-    return [element("ul", shown), more] if lines else element("p", if_none, class_="muted")
-
-
-def _table(rows: list[Row], maxima: dict[str, float]) -> Html:
-    titles = [element("th", element("button", title), scope="col") for title in ("Student", "Status", "Score")]
-    for name in maxima:
-        breakable = [(part, Html("<wbr>")) for part in re.split("(?<=_)", name)]
-        titles.append(element("th", element("button", breakable), scope="col", class_="mark"))
-    head = element("thead", element("tr", titles, element("th", aria_label="Code")))
-    search = element("input", type="search", placeholder="Search names, ids, statuses", aria_label="Search")
-    tools = element("div", element("h2", "Students"), element("output", class_="muted"), search, class_="tools")
-    table = element("table", head, element("tbody", map(_row, rows)))
-    more = element("button", "Show all", id="all", hidden=True)
-    return element("section", tools, element("div", table, class_="scroll"), more, class_="card", id="students")
-
-
-def _row(row: Row) -> Html:
-    details = " · ".join(filter(None, [row.id if row.id != row.student else "", row.email, row.group]))
-    late = f"late −{number(row.late_fraction * 100)}%" if row.late_fraction else "late"
-    tags = [row.status, row.late and late, row.adjusted and "adjusted", bool(row.attention) and "needs a person"]
-    return element(
-        "tr",
-        element("td", _link(row, row.student), details and element("small", details, class_="muted")),
-        _tags(row.attention, *(tag for tag in tags if isinstance(tag, str))),
-        _mark(row.score, row.max_score, "total"),
-        Html("".join([_mark(score, maximum, "mark") for score, maximum in row.marks.values()])),
-        element("td", _link(row, "code", "#code") if row.status == "graded" else None),
-        data_mistakes=" ".join(diagnosis.id for _, diagnosis in row.mistakes) or None,
-    )
-
-
-def _link(row: Row, text: str, anchor: str = "") -> Html:
-    return element("a", text, href=f"{quote(row.folder)}/feedback.html{anchor}")
-
-
-@lru_cache(maxsize=256)
-def _tags(reason: str, *tags: str) -> Html:
-    return element("td", (join(_tag(tag), " ") for tag in tags), title=reason or None)
-
-
-def _tag(text: str) -> Html:
-    colour = {"graded": "muted", "unreadable": "bad", "error": "bad", "adjusted": "muted"}.get(text, "warn")
-    return element("span", text, class_=f"tag {colour}")
+def _mark_cells(row: Row, questions: list[_Question]) -> Markup:
+    """Made here, as a template takes five times as long over the many cells of a large class."""
+    return Markup("".join(_mark_cell(*row.marks.get(question.name, (None, 0))) for question in questions))
 
 
 @lru_cache(maxsize=4096)
-def _mark(score: float | None, maximum: float, kind: str) -> Html:
+def _mark_cell(score: float | None, maximum: float) -> str:
     if score is None:
-        return element("td", class_=kind)
+        return '<td class="mark"></td>'
     shade = "full" if score >= maximum else "part" if score else "none"
-    return element("td", number(score), class_=f"{kind} {shade}")
+    return f'<td class="mark {shade}">{number(score)}</td>'
