@@ -59,7 +59,7 @@ def _fault(question: str, failed: list[Outcome], behaviour: str) -> Fault:
         sentence = " ".join(sentence for _, sentence in diagnoses)
         return Fault(question, f"{diagnoses[0][0]}-{digest(sentence)}", sentence)
 
-    edits = sorted({f"`{suspect.text}` to `{suspect.edit}`" for each in failed for suspect in each.suspects})
+    edits = sorted({suspect.edit for each in failed for suspect in each.suspects})
     if edits:
         return Fault(question, f"edit-{digest(edits)}", f"One small edit mends it: {', '.join(edits)}.")
 

@@ -44,10 +44,10 @@ def membership(decisions: Decisions, paper: Paper, group: Subject) -> list[Entry
 
 def group_decisions(decisions: Decisions, paper: Paper, question: str, fault: Fault | None) -> tuple[list[Entry], bool]:
     """The decisions of the student's group, and whether one was lost because their answer has changed."""
-    if fault and decisions.subjects("group", question):
-        group = group_subject(paper, fault)
-        if decisions.latest(group):
-            return decisions.standing(group), False
+    if not decisions.subjects("group", question):
+        return [], False
+    if fault and (standing := decisions.standing(group_subject(paper, fault))):
+        return standing, False
     kept, is_lost = [], False
     for noted in decisions.standing(Subject("member", question, paper.student)):
         assert noted.value is not None

@@ -1,0 +1,171 @@
+"""The class as the desk sees it: who is there, how each question stands, and which answers go together."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..classroom.folder import opened
+from ..decisions import Decisions, Paper, Ruling, rule
+from ..decisions.entries import Subject
+from ..decisions.groups import group_subject
+from ..decisions.rubric import values
+from ..faults import UNATTEMPTED, digest
+from ..students import Student
+
+
+class Answer(Struct):
+    """How one student's answer to one question stands."""
+
+    score: float | None
+    max_score: float
+    state: Literal["automatic", "waiting", "decided"]
+    digest: str  # the same for identical answers; empty where there is none
+    is_written: bool
+    behaviour: str
+
+
+class Seat(Struct):
+    """A student in brief. Their report stays on disk, as a class's photographs would fill the memory."""
+
+    alias: str  # stands for the name, and is the same on every laptop
+    student: Student
+    work: str
+    team: str
+    score: float | None
+    max_score: float
+    answers: dict[str, Answer]
+    ruling: Ruling
+
+
+class Group(Struct):
+    subject: Subject
+    sentence: str
+    members: list[Seat]
+
+
+class Cohort:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.decisions = Decisions(folder)
+        self._load()
+
+    def refresh(self) -> bool:
+        """Take in a regrade and other people's decisions. Says whether there were any of the latter."""
+        changed = self.decisions.refresh()
+        with opened(self.folder) as results:
+            is_regraded = results.revision() != self._revision
+        if is_regraded:
+            self._load()
+        elif changed:
+            self.update(changed)
+        return bool(changed)
+
+    def update(self, subjects: Iterable[Subject]) -> None:
+        """Rule again for everyone whom these decisions can reach."""
+        keys = set()
+        for subject in set(subjects):
+            keys |= self._reached_by(subject)
+        with opened(self.folder) as results:
+            for seat in self.seats.values():
+                if seat.student.key in keys:
+                    fresh = self._seat(seat.student, results.paper(seat.student))
+                    seat.score, seat.answers, seat.ruling = fresh.score, fresh.answers, fresh.ruling
+
+    def paper(self, seat: Seat) -> Paper:
+        [paper] = self.papers([seat])
+        return paper
+
+    def papers(self, seats: list[Seat]) -> Iterator[Paper]:
+        with opened(self.folder) as results:
+            for seat in seats:
+                yield results.paper(seat.student)
+
+    def written(self, question: str) -> list[Seat]:
+        """Those whose written answer a person marks. An empty answer needs nobody."""
+        answers = ((seat, seat.answers.get(question)) for seat in self.seats.values())
+        return [seat for seat, answer in answers if answer and answer.is_written and answer.state != "automatic"]
+
+    def is_decided(self, group: Group) -> bool:
+        decided = values(self.decisions.standing(group.subject))
+        if decided:
+            return len(decided) == 1
+        return all(seat.answers[group.subject.question].state == "decided" for seat in group.members)
+
+    def flagged(self) -> list[Seat]:
+        return [seat for seat in self.seats.values() if seat.ruling.attention]
+
+    def teammates(self, seat: Seat) -> list[Seat]:
+        team = (other for other in self.seats.values() if other.team == seat.team and other.work == seat.work)
+        return [other for other in team if other is not seat] if seat.team else []
+
+    def users(self, item: Subject) -> list[str]:
+        """The keys of the students who have this rubric item."""
+        subjects = self.decisions.subjects("student", item.question)
+        decided = ((subject, values(self.decisions.standing(subject))) for subject in subjects)
+        return [subject.name for subject, versions in decided if any(item.name in each.items for each in versions)]
+
+    def _reached_by(self, subject: Subject) -> set[str]:
+        if subject.kind == "item":
+            return set(self.users(subject))
+        if subject.kind == "group":
+            groups = self.groups.get(subject.question, [])
+            members = {seat.student.key for group in groups if group.subject == subject for seat in group.members}
+            for noted in self.decisions.subjects("member", subject.question):
+                if any(value.text == subject.name for value in values(self.decisions.standing(noted))):
+                    members.add(noted.name)
+            return members
+        return {subject.name}
+
+    def _load(self) -> None:
+        seats = []
+        groups: dict[Subject, Group] = {}
+        with opened(self.folder) as results:
+            revision = results.revision()
+            self.title, self.questions = results.title, results.questions
+            self.choices = results.choices
+            self.origins = {student.key: results.origin(student) for student in results.students()}
+            for student, paper in zip(results.students(), results.papers(), strict=True):
+                seat = self._seat(student, paper)
+                seats.append(seat)
+                for fault in seat.ruling.faults:
+                    if fault.key != UNATTEMPTED:
+                        subject = group_subject(paper, fault)
+                        groups.setdefault(subject, Group(subject, fault.sentence, [])).members.append(seat)
+        # In the order of their aliases, so that a place in the queue gives no name away.
+        self.seats = {seat.alias: seat for seat in sorted(seats, key=lambda seat: seat.alias)}
+        self.groups: dict[str, list[Group]] = defaultdict(list)
+        for group in sorted(groups.values(), key=lambda group: (-len(group.members), group.subject)):
+            group.members.sort(key=lambda seat: seat.alias)
+            self.groups[group.subject.question].append(group)
+        self.written_questions = {name for seat in seats for name, each in seat.answers.items() if each.is_written}
+        self._revision = revision
+
+    def _seat(self, student: Student, paper: Paper) -> Seat:
+        ruling = rule(self.decisions, paper)
+        report = replace(paper.report, adjustments=ruling.adjustments)
+        behaviours = {response.question: response.behaviour for response in report.responses}
+        total = report.adjustment("")
+        # Work that cannot be read has nothing to show, and a total stands in place of every question.
+        is_read_here = report.status == "graded" and not (total and total.points is not None)
+        answers = {}
+        for mark in report.marks():
+            finding = ruling.findings.get(mark.question)
+            is_waiting = (mark.is_unmarked and is_read_here) or bool(finding and finding.trouble)
+            is_by_hand = mark.adjustment is not None and mark.adjustment.points is not None
+            has_score = not (is_waiting or mark.is_unmarked) and (is_by_hand or report.status == "graded")
+            is_empty = mark.written is not None and mark.written.state != "answered"
+            answers[mark.question] = Answer(
+                score=mark.score if has_score else None,
+                max_score=mark.max_score,
+                state="waiting" if is_waiting else "decided" if is_by_hand else "automatic",
+                digest="" if is_empty else paper.basis(mark.question).answer,
+                is_written=mark.written is not None,
+                behaviour=behaviours.get(mark.question, ""),
+            )
+        score = None if ruling.is_held else report.score
+        alias = digest(paper.student)
+        return Seat(alias, student, paper.work, student.group, score, report.max_score, answers, ruling)

@@ -1,0 +1,47 @@
+"""Everything that a running desk holds."""
+
+from pathlib import Path
+from urllib.parse import unquote
+
+from flask import current_app, request, url_for
+
+from ..faults import digest
+from .cohort import Cohort
+from .publisher import Publisher
+from .tabs import Tabs
+
+_PICTURES_KEPT = 200
+
+
+class Desk:
+    def __init__(self, folder: Path, default_marker: str) -> None:
+        self.cohort = Cohort(folder)
+        self.publisher = Publisher(folder)
+        self.tabs = Tabs()
+        self.default_marker = default_marker
+        self.pictures: dict[str, str] = {}  # the data: addresses of those that were shown last
+
+    def locate(self, address: str) -> str:
+        """Where the browser can get a student's picture."""
+        if not address:
+            return url_for("static", filename="missing.svg")
+        key = digest(address)
+        self.pictures.pop(key, None)
+        self.pictures[key] = address
+        if len(self.pictures) > _PICTURES_KEPT:
+            del self.pictures[next(iter(self.pictures))]
+        return url_for("pages.picture", key=key)
+
+
+def desk() -> Desk:
+    found: Desk = current_app.extensions["desk"]
+    return found
+
+
+def tab_id() -> str:
+    """Empty for a tab's first page, which the browser asks for by itself."""
+    return request.headers.get("Desk-Tab", "")
+
+
+def marker() -> str:
+    return " ".join(unquote(request.headers.get("Desk-Marker", "")).split())[:60] or desk().default_marker

@@ -1,0 +1,16 @@
+import pytest
+
+from chromium import browser  # noqa: F401
+from desk.sample_class import SampleClass
+
+
+@pytest.fixture(scope="package")
+def graded(tmp_path_factory):
+    return SampleClass.graded(tmp_path_factory.mktemp("class"))
+
+
+@pytest.fixture
+def course(graded, tmp_path):
+    """A copy of the graded class, whose desks are closed afterwards."""
+    with graded.copy(tmp_path / "course") as copy:
+        yield copy
