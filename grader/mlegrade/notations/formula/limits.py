@@ -1,0 +1,16 @@
+"""How much a formula may ask of the reader, and how the reader says no."""
+
+MAX_CHARACTERS = 4000  # of a whole answer, with its working
+MAX_LINES = 40
+MAX_DEPTH = 30  # brackets, powers, fractions and functions inside one another
+MAX_OPERATIONS = 100_000  # spent on checking one answer's working
+
+
+class Unreadable(Exception):
+    """Its message is a sentence for the student."""
+
+
+def shortened(text: str, most: int = 60) -> str:
+    """Enough of a student's text to quote in a message."""
+    printable = "".join(letter if letter.isprintable() else "?" for letter in text[: most + 1])
+    return printable if len(printable) <= most else printable[:most] + "…"

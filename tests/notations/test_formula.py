@@ -1,0 +1,207 @@
+"""How formulas are read, in each style that students write."""
+
+from xml.etree import ElementTree
+
+import pytest
+
+from mlegrade.assignment import Question
+from mlegrade.notations.formula import notation
+
+SYMBOLS = {
+    "theta": (0.1, 0.9),
+    "k": (2, 12),
+    "n": (15, 40),
+    "lam": (0.2, 3),
+    "T": (2, 50),
+    "x": (-3, 3),
+    "mu": (-2, 2),
+    "sigma": (0.5, 3),
+    "RSS": (5, 60),
+    "x_bar": (1, 4),
+    "w_0": (1, 2),
+}
+FORMULA = notation("slope", Question(kind="formula", symbols=SYMBOLS))
+
+SPELLINGS = {
+    "k/theta - (n-k)/(1-theta)": [
+        "k/θ − (n−k)/(1−θ)",
+        "(k - nθ)/(θ(1-θ))",
+        "(k-ntheta)/[theta (1 - theta)]",
+        r"\frac{k}{\theta} - \frac{n-k}{1-\theta}",
+        "\frac{k}{\theta} - \\dfrac{n-k}{1-\theta}",
+        r"\\frac{k}{\\theta} - \\frac{n-k}{1-\\theta}",
+        "$$\\left(k - n\theta\right) \times \tfrac{1}{\theta\\,(1-\theta)}$$",
+        r"{k \over \theta} + {k - n \over 1 - \vartheta}",
+        r"\frac k\theta-\frac{n-k}{1-\theta}.",
+        "kθ⁻¹ – (n – k)(1 – θ)⁻¹",
+        "𝑘/𝜃 − (𝑛−𝑘)/(1−𝜃)",
+        "k*theta**-1 - (n-k)*(1-theta)^-1  # a tug of war",
+        "k/Theta +\n   (k-n)/(1-Theta)",
+        "slope = k/θ - (n-k)/(1-θ)",
+        "ℓ'(θ) = k/θ - (n-k)/(1-θ)",
+        "dL/dtheta = k/θ - (n-k)/(1-θ)",
+        r"\frac{\partial \log L}{\partial \theta} = k/θ - (n-k)/(1-θ)",
+        "d/dθ log L(θ; k) = k/θ - (n-k)/(1-θ)",
+        "Answer: k/θ - (n-k)/(1-θ)",
+        "some words first\nk/θ - (n-k)/(1-θ)",
+        ["k/θ + (k-n)/(1-θ)", "k/θ - (n-k)/(1-θ)"],
+    ],
+    "theta**k * (1-theta)**(n-k)": [
+        "θ^k(1-θ)^(n-k)",
+        "θᵏ(1−θ)ⁿ⁻ᵏ",
+        r"P(X = k \mid \theta) = \theta^k (1-\theta)^{n-k}",
+        "exp(k ln θ + (n-k) ln(1-θ))",
+        "e^{klogθ}pow(1-θ, n-k)",
+        r"\binom{n}{k} θ^k (1-θ)^{n-k} k!(n-k)!/n!",
+    ],
+    "-log(2*pi*sigma**2)/2 - (x-mu)**2/(2*sigma**2)": [
+        r"-\frac12\log 2\pi\sigma^2 - \frac{(x-\mu)^2}{2\sigma^2}",
+        "-½ ln(2πσ²) - ½((x-µ)/σ)²",
+        "-np.log(np.sqrt(2*np.pi)*sigma) - 0.5*np.square(x-mu)/sigma**2",
+        r"\log p(x) = \ln\frac{1}{\sigma\sqrt{2\pi}} - \frac{|x-\mu|^2}{2\sigma^{2}}",
+        "log-likelihood = -log σ - log √(2π) - (μ-x)^2/(2σ^2)",
+        "-0.9189 - log(sigma) - (x-mu)^2/2/sigma^2",
+        "-log(2*3.1416*sigma^2)/2 - (x-mu)^2/(2sigma^2)",
+        "log(exp(-(x-mu)^2/(2 sigma^2)) / sqrt(2 pi sigma^2))",
+    ],
+    "RSS/n": [
+        r"\hat\sigma^2 = \frac{\text{RSS}}{n}",
+        r"\hat{\sigma}^2_{\mathrm{MLE}} = \frac1n \operatorname{RSS}",
+        "σ̂² = rss ÷ n",
+        "so sigma**2 = RSS/n",
+        "RSS/n = σ²",
+        "nσ² = RSS ⇒ σ² = RSS/n",
+        "\\begin{align} n\\sigma^2 &= RSS \\\\ \\sigma^2 &= \\boxed{RSS/n} \\end{align}",
+    ],
+    "lam**n * exp(-lam*T)": ["λ^n e^(-λT)", r"\lambda^ne^{-\lambda T}", "lambda^n/e^(lambda T)", "λⁿ·exp{-λ×T}"],
+    "w_0/x_bar": ["w0/xbar", r"\frac{w_{0}}{\bar{x}}", "w₀/x̄", "w_0/\bar x", r"w_0/\overline{x}"],
+    "log(n)/log(2)": ["log2(n)", r"\log_{2} n", "math.log(n, 2)", "log10(n)/log10(2)"],
+    "n^(1/3)": [r"\sqrt[3]{n}", "∛n"],
+    "0": ["x - x", "log(exp(x)) - x", 0],
+}
+
+
+@pytest.mark.parametrize(("right", "spelling"), [(right, each) for right in SPELLINGS for each in SPELLINGS[right]])
+def test_every_spelling_of_a_formula_agrees(right, spelling):
+    assert FORMULA.problem(spelling) == ""
+    assert FORMULA.agrees(spelling, right)
+    assert FORMULA.agrees(FORMULA.show(spelling), right)
+    assert not FORMULA.agrees(spelling, f"({right}) * 1.000001 + 1e-3")
+    for line in FORMULA.typeset(spelling):
+        assert ElementTree.fromstring(line).tag.endswith("math")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("0", "theta^(10n)"),
+        ("2 theta^(10n)", "theta^(10n)"),
+        ("k/n + 1e-9", "k/n"),
+        ("1.0001 k/n", "k/n"),
+        ("3.14", "pi"),
+        ("x - mu", "|x - mu|"),
+        ("2 log(x - mu)", "log((x - mu)^2)"),
+        ("k + sin(pi k)", "k"),
+        ("(1e30 + x) - 1e30", "k/n"),
+        ("(1e30 + x) - 1e30", "0"),
+        ("RSS/2*sigma^2", "RSS/(2 sigma^2)"),
+        ("(1-θ)^n-k", "(1-θ)^(n-k)"),
+        ("-x^2", "(-x)^2"),
+        ("k/n\nn/k", "k/n"),
+    ],
+)
+def test_a_near_miss_is_read_and_is_wrong(wrong, right):
+    assert FORMULA.problem(wrong) == ""
+    assert not FORMULA.agrees(wrong, right)
+
+
+def test_points_where_floats_give_out_are_passed_over():
+    assert FORMULA.agrees("log(theta^(40n))", "40 n log theta")
+    assert FORMULA.agrees("log(1 + exp(300x))", "300x + log(1 + exp(-300x))")
+    assert FORMULA.agrees("log(x) + log(n)", "log(n x)")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1/2n", "(1/2)*n or 1/(2*n)"),
+        ("k/θ(1-θ)", "(k/θ)*(1 - θ) or k/(θ*(1 - θ))"),
+        ("log(1-θ)^2", "(log(1 - θ))^2 or log((1 - θ)^2)"),
+        ("e^-λT", "whether T is part of the exponent"),
+        ("e^-x^2/2", "part of the exponent"),
+        ("e^2x", "part of the exponent"),
+        ("√2π", "whether π is inside sqrt(2)"),
+        ("log x/2", "whether 2 is inside log(x)"),
+        ("log θ (n-k)", "inside log(θ)"),
+        ("sigma2", "what 2 does after σ"),
+        ("1 000", "not clear"),
+        ("1½", "not clear"),
+        ("0,5", "decimals with a point"),
+        ("k/N", "Capitals matter"),
+        ("k/m", "m is not a symbol or function of this question. It uses theta (θ), k,"),
+        ("x - x_hat", "is not a symbol"),
+        ("(k/n", "never closed"),
+        ("k/n)", "closes no bracket"),
+        ("(k/n]", "closed by"),
+        ("k//n", "missing before /"),
+        ("k +", "missing after +"),
+        ("slope =", "missing on one side"),
+        ("k % n", "The sign %"),
+        ("sqrt(k, n)", "takes one value"),
+        ("", "no formula"),
+        ("2θ = k/n", "ends with an equation"),
+        ("1/θ = k/n", "ends with an equation"),
+        ("n/λ - T = 0", "ends with an equation"),
+        ("slope = n/λ - T = 0", "ends with an equation"),
+        ("-slope = k/n", "slope is not a symbol"),
+        ("d/dθ (k log θ)", "still has a derivative"),
+        ("log(θ - 1)", "cannot be worked out"),
+        ("k/n\nand that is all", "The last line cannot be marked"),
+        (None, "in quotes"),
+        ({"k": 1}, "in quotes"),
+        ("9^9^9^9", "too large"),
+        ("1e999", "too large"),
+        ("x^" * 1000 + "x", "more than 30 levels"),
+        ("(" * 1500 + "x" + ")" * 1500, "more than 30 levels"),
+        ("-" * 3000 + "x", "more than 30 levels"),
+        ("x" + "/x" * 1500, "more than 30 levels"),
+        ("x+" * 5000, "The limit is 4,000"),
+        ("x\n" * 41, "The limit is 40"),
+        ("__import__('os').getcwd()", "is not a symbol"),
+        ("lambda k, n: k/n", "The sign :"),
+    ],
+    ids=lambda each: str(each)[:20],
+)
+def test_what_cannot_be_read_gets_a_message_and_never_agrees(text, message):
+    assert message in FORMULA.problem(text)
+    assert not FORMULA.agrees(text, text)
+
+
+def test_a_symbol_may_take_the_name_of_a_constant_or_function():
+    formula = notation("f", Question(symbols={"e": (1, 2), "gamma": (1, 2), "nu": (1, 2), "d": (1, 2)}))
+    assert formula.agrees("γ(e + 1)\nu/d", "gamma*(e+1)*nu/d")
+    assert not formula.agrees("e^2", "exp(2)")
+
+
+def test_spellings_of_one_answer_behave_alike():
+    assert FORMULA.behaviour("(k - nθ)/(θ(1-θ))") == FORMULA.behaviour("k/θ - (n-k)/(1-θ)") != FORMULA.behaviour("k/θ")
+
+
+def test_the_typeset_lines_hold_no_markup_of_the_students():
+    lines = FORMULA.typeset("<b>bold</b>\nf(<i>) = k/n")
+    assert len(lines) == 2
+    assert {each.tag.partition("}")[2] for line in lines for each in ElementTree.fromstring(line).iter()} == {
+        *("math", "mrow", "mtext", "mo", "mfrac", "mi")
+    }
+
+
+def test_careless_answers_are_readable_and_wrong():
+    answers = FORMULA.careless("θ = k/n").values()
+    assert len(answers) == 4
+    assert not any(FORMULA.problem(each) or FORMULA.agrees(each, "k/n") for each in answers)
+
+
+@pytest.mark.parametrize("symbols", [{"a b": (0, 1)}, {"x": (2, 1)}, {"lam": (0, 1), "lambda": (0, 1)}])
+def test_bad_symbols_are_refused(symbols):
+    with pytest.raises(ValueError, match=r"symbol|range"):
+        notation("f", Question(symbols=symbols))

@@ -1,0 +1,80 @@
+"""Working is followed line by line. A wrong step is named with numbers, and a right one is never accused."""
+
+import re
+
+import pytest
+
+from mlegrade.assignment import Question
+from mlegrade.notations.formula import notation
+
+SYMBOLS = {"theta": (0.05, 0.95), "k": (2, 12), "n": (15, 40), "sigma": (0.3, 3), "RSS": (5, 60), "x": (1, 4)}
+FORMULA = notation("slope", Question(kind="formula", symbols=SYMBOLS))
+ZERO_SLOPE = "k/θ - (n-k)/(1-θ) = 0"
+
+
+@pytest.mark.parametrize(
+    "working",
+    [
+        "...\nk/θ - (n-k)/(1-θ)\n(k(1-θ) - (n-k)θ)/(θ(1-θ))\n= (k - nθ)/(θ(1-θ))",
+        f"{ZERO_SLOPE}\nk/θ = (n-k)/(1-θ)\nk(1-θ) = (n-k)θ\nk - kθ = nθ - kθ\nk = nθ\nθ̂ = k/n",
+        "slope = k/θ - (n-k)/(1-θ) = 0\nk = nθ\nθ = k/n = 2k/(2n)",
+        "k/θ - (n-k)/(1-θ)\n= 0\nθ = k/n",
+        "kθ^(k-1)(1-θ)^(n-k) - (n-k)θ^k(1-θ)^(n-k-1) = 0\nk(1-θ) = (n-k)θ\nθ = k/n",
+        "-n/σ + RSS/σ^3 = 0\nnσ² = RSS\nσ² = RSS/n\nσ = √(RSS/n)",
+        "x^2 = n/4\nx = -√(n/4)",
+        "(x-2)(x-3) = 0\nx = 3",
+        "x = 3.1416 θ\nx - πθ = 0\nx = πθ",
+        "1/(x-2) = 1/θ\nx = 2 + θ",
+        # Fresh starts, side remarks and substitutions.
+        "L = θ^k(1-θ)^(n-k)\nlog L = k log θ + (n-k) log(1-θ)\nslope = k/θ - (n-k)/(1-θ)",
+        "θ^k(1-θ)^(n-k)\nk log θ + (n-k) log(1-θ)\nk/θ - (n-k)/(1-θ)",
+        "d/dθ (k log θ) = k/θ\nd/dθ ((n-k) log(1-θ)) = -(n-k)/(1-θ)\nk/θ - (n-k)/(1-θ)",
+        "d/dθ k log θ = k/θ\nk/θ - (n-k)/(1-θ)",
+        "d/dθ [k log θ + (n-k) log(1-θ)] = 0\nk/θ = (n-k)/(1-θ)\nθ = k/n",
+        "k/θ\n-(n-k)/(1-θ)\nk/θ - (n-k)/(1-θ)",
+        "log(θ^k) = k log θ\nlog(θ x) = log θ + log x",
+        "k = 3\nn = 20\nθ = k/n\nθ = 3/20",
+        "θ = k/n\nθ = 1/x",
+        "log((x-2)^2)\n2 log(x-2)",
+    ],
+)
+def test_right_working_is_not_accused(working):
+    assert FORMULA.problem(working) == ""
+    assert FORMULA.remarks(working) == []
+
+
+@pytest.mark.parametrize(
+    ("working", "start"),
+    [
+        ("k/θ - (n-k)/(1-θ)\n(k(1-θ) - nθ - kθ)/(θ(1-θ))\nk", "Line 2, "),
+        ("slope = k/θ + k/θ\nslope = 2k/θ\n= 2k", "Line 3, 2*k, does not follow from line 2"),
+        ("slope = k/θ + k/θ = k/(2θ)", "In line 1, k/(2*θ) does not equal k/θ + k/θ"),
+        ("d/dθ ((n-k) log(1-θ))\n= (n-k)/(1-θ)", "Line 2, "),
+        (f"{ZERO_SLOPE}\nk(1-θ) = (n-k)θ\nk + kθ = nθ - kθ\nθ = k/(n-2k)", "Line 3, "),
+        (f"{ZERO_SLOPE}\nk = nθ\nθ = n/k", "Line 3, θ = n/k, does not follow from line 2"),
+        ("-n/σ + RSS/σ^3 = 0\nσ² = n/RSS", "Line 2, "),
+        ("3/5 + 1/5\n= 4/10", "Line 2, "),
+    ],
+)
+def test_the_first_wrong_step_is_named(working, start):
+    (remark,) = FORMULA.remarks(working)
+    assert remark.startswith(start)
+
+
+def test_the_numbers_given_do_show_the_fault():
+    (remark,) = FORMULA.remarks("k(1-θ) = (n-k)θ\nk = nθ - kθ")
+    theta, k, n, left, right = map(float, re.findall(r"(?<== )[\d.]*\d(?=[,.])|(?<=that )[\d.]+", remark))
+    assert k * (1 - theta) == pytest.approx((n - k) * theta, rel=1e-5)
+    assert (left, right) == pytest.approx((k, n * theta - k * theta), rel=1e-3)
+
+
+def test_a_line_that_cannot_be_read_costs_nothing_and_breaks_the_chain():
+    working = "k/θ\nnow something else\nk/n"
+    assert FORMULA.agrees(working, "k/n")
+    assert [remark[:38] for remark in FORMULA.remarks(working)] == ["Line 2 of the working was not checked."]
+
+
+def test_the_effort_spent_on_working_is_bounded():
+    working = "\n".join(f"d/dx ({'x θ k n + ' * 7}{step}) = -1" for step in range(39)) + "\nk/n"
+    assert "too long to check" in FORMULA.remarks(working)[0]
+    assert FORMULA.agrees(working, "k/n")
