@@ -129,7 +129,7 @@ def _read_workbook(path: Path, content: bytes, titles: Collection[str]) -> Sheet
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         tabs = {}
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             tabs[name] = [[_text(cell) for cell in row] for row in rows]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UsageError(f"{path} cannot be read as a workbook ({error}); save it as .xlsx, .ods or CSV") from None

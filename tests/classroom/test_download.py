@@ -8,6 +8,7 @@ from datetime import datetime, timezone
 import pytest
 
 from classroom.samples import unpacked, zipped
+from mlegrade import platforms
 from mlegrade.classroom import naming
 from mlegrade.classroom.download import Downloads
 from mlegrade.classroom.inputs import Inputs
@@ -272,3 +273,70 @@ def test_any_names_get_folders_of_their_own(tmp_path):
     made = {path.name.casefold() for path in tmp_path.iterdir()}
     assert len(made) == len(students)
     assert not made & {"report.html", ".mlegrade", "nul", "nul.a"}
+
+
+def test_brightspace(layout):
+    students = layout(
+        {
+            "1-77 - Sam Lee - Mar 1, 2027 1203 PM/coin.py": "new",
+            "1-77 - Sam Lee - Mar 1, 2027 1203 AM/coin.py": "old",
+            "2-77 - Ann Smith - Jones - Feb 28, 2027 8_03 PM - my - coin.py": "1",
+            "2-77 - Ann Smith - Jones - Feb 28, 2027 8_03 PM - helper.py": "2",
+            "3-77 - Zoë Neil - 1 mars 2027 2003/coin.py": "3",
+            "index.html": "",
+        }
+    )
+    assert files(students) == {
+        ("Sam Lee", "1"): {"coin.py": "new"},
+        ("Ann Smith - Jones", "2"): {"my - coin.py": "1", "helper.py": "2"},
+        ("Zoë Neil", "3"): {"coin.py": "3"},
+    }
+    assert students["Ann Smith - Jones", "2"][1].submitted == datetime(2027, 2, 28, 20, 3)
+
+
+def test_brightspace_attempts_that_cannot_be_put_in_order(layout):
+    with pytest.raises(UsageError, match="latest attempt is not known"):
+        layout({f"3-77 - Zoë Neil - {day} mars 2027 2003/coin.py": "" for day in (1, 2)})
+
+
+@pytest.mark.parametrize("pattern", ["{}/coin.py", "{}.ipynb", "{}/week 1/coin.py"])
+def test_sections_of_plain_work_are_not_taken_for_students(tmp_path, pattern):
+    names = ["A/ann", "A/sam", "A/zoe", "B/kim", "B/sam", "B/bo"]
+    unpacked(tmp_path, {pattern.format(name): "" for name in names})
+    with pytest.raises(UsageError, match="could be a section or one student's work; add --layout sections"):
+        found(tmp_path)
+    assert {name for name, _ in found(tmp_path, layout="sections")} == {"ann", "A/sam", "zoe", "kim", "B/sam", "bo"}
+    assert {name for name, _ in found(tmp_path, layout="students")} == {"A", "B"}
+
+
+def test_sections_of_a_platforms_downloads_need_no_option(layout):
+    names = ["A/Ann_1", "A/Sam_2", "B/Kim_3"]
+    students = layout({f"{name}_assignsubmission_file/coin.py": "" for name in names})
+    assert set(students) == {("Ann", "1"), ("Sam", "2"), ("Kim", "3")}
+
+
+def test_students_with_folders_of_their_own_are_not_taken_for_sections(layout):
+    entries = {f"{name}/{folder}/coin.py": "" for name in ("ann", "sam") for folder in ("src", "tests")}
+    assert set(layout(entries | {"kim/v1/coin.py": "", "kim/v2/coin.py": ""})) == {
+        (n, "") for n in ("ann", "sam", "kim")
+    }
+
+
+def test_a_platform_is_one_new_file(tmp_path, monkeypatch):
+    source = """
+from mlegrade.platforms.base import Platform
+from mlegrade.students import Student, Submission
+
+class Campus(Platform):
+    name = "Campus"
+
+    def take(self, listing, download):
+        mine = [entry for entry in listing if entry.startswith("campus-")]
+        return [Submission([Student(entry[7:], key=entry)], listing.pop(entry)) for entry in mine]
+
+PLATFORM = Campus()
+"""
+    unpacked(tmp_path, {"more/campus.py": source, "in/campus-ann/coin.py": "1"})
+    monkeypatch.setattr(platforms, "__path__", [*platforms.__path__, str(tmp_path / "more")])
+    monkeypatch.setattr(platforms, "every", platforms.every.__wrapped__)  # which remembers nothing
+    assert files(found(tmp_path / "in")) == {("ann", ""): {"coin.py": "1"}}

@@ -121,10 +121,10 @@ class Downloads:
         uses = Counter(name for names, _ in entries for name in set(names))
         # Every student's file may have the assignment's name, so that says nothing of whose it is.
         kept = {self._earlier[names[-1]] for names, _ in entries if names[-1] in self._earlier}
-        kept |= {name for name in self._earlier.values() if name.casefold() == self._assignment}
+        kept |= {name for name in self._earlier.values() if _stem(name).casefold() == self._assignment}
         found = []
         for names, members in entries:
-            free = [name for name in names if uses[name] == 1 and _stem(name) not in kept]
+            free = [name for name in names if uses[name] == 1 and name not in kept]
             name = self._earlier.get(names[-1]) or [*free, names[-1]][0]
             student = Student(name, key=plain_key(name), aliases=list(dict.fromkeys(names[:2])))
             found.append(Submission([student], members, origin=names[-1]))

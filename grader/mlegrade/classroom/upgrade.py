@@ -5,7 +5,6 @@ That format kept a row for each student and a report for each submission, and on
 
 import os
 import re
-from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +26,7 @@ from .download import plain_key
 from .state import Graded, Standing, State
 from .store import STORE_VERSION, Store
 
+_FINGERPRINT = "format 1"
 _DIGEST_LENGTH = 64  # a report's key is a digest of the files, and then the key of the submission's first student
 
 
@@ -62,67 +62,74 @@ def upgrade(store: Store, request: Request | None = None) -> None:
 
 def _upgrade(store: Store, out: Path, request: Request | None) -> None:
     written = output.Output(out, store).written()
-    stored = list(_stored(store, written))
-    name, fingerprint = safe(os.fsdecode(store.get("run", "assignment") or b"")), "format 1"
-    roster_path = request.roster if request else None
-    roster_path = roster_path or _locate(store, out, "roster", is_needed=True)
+    stored = _stored(store, written)
+    name = safe(os.fsdecode(store.get("run", "assignment") or b""))
+    roster_path = (request and request.roster) or _locate(store, out, "roster", is_needed=True)
     adjustments_path = _locate(store, out, "adjustments", is_needed=not (request and request.adjustments))
     store.database.execute("DELETE FROM kept")
+    if not stored:
+        return
 
-    title = stored[0].report.title if stored else name
-    state = State(name, title, list(stored[0].rows[0].marks) if stored else [], fingerprint=fingerprint)
-    state.choices = Choices([title, name], request.column if request else "", request.group_column if request else "")
-    rows = {row.folder: row for each in stored for row in each.rows}
+    state = State(name, stored[0].report.title, list(stored[0].rows[0].marks), fingerprint=_FINGERPRINT)
+    state.choices = Choices([state.title, name])
+    if request:
+        state.choices.column, state.choices.group_column = request.column, request.group_column
     reports, earlier_roll = {}, []
     for each in stored:
         submission = _submission(each, is_canvas=canvas.PLATFORM.import_file in written)
         reports[submission.digest] = replace(each.report, late_fraction=each.rows[0].late_fraction)
         store.put("graded", submission.digest, msgspec.msgpack.encode(Graded(reports[submission.digest], "")))
-        store.put("fingerprint", submission.digest, fingerprint.encode())
+        store.put("fingerprint", submission.digest, _FINGERPRINT.encode())
         if submission.digest:
             state.submissions.append(submission)
-        if len(submission.students) == len(each.rows):
+        if len(submission.students) == len(each.rows):  # so that they keep their folders
             earlier_roll.append(Submission(list(map(_in_folder, submission.students, each.rows))))
-
     if roster_path:
         state.roster = roster.read(roster_path)
         state.rosters = [sheet.taken_in() for sheet in sources.find([], [roster_path], out)]
     state.roll = roster.enrol(state.submissions, state.roster, state.choices)
     naming.name(state.roll, earlier_roll)
-    students = {student.key: (student, each) for each in state.roll for student in each.students}
 
     if adjustments_path:
-        [sheet] = sources.find([], [adjustments_path], out)
-        state.adjustments = [sheet.source]
-        directory = Directory([student for student, _ in students.values()])
+        state.adjustments = [sheet.source for sheet in sources.find([], [adjustments_path], out)]
         try:
-            found = adjustments.read(adjustments_path, directory, state.questions).rows
+            _take_in(adjustments_path, state, reports, out)
         except UsageError:
-            if not request:
+            if not request:  # a run reads the sheet again, once it knows of any latecomer whom it names
                 raise
-        else:  # a run reads the sheet again, when it knows those whose grading had failed
-            blank = Report(title, [], "error")
-            papers = {
-                key: Paper(key, "", reports.get(each.digest, blank), handed_in=bool(each.digest))
-                for key, (_, each) in students.items()
-            }
-            record_sheet(Decisions(out), sheet.source.name, [(papers[who.key], row) for who, row in found])
-
-    known = {key: rows[student.folder] for key, (student, _) in students.items() if student.folder in rows}
-    store.put("run", "standings", msgspec.msgpack.encode({key: _standing(row) for key, row in known.items()}))
+    rows = {row.folder: row for each in stored for row in each.rows}
+    students = [student for submission in state.roll for student in submission.students if student.folder in rows]
+    standings = {student.key: _standing(rows[student.folder]) for student in students}
+    store.put("run", "standings", msgspec.msgpack.encode(standings))
     store.put("run", "state", msgspec.json.encode(state))
 
 
-def _stored(store: Store, written: set[str]) -> Iterator[_Stored]:
-    """Each report was written just before its rows. Those of a student who was dropped have no pages."""
+def _take_in(path: Path, state: State, reports: dict[str, Report], out: Path) -> None:
+    students, papers = [], {}
+    for submission in state.roll:
+        report = reports.get(submission.digest, Report(state.title, [], "error"))
+        for student in submission.students:
+            students.append(student)
+            papers[student.key] = Paper(student.key, "", report, handed_in=bool(submission.digest))
+    rows = adjustments.read(path, Directory(students), state.questions).rows
+    record_sheet(Decisions(out), state.adjustments[0].name, [(papers[student.key], row) for student, row in rows])
+
+
+def _stored(store: Store, written: set[str]) -> list[_Stored]:
+    """Each report was written just before its rows, but for the one that all who handed in nothing shared."""
     found: list[_Stored] = []
+    missing: list[_Row] = []
     query = "SELECT kind, key, value FROM kept WHERE kind IN ('report', 'row') ORDER BY rowid"
     for kind, key, value in store.database.execute(query).fetchall():
         if kind == "report":
-            found.append(_Stored(key, msgspec.msgpack.decode(value, type=Report), []))
-        elif value and found and f"{key}/results.json" in written:
-            found[-1].rows.append(msgspec.msgpack.decode(value, type=tuple[str, _Row])[1])
-    return (each for each in found if each.rows)
+            found.append(_Stored(key, msgspec.msgpack.decode(value, type=Report), missing if key == "missing" else []))
+        elif value and f"{key}/{output.RESULTS}" in written:  # or else a later run dropped this student
+            _, row = msgspec.msgpack.decode(value, type=tuple[str, _Row])
+            if row.status == "missing":
+                missing.append(row)
+            elif found:
+                found[-1].rows.append(row)
+    return [each for each in found if each.rows]
 
 
 def _submission(stored: _Stored, is_canvas: bool) -> Submission:
