@@ -308,6 +308,7 @@ def test_a_job_that_dies_costs_one_submission_until_the_next_run(stuck_run, tmp_
     rows = table(tmp_path / "out/gradebook.csv")
     assert [row["status"] for row in rows] == ["graded", "error", "unreadable", "graded"]
     assert rows[1]["score"] == ""
+    assert b"ann.html" not in (tmp_path / "out/handback.zip").read_bytes()
     assert "(3 unchanged" in grade(tmp_path, "in", "--out", "out").stdout
     assert table(tmp_path / "out/gradebook.csv")[1]["status"] == "graded"
 

@@ -64,7 +64,8 @@ def test_nobody_keeps_a_mark_from_earlier_checks_unnoticed(course):
 
 def test_sheets_of_adjustments_add_up_and_a_conflict_is_held(course):
     course.save({f"in/{name}.py": WORTH_40 for name in ("ann", "kim", "sam")})
-    course.save({f"{ta}/marks.csv": f"{HEADER}{who},cube,{at}," for at, (ta, who) in enumerate(TAS.items(), 1)})
+    rows = {"a": "ann,cube,1,", "b": "kim,cube,2,", "c": "sam,cube,3,"}
+    course.save({f"{folder}/marks.csv": HEADER + row for folder, row in rows.items()})
     course.grade("in", "--adjustments=a/marks.csv")
     course.grade("in", "--adjustments=b/marks.csv", "--adjustments=c/marks.csv")
     assert course.scores() == {"ann": "41", "kim": "42", "sam": "43"}
@@ -72,9 +73,6 @@ def test_sheets_of_adjustments_add_up_and_a_conflict_is_held(course):
     assert "conflict over `cube`" in course.grade("in", status=1)
     assert course.scores() == {"ann": "", "kim": "42", "sam": "40"}
     assert set(course.handback()) == {"kim.html", "sam.html"}
-
-
-TAS = {"a": "ann", "b": "kim", "c": "sam"}
 
 
 def test_a_copied_course_uses_its_own_sheet(course, tmp_path):

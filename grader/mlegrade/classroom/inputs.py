@@ -70,10 +70,9 @@ class Inputs:
         return digest.hexdigest()
 
     def is_damaged(self, members: Members) -> bool:
-        """Whether a second download could mend it and leave its checksums as they are."""
-        zipped = {str(index): member for index, member in enumerate(members.values()) if member[0] in self._zips}
+        """Whether reading it fails in a way that a second try, or a second download, could mend."""
         try:
-            self.read(zipped)
+            self.read({str(index): member for index, member in enumerate(members.values())})  # no zip is unpacked
         except SubmissionError as error:
             return error.__context__ is not None  # and so no refusal of ours
         return False

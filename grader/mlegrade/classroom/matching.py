@@ -21,7 +21,8 @@ def match(students: list[Student], people: list[Student]) -> list[Match]:
     by_email = [directory.exactly(student.email) for student in students]
     by_id = [_with_id(student, directory) for student in students]
     # Where the two lists use the same ids or addresses, one name with two of them is two people.
-    shares_emails, shares_ids = any(by_email), any(by_id)
+    shares_emails = any(by_email)
+    shares_ids = any(found and found[0].id == student.id for student, found in zip(students, by_id, strict=True))
 
     def is_namesake(student: Student, person: Student) -> bool:
         has_other_id = student.id and person.id and person.platform in ("", student.platform)
