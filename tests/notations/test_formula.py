@@ -42,6 +42,8 @@ SPELLINGS = {
         "dL/dtheta = k/θ - (n-k)/(1-θ)",
         r"\frac{\partial \log L}{\partial \theta} = k/θ - (n-k)/(1-θ)",
         "d/dθ log L(θ; k) = k/θ - (n-k)/(1-θ)",
+        "(k/θ\n  - (n-k)/(1-θ))",
+        "1. k/θ + (k-n)/(1-θ)\n2. k/θ - (n-k)/(1-θ)",
         "Answer: k/θ - (n-k)/(1-θ)",
         "some words first\nk/θ - (n-k)/(1-θ)",
         ["k/θ + (k-n)/(1-θ)", "k/θ - (n-k)/(1-θ)"],
@@ -108,6 +110,7 @@ def test_every_spelling_of_a_formula_agrees(right, spelling):
         ("(1-θ)^n-k", "(1-θ)^(n-k)"),
         ("-x^2", "(-x)^2"),
         ("k/n\nn/k", "k/n"),
+        ("(2) (k/n)", "k/n"),
     ],
 )
 def test_a_near_miss_is_read_and_is_wrong(wrong, right):
@@ -157,6 +160,7 @@ def test_points_where_floats_give_out_are_passed_over():
         ("d/dθ (k log θ)", "still has a derivative"),
         ("log(θ - 1)", "cannot be worked out"),
         ("k/n\nand that is all", "The last line cannot be marked"),
+        ("k/θ\n  - (n-k)/(1-θ)", "a new step or the rest of the line above"),
         (None, "in quotes"),
         ({"k": 1}, "in quotes"),
         ("9^9^9^9", "too large"),

@@ -99,7 +99,7 @@ class Formula:
         reading = _Reading()
         try:
             reading.steps = lines.read(text, self._name, self._names)
-            reading.formula = conclusion(reading.steps[-1], self._names, self._trials)
+            reading.formula = conclusion(reading.steps, self._names, self._trials)
         except Unreadable as error:
             where = "The last line cannot be marked. " if len(reading.steps) > 1 else ""
             reading.problem = f"{where}{error}"

@@ -8,10 +8,15 @@ from .tree import Node, number
 from .trials import Trials
 
 
-def conclusion(line: Line, names: Names, trials: Trials) -> Node:
-    formula = _answering_side(line, trials)
+def conclusion(lines: list[Line], names: Names, trials: Trials) -> Node:
+    formula = _answering_side(lines[-1], trials)
     if not isinstance(formula, Node):
         raise Unreadable(formula.problem)
+    if len(lines) > 1 and _may_run_on(lines[-2], lines[-1], trials):
+        raise Unreadable(
+            "It is not clear whether it is a new step or the rest of the line above. Start a new step with =, or "
+            "move the minus sign to the end of the line above."
+        )
     if formula.holds("derivative"):
         raise Unreadable("The answer still has a derivative in it. Work that out on a further line.")
     for node in formula.walk():
@@ -53,6 +58,14 @@ def _answering_side(line: Line, trials: Trials) -> Side:
     if first.holds("derivative") or (_is_name(first) and first.symbols().isdisjoint(last.symbols())) or first == last:
         return last
     raise _unsolved()
+
+
+def _may_run_on(above: Line, line: Line, trials: Trials) -> bool:
+    """A line that starts with a spaced minus sign may be a last term, unless it says the line above again."""
+    before, after = above.sides[-1], line.sides[0]
+    if not line.text.startswith("- ") or len(line.sides) > 1:
+        return False
+    return isinstance(before, Node) and isinstance(after, Node) and not trials.equal(after, before)
 
 
 def _is_name(side: Side) -> bool:

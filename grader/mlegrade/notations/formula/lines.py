@@ -34,7 +34,11 @@ Side = Node | Label | Unread
 class Line:
     number: int
     sides: list[Side]
-    continues: bool  # it starts with an equals sign
+    text: str
+
+    @property
+    def continues(self) -> bool:
+        return self.text.startswith("=")
 
 
 _DERIVATIVE = re.compile(r"[∂∇]|d[^/+-]*/ *d")
@@ -54,7 +58,7 @@ def read(text: str, name: str, names: Names) -> list[Line]:
     for number, step in enumerate(steps, start=1):
         texts = _sides(step.removeprefix("="))
         is_alone = len(texts) == 1
-        lines.append(Line(number, [_side(each, name, names, is_alone) for each in texts], step.startswith("=")))
+        lines.append(Line(number, [_side(each, name, names, is_alone) for each in texts], step))
     return lines
 
 

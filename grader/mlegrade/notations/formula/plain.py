@@ -18,6 +18,8 @@ def plain(node: Node) -> str:
             return _bracketed(first, {"sum"}) + "".join(map(_later_term, rest))
         case "negative", (part,):
             return "-" + _bracketed(part, {"sum", "negative"})
+        case "product", (Node("negative", (first,)), *rest) if first.op == "over":
+            return "-" + plain(Node("product", (first, *rest)))
         case "product", (first, *rest):
             leading = _bracketed(first, {"sum", "over", "derivative"})
             return "*".join([leading, *(_bracketed(factor, _LOOSE - {"product"}) for factor in rest)])

@@ -63,7 +63,7 @@ _REWRITES = [
         # Accents and subscripts become part of the name, as in theta_hat.
         (rf"\\(hat|bar|tilde) *\{{ *({_NAME})([^{{}}]*)\}}", r"\2_\1\3"),
         (r"\\(hat|bar|tilde) *(\\[A-Za-z]+|[^\W\d_])", r"\2_\1"),
-        (r"\^(\*|\{ *\* *\}|\\star|\{\\star\})", "_star"),
+        (r"\^(\*(?!\*)|\{ *\* *\}|\\star|\{\\star\})", "_star"),
         (r"_ *\{ *(\w+) *\}", r"_\1"),
         # In LaTeX, \frac12 is a half.
         (r"\\frac *([0-9])", r"\\frac{\1}"),
@@ -74,30 +74,36 @@ _REWRITES = [
     ]
 ]
 _FRACTION_OF_DIFFERENTIALS = re.compile(r"\\frac *\{ *([d∂][^{}]*)\} *\{ *([d∂][^{}]*)\}")
-_LEAD_IN = re.compile(
-    r"^( *(\(?[0-9]+[.):] +(?![-+*/^= ])|(?!lambda )[A-Za-z ]{4,30}[0-9]*:|(so|thus|hence|therefore|then|and)\b,?))+",
-    re.IGNORECASE,
-)
+_NUMBERING = re.compile(r"\(?[0-9]+[.):] ")
+_LEAD_IN = re.compile(r"^( *((?!lambda )[a-z ]{3,30}[0-9]*:|(so|thus|hence|therefore|then|and)\b,?))+", re.IGNORECASE)
 
 
 def lines(text: str, names: Names) -> list[str]:
     """One string for each step, without comments, blank lines or words such as "so"."""
     text = _restore_backslashes(text, names)
     text = re.sub(r"(?m)#.*|^\s*\.\.\.[ \r]*$", "", text)  # the dots are the handout's blank
-    text = _plain_characters(text)
+    text = re.sub(r"\\(left|right)\.", "", _plain_characters(text))
     text = re.sub(r"\\([A-Za-z]+)", lambda found: _REPLACEMENTS.get(found[1], found[0]), text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     if not names.is_symbol("d"):
         text = _FRACTION_OF_DIFFERENTIALS.sub(r"\1/\2 ", text)
+    typed = [" ".join(line.split()) for line in re.split(r"\n|;(?![^()\n]*\))", text) if line.strip()]
+    if len(typed) > 1 and all(map(_NUMBERING.match, typed)):
+        typed = [line.partition(" ")[2] for line in typed]
     steps: list[str] = []
-    for line in re.split(r"\n|;(?![^()\n]*\))", text):
-        line = _LEAD_IN.sub("", " ".join(line.split())).strip()
-        if steps and line and (steps[-1][-1] in "+-*/^=([{" or line[0] in "+*/)]}"):
-            steps[-1] += " " + line  # a long formula that runs over
-        elif line:
+    for line in filter(None, (_LEAD_IN.sub("", line).strip() for line in typed)):
+        if steps and _runs_over(steps[-1], line):
+            steps[-1] += " " + line
+        else:
             steps.append(line)
     return [re.sub(r"(?<=[^.,]) *[.,]$", "", step) for step in steps]
+
+
+def _runs_over(line: str, following: str) -> bool:
+    """Whether one long formula is broken over the two."""
+    is_bracketed = line.count("(") > line.count(")") and following.count(")") > following.count("(")
+    return is_bracketed or line[-1] in "+-*/^=([{" or following[0] in "+*/)]}"
 
 
 def _restore_backslashes(text: str, names: Names) -> str:
