@@ -25,8 +25,8 @@ class Run(NamedTuple):
     megabytes: float
 
 
-def run(command: Command, cwd: Path, memory: bool = False, **variables: str) -> Run:
-    """Watching memory takes a little of a core, so it is done only when asked for."""
+def run(command: Command, cwd: Path, memory: bool = False, statuses: Sequence[int] = (0,), **variables: str) -> Run:
+    """Watching memory takes a little of a core, so it is done only when asked for. Any other status is a failure."""
     python = command[0] if os.path.isabs(command[0]) else sys.executable  # its environment is as if activated
     variables["PATH"] = os.path.dirname(python) + os.pathsep + os.environ["PATH"]
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
@@ -38,7 +38,7 @@ def run(command: Command, cwd: Path, memory: bool = False, **variables: str) -> 
         status, seconds = process.wait(), time.perf_counter() - started
         output.seek(0)
         errors.seek(0)
-        if status:
+        if status not in statuses:
             raise SystemExit(f"{' '.join(map(str, command))} failed:\n{output.read()[-2000:]}{errors.read()[-2000:]}")
         return Run(seconds, output.read(), peak / 1e6)
 

@@ -11,9 +11,11 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import mkdtemp
 
-from checks import checks, expected_score
+from checks import checks, marks_due
 from measure import Command, require_equal, run, together
-from submissions import Submission, code, notebook
+from submissions import ROOT, Submission, code, notebook
+
+from mlegrade import assignment as assignments
 
 Prepared = tuple[list[tuple[Command, Path]], Callable[[], list[float]]]  # what to time, and how to read the marks
 
@@ -39,13 +41,13 @@ class Peer:
     def grade(self, students: list[Submission], jobs: int) -> float:
         commands, scores = self.prepare(Path(mkdtemp(dir=self.scratch)), students, jobs)
         seconds = together(commands, jobs)
-        require_equal(scores(), [expected_score(each, charged_twice=True) for each in students], self.name)
+        require_equal(scores(), [marks_due(each, charged_twice=True) for each in students], self.name)
         return seconds
 
     def estimate(self, students: list[Submission], sample: int, jobs: int) -> float:
         """The time for them all, from a sample. What is spent on starting up is counted once."""
         sample = min(max(sample, 2 * jobs), len(students))
-        first, _ = sorted(self.grade(students[:jobs], jobs) for _ in range(2))
+        first = min(self.grade(students[:jobs], jobs) for _ in range(2))  # one of them fills caches
         seconds = self.grade(students[:sample], jobs)
         return seconds + (len(students) - sample) * (seconds - first) / max(sample - jobs, 1)
 
@@ -53,7 +55,7 @@ class Peer:
 class Stock(Peer):
     """A fresh process for each student, which runs the notebook's cells and then a unittest suite."""
 
-    name, packages = "stock recipe", ["gradescope-utils==0.5.0", "nbformat"]
+    name, packages = "stock recipe", ["gradescope-utils==0.5.0", "nbformat", "scipy", "scikit-learn"]
     _HEAD = """
         import re, sys, unittest
         import nbformat
@@ -73,7 +75,10 @@ class Stock(Peer):
     """
 
     def prepare(self, folder: Path, students: list[Submission], jobs: int) -> Prepared:
-        tests = [f"@weight({each.points})\ndef {each.name}(self):\n{_block(each.assertions)}" for each in checks()]
+        name = students[0].assignment
+        for file, content in assignments.load(ROOT / "assignments" / name).files().items():
+            (folder / file).write_bytes(content)
+        tests = [f"@weight({each.points})\ndef {each.name}(self):\n{_block(each.statements)}" for each in checks(name)]
         (folder / "suite.py").write_text(textwrap.dedent(self._HEAD) + _block(tests))
         run([self.python, "-m", "compileall", "suite.py"], folder)
         paths = [each.save(folder / f"{each.student}.ipynb") for each in students]
@@ -99,8 +104,8 @@ for path in sys.argv[1:]:
         folder = self.scratch / "otter"
         if not folder.exists():
             (folder / "tests").mkdir(parents=True)
-            for check in checks():
-                lines = [f">>> {line}" for line in ["import numpy as np", *check.assertions]]
+            for check in checks("coin"):
+                lines = [f">>> {line}" for line in ["import numpy as np", *check.statements]]
                 suite = {"type": "doctest", "cases": [{"code": "\n".join(lines), "hidden": False, "locked": False}]}
                 test = {"name": check.name, "points": check.points, "suites": [suite]}
                 (folder / "tests" / f"{check.name}.py").write_text(f"OK_FORMAT = True\ntest = {test!r}\n")
@@ -124,7 +129,7 @@ for path in sys.argv[1:]:
         (root / "submission_metadata.json").write_text("{}")
         script = "import sys; from otter.run.run_autograder import main; main(sys.argv[1])"
         seconds = run([self.python, "-c", script, root], root).seconds
-        require_equal(_score(root / "results" / "results.json"), expected_score(student, True), self.name)
+        require_equal(_score(root / "results" / "results.json"), marks_due(student, True), self.name)
         return seconds
 
 
@@ -136,9 +141,9 @@ class Nbgrader(Peer):
     def prepare(self, folder: Path, students: list[Submission], jobs: int) -> Prepared:
         flags = {"grade": True, "locked": True, "solution": False, "task": False, "schema_version": 3}
         tests = [
-            code("\n".join(check.assertions))
+            code("\n".join(check.statements))
             | {"metadata": {"nbgrader": flags | {"grade_id": check.name, "points": check.points}}}
-            for check in checks()
+            for check in checks("coin")
         ]
         nbgrader: Command = [self.python, "-m", "nbgrader"]
         template, courses = self.scratch / "nbgrader", [folder / str(job) for job in range(jobs)]

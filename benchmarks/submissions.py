@@ -1,4 +1,4 @@
-"""Sample students' notebooks for the coin assignment, each with the questions that it gets wrong."""
+"""Sample students' notebooks, each with the question that it gets wrong."""
 
 import ast
 import base64
@@ -6,42 +6,26 @@ import json
 import random
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
+
+from kinds import KINDS, Slip
+
+from mlegrade import assignment as assignments
+from mlegrade.authoring import handout
+from mlegrade.handout_text.wording import PLACEHOLDER
 
 ROOT = Path(__file__).resolve().parents[1]
-Kind = Literal["plain", "plotting", "scipy"]
 Cell = dict[str, Any]
-
-_SOLUTION = (ROOT / "reference" / "answers" / "coin_numpy.py").read_text(encoding="utf-8")
-_PROSE = (ROOT / "assignments" / "coin" / "handout.md").read_text(encoding="utf-8").split("\n\n")
-_ANSWERS = {
-    getattr(node, "name", "") or text.partition(" ")[0]: text
-    for node in ast.parse(_SOLUTION).body
-    if isinstance(node, ast.FunctionDef | ast.Assign) and (text := ast.get_source_segment(_SOLUTION, node))
-}
-_WITH_SCIPY = {
-    "likelihood": "def likelihood(theta, flips):\n    return np.prod(stats.bernoulli.pmf(flips, theta))",
-    "log_likelihood": "def log_likelihood(theta, flips):\n    return np.sum(stats.bernoulli.logpmf(flips, theta))",
-}
-# Each fails every check of its question.
-_MISTAKES = {
-    "likelihood": (r"return (.*)", r"return 1 - \1"),
-    "log_likelihood": (r"return (.*)", r"return -(\1)"),
-    "gradient": (r"theta - \(n", "theta + (n + 1"),
-    "second_derivative": (r"return (.*)", r"return (\1) / n / 2"),
-    "gradient_ascent": (r"range\(n_steps\)", "range(n_steps + 1)"),
-}
-_PLOT = """grid = np.linspace(0.01, 0.99, 99)
-table = pd.DataFrame({"theta": grid, "likelihood": [likelihood(theta, flips) for theta in grid]})
-plt.plot(table["theta"], table["likelihood"])
-plt.show()"""
 
 
 class Submission(NamedTuple):
+    assignment: str
     student: str
     cells: list[Cell]
     wrong: str = ""
+    built_on_it: tuple[str, ...] = ()  # right answers that call the wrong one
 
     def save(self, path: Path) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -64,30 +48,57 @@ def notebook(cells: list[Cell]) -> str:
     return json.dumps({"cells": numbered, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}, indent=1)
 
 
-def submission(number: int = 0, kind: Kind = "plain", wrong: str = "", endless: bool = False) -> Submission:
-    """No code cell is the same for two numbers, so that nothing is gained by remembering one."""
-    answers = _ANSWERS | (_WITH_SCIPY if kind == "scipy" else {})
-    if wrong:
-        answers[wrong] = re.sub(*_MISTAKES[wrong], answers[wrong])
-    if endless:
-        wrong = "gradient_ascent"
-        answers[wrong] = answers[wrong].replace("for _ in range(n_steps)", "while n_steps >= 0")
-    imports = {
-        "plain": "import numpy as np",
-        "plotting": "%matplotlib inline\nimport matplotlib.pyplot as plt\nimport numpy as np\nimport pandas as pd",
-        "scipy": "import numpy as np\nfrom scipy import stats",
-    }
-    trial = f'flips = parse_flips("HT{"H" * (number % 7)}")\nprint(mle(flips), log_likelihood(0.4, flips))'
-    cells = []
-    for index, source in enumerate([imports[kind], *answers.values(), trial]):
-        prose = "\n\n".join(_PROSE[3 * index : 3 * index + 3])
-        cells += [{"cell_type": "markdown", "metadata": {}, "source": prose}, code(f"{source}\n# sample {number}")]
-    if kind == "plotting":
-        cells.append(code(f"{_PLOT}\n# sample {number}", picture_bytes=30_000))
-    return Submission(f"sample{number:04}", cells, wrong)
+def submission(kind: str = "plain", number: int = 0, slip: Slip | None = None) -> Submission:
+    """The handout filled in, without its own code cells, which other graders could not run.
+
+    No code cell is the same for two numbers, so that nothing is gained by remembering one.
+    """
+    sample = KINDS[kind]
+    answers = _solution(sample.solution) | sample.answers
+    if slip:
+        owner = slip.question.partition(".")[0]
+        answers[owner], count = re.subn(slip.right, slip.wrong, answers[owner], count=1)
+        assert count, f"{slip} does not fit the sample answer"
+    signature = f"\n# sample {number}"
+    cells = [code(sample.imports + signature)]
+    for cell in _handout(sample.assignment):
+        if cell["source"] == PLACEHOLDER:
+            cells.append(cell | {"source": f"With {number + 5} observations, $\\log L$ has a narrower peak. " * 5})
+        elif cell["cell_type"] == "markdown":
+            cells.append(cell)
+        elif checked := re.fullmatch(r'check\("(\w+)"\)', cell["source"]):
+            cells.append(code(answers[checked[1]] + signature))
+    cells.append(code(sample.trial.format(number=number) + signature))
+    if sample.plot:
+        cells.insert(-2, code(sample.plot + signature, picture_bytes=30_000))
+    student = Submission(sample.assignment, f"sample{number:04}", cells)
+    return student._replace(wrong=slip.question, built_on_it=slip.built_on_it) if slip else student
 
 
-def whole_class(size: int, kind: Kind = "plain") -> list[Submission]:
-    """Every third has a mistake, so the start of the list is a fair sample."""
-    mistakes = list(_MISTAKES)
-    return [submission(n, kind, mistakes[n // 3 % len(mistakes)] if n % 3 == 1 else "") for n in range(size)]
+def whole_class(kind: str, size: int) -> list[Submission]:
+    """The slips come round in turn, so the start of the list is a fair sample."""
+    slips, every = KINDS[kind].slips, KINDS[kind].one_wrong_in
+    return [
+        submission(kind, number, slips[number // every % len(slips)] if number % every == 1 % every else None)
+        for number in range(size)
+    ]
+
+
+@cache
+def _solution(path: str) -> dict[str, str]:
+    """The source of each name that a right answer defines."""
+    text = (ROOT / "reference" / path).read_text(encoding="utf-8")
+    sources = {}
+    for node in ast.parse(text).body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            sources[node.name] = str(ast.get_source_segment(text, node))
+        elif isinstance(node, ast.Assign):
+            sources[ast.unparse(node.targets[0])] = str(ast.get_source_segment(text, node))
+    return sources
+
+
+@cache
+def _handout(name: str) -> list[Cell]:
+    assignment = assignments.load(ROOT / "assignments" / name)
+    cells: list[Cell] = json.loads(handout.notebook(assignment, dict.fromkeys(assignment.outline, 10), 25))["cells"]
+    return cells
