@@ -1,4 +1,4 @@
-"""The kinds of class that are timed: what their notebooks hold, and how much faster than the stock recipe we must be."""
+"""The kinds of class that are timed: what their notebooks hold, and our targets against the stock recipe."""
 
 from typing import NamedTuple
 
