@@ -67,6 +67,12 @@ def test_each_built_in_handout_passes_its_trial(built, name):
     assert trial.run(assignment.load(ROOT / "assignments" / name), built(name)) == ""
 
 
+def test_the_kit_has_the_engines_other_files_and_none_of_the_staffs_tools(handout):
+    names = {name.removeprefix("mlegrade/") for name in carried(handout()).namelist()}
+    assert {"grading.py", "sandbox/worker/template.py", "render/templates/notebook.html"} <= names
+    assert not [name for name in names if re.match("desk/|classroom/|authoring/|gradescope/|sheets|.*/report", name)]
+
+
 def test_the_checkers_packages_stop_at_the_tested_release_and_the_students_own_do_not(handout):
     needs, tested = required(handout()), Version(metadata.version("pytest"))
     assert str(tested) in needs["pytest"].specifier

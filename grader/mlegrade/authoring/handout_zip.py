@@ -12,27 +12,10 @@ from ..assignment import HANDOUT, HIDDEN_CHECKS, PACKAGE, SETTINGS, VISIBLE_CHEC
 from ..errors import AuthorError
 from ..marking.marker import Marker
 from ..selfcheck import contents
-from . import archive, handout, kit_requirements, leaks
+from . import archive, engine_parts, handout, kit_requirements, leaks
 
 Files = dict[str, bytes]
 
-# The kit holds all of the engine but these, so a new module needs no mention here.
-_STAFF_ONLY = (
-    "__main__.py",
-    "authoring/",
-    "classroom/",
-    "cli.py",
-    "commands/",
-    "decisions/",
-    "desk/",
-    "gradescope.py",
-    "lateness.py",
-    "pins.txt",
-    "platforms/",
-    "render/report",
-    "render/templates/report",
-    "selfcheck/script.py",
-)
 _LINE = 4000  # characters of the kit on one line of selfcheck.py
 
 
@@ -49,7 +32,7 @@ def build(assignment: Assignment) -> bytes:
     carried = course_files | _checks(assignment) | {HANDOUT: (assignment.folder / HANDOUT).read_bytes()}
     leaks.refuse(assignment, to_fill_in | carried)
 
-    engine = _engine()
+    engine = engine_parts.needed_by("selfcheck", "mlegrade")
     requirements = kit_requirements.of(assignment, engine, to_fill_in | carried)
     kit = engine | {f"assignments/{assignment.name}/{name}": content for name, content in carried.items()}
     kit[contents.FILE] = msgpack.encode(_contents(assignment, visible.record()))
@@ -58,11 +41,6 @@ def build(assignment: Assignment) -> bytes:
         "requirements.txt": "".join(f"{each}\n" for each in [*requirements, "ipykernel"]).encode(),
     }
     return archive.pack(to_fill_in | course_files | tools)
-
-
-def _engine() -> Files:
-    staff_only = tuple(f"mlegrade/{start}" for start in _STAFF_ONLY)
-    return {path: content for path, content in archive.engine("mlegrade").items() if not path.startswith(staff_only)}
 
 
 def _checks(assignment: Assignment) -> Files:
