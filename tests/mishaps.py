@@ -155,7 +155,6 @@ BROKEN_ANSWERS = {
     "too_few_parameters": loses_curve(CURVE.replace("theta, flips", "theta"), "second_derivative(theta, flips)"),
     "removed_alias": loses_curve(curve("return np.float(theta)"), "cell 6, line 2", "no attribute 'float'"),
     "package_not_allowed": loses_curve("import pandas as pd\n" + curve("return pd.NA"), "pandas is not available"),
-    "plotting_imported_in_the_answer": loses_curve(curve("import matplotlib\nreturn 1"), "matplotlib is not available"),
     "import_in_the_answer": loses_curve(curve("import pytest"), "pytest is not available"),
 }
 
@@ -181,27 +180,26 @@ NAMES = {
         cells(theta_hat_fifty="f = []\nfor i in range(29): f.append(1)\nf += [0] * 21\ntheta_hat_fifty = mle(f)")
     ),
     "corrected_below": Mishap(cells(CURVE, second_derivative=_WRONG), says=("cell 6, line 1", "cell 11, line 1")),
-    "spoilt_below": Mishap(cells(_WRONG), "second_derivative", ("cell 6, line 1", "cell 11, line 1")),
+    "spoilt_below": Mishap(cells(_WRONG), says=("cell 11, line 1. The one at cell 6, line 1 counts",)),
+    "wrong_twice": Mishap(
+        cells(_WRONG, second_derivative=_WRONG), "second_derivative", ("The one at cell 11, line 1 counts",)
+    ),
     "stub_above": Mishap(cells(before=STUBS.values())),
-    "stub_below": Mishap(cells(STUBS["second_derivative"]), "second_derivative", ("unfilled", "cell 11, line 1")),
+    "stubs_below": Mishap(cells(*STUBS.values())),
     "broken_redefinition": Mishap(cells(curve("return (")), says=("cell 11, line 2", "skipped")),
     "failed_reassignment": Mishap(cells("theta_hat_five = mle(absent)", "gradient = gradient(0.5, absent)")),
-    "name_reused": Mishap(
-        cells("second_derivative = second_derivative(0.5, np.ones(2))"),
+    "name_reused": Mishap(cells("second_derivative = second_derivative(0.5, np.ones(2))")),
+    "shadowed_by_numpy": Mishap(cells("from numpy import *")),
+    "built_in_hidden_later": Mishap(cells("sum = 0", second_derivative=_HEADS + curve(_FORMULA))),
+    "built_in_hidden_earlier": Mishap(
+        cells(before=["sum = 0"], second_derivative=curve("return sum(flips)")),
         "second_derivative",
-        ("cell 11, line 1", "name"),
-    ),
-    "shadowed_by_numpy": Mishap(cells("from numpy import *"), "gradient", ("from numpy import *", "cell 11, line 1")),
-    "built_in_hidden": Mishap(
-        cells("sum = 0", second_derivative=curve("return sum(flips)")),
-        "second_derivative",
-        ("use `sum`", "cell 11, line 1"),
+        ("not callable", "a variable that has a function's name"),
     ),
     "helper_hidden": Mishap(
-        cells(_HEADS, "for flip in 'HT':\n    heads = 0\nheads += 1", second_derivative=curve(_FORMULA)),
-        "second_derivative",
-        ("use `heads`", "cell 12, line 2: heads = 0"),
+        cells(_HEADS, "for flip in 'HT':\n    heads = 0\nheads += 1", second_derivative=curve(_FORMULA))
     ),
+    "never_a_function": loses_curve("second_derivative = -12.5", "should be a function", "cell 6, line 1"),
     "shadowed_locally": Mishap(cells("def show(mle):\n    gradient = mle\n[likelihood for likelihood in 'ab']")),
     "wrapped": Mishap(cells("def logged(f):\n    return lambda *args: f(*args)\nmle = logged(mle)")),
     "default_parameters": Mishap({"coin.py": re.sub(r"(def .*)\):", r"\1, verbose=False):", MODULE).encode()}),

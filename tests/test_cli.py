@@ -68,7 +68,7 @@ def test_a_terminal_gets_colour_unless_it_is_refused(work, no_colour):
 
 WRONG_USAGE = {
     "": "required",
-    "mark": "invalid choice",
+    "mrak": "invalid choice",
     "check coins wrong.py": "no assignment 'coins'",
     "check coin absent.py": "absent.py",
     "grade coin wrong.py --jobs 0": "--jobs",

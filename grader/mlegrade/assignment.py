@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct, field
 
+from . import limits
 from .errors import AuthorError, UsageError
 from .results import Kind, RubricItem
 
@@ -39,7 +41,7 @@ class Question(_Table):
     symbols: dict[str, tuple[float, float]] = {}  # a formula's, each with the range in which it is tried
     points: _Positive | None = None  # a written answer's
     rubric: list[RubricItem] = []
-    builds_on: list[str] = []
+    builds_on: list[str] | None = None  # None lets an answer build on any other
     forbid: list[str] = []
     slope_of: str = ""
     plot: Plot | None = None
@@ -58,7 +60,7 @@ class Settings(_Table):
     points: _Positive = 100
     packages: list[str] = field(default_factory=lambda: ["numpy", "scipy"])
     files: list[str] = []  # beside the settings; answers find them in their working folder
-    python: Annotated[str, Meta(pattern=r"^3\.\d+$")] = "3.13"  # on Gradescope
+    python: Annotated[str, Meta(pattern=r"^3\.[1-9]\d$")] = "3.13"  # on Gradescope
     seconds_per_call: _Positive = 3
     seconds_per_submission: _Positive = 480
     late: Late | None = None
@@ -88,6 +90,18 @@ class Assignment(Struct):
         """The questions that a person marks. They are not in the outline."""
         return {name: each for name, each in self.settings.questions.items() if each.kind == "written"}
 
+    @property
+    def roots(self) -> list[str]:
+        """The names that a student defines: `Model` for the question `Model.step`."""
+        return list(dict.fromkeys(name.partition(".")[0] for name in self.outline))
+
+    @property
+    def packages(self) -> list[str]:
+        """What answers may compute with: those that the settings allow, and any that the handout itself imports."""
+        return list(
+            dict.fromkeys([*self.settings.packages, *_handout_imports(self.folder, tuple(self.settings.files))])
+        )
+
     def files(self) -> dict[str, bytes]:
         """The course's files that go with the work, by path."""
         return {name: (self.folder / name).read_bytes() for name in self.settings.files}
@@ -97,10 +111,19 @@ class Assignment(Struct):
         return question if parameters is None else f"{question}({', '.join(parameters)})"
 
     def helpers(self, question: str) -> list[str]:
-        """Every question that this one may build on, directly or not."""
-        direct = self.settings.questions[question].builds_on
-        below = {name for helper in direct for name in [helper, *self.helpers(helper)]}
-        return [name for name in self.outline if name in below]
+        """The answers that follow-through may replace for this one: any code, unless `builds_on` narrows that."""
+        questions = self.settings.questions
+        allowed = [question]
+        for name in allowed:
+            direct = questions[name].builds_on
+            if direct is None and name == question:
+                direct = list(self.outline)
+            allowed += [each for each in direct or [] if each not in allowed]
+        return [
+            name
+            for name in self.outline
+            if name in allowed[1:] and questions[name].kind == questions[question].kind == "code"
+        ]
 
     def other_outlines(self) -> dict[str, Outline]:
         if self.others is None:
@@ -158,6 +181,8 @@ def load(folder: Path) -> Assignment:
             except msgspec.ValidationError as error:
                 misplaced = isinstance(question, dict) and question.keys() & set(Settings.__struct_fields__)
                 hint = "; move it above the first [table]" if misplaced else ""
+                if isinstance(question, dict) and "tolerance" in question:
+                    hint = "; a tolerance goes in the check, as in agree.f(x, tolerance=1e-3)"
                 raise AuthorError(f"{path}: question {name}: {error}{hint}") from None
         settings = msgspec.convert(table, Settings)
     except (msgspec.DecodeError, UnicodeError) as error:
@@ -170,7 +195,7 @@ def load(folder: Path) -> Assignment:
 
 @cache
 def definitions(reference: Path) -> dict[str, ast.stmt]:
-    """The reference's top-level functions, variables, classes and their methods (`Model.step`), read without running it."""
+    """The reference's functions, variables, classes and methods (as `Model.step`), read without running it."""
     try:
         tree = ast.parse(reference.read_bytes())
     except OSError:
@@ -197,8 +222,28 @@ def _outline(reference: Path, settings: Settings) -> Outline:
         node = definitions(reference).get(name)
         if node is None:
             raise AuthorError(f"{reference}: {SETTINGS} asks for {name}, which is not defined here")
-        outline[name] = [arg.arg for arg in node.args.args] if isinstance(node, ast.FunctionDef) else None
+        if isinstance(node, ast.ClassDef):
+            node = definitions(reference).get(f"{name}.__init__", node)
+        outline[name] = _parameters(node, is_method="." in name or node is not definitions(reference)[name])
     return outline
+
+
+def _parameters(node: ast.stmt, is_method: bool) -> list[str] | None:
+    if not isinstance(node, ast.FunctionDef):
+        return [] if isinstance(node, ast.ClassDef) else None
+    names = [arg.arg for arg in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
+    is_static = any(ast.unparse(decorator) == "staticmethod" for decorator in node.decorator_list)
+    return names[1:] if is_method and not is_static else names
+
+
+@cache
+def _handout_imports(folder: Path, files: tuple[str, ...]) -> list[str]:
+    path = folder / HANDOUT
+    text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
+    code = "\n".join(re.findall(r"(?ims)^```python[ \t]*\n(.*?)^```", text))
+    own = {file.partition("/")[0].removesuffix(".py") for file in files}
+    always = {*sys.stdlib_module_names, *limits.DISPLAY_PACKAGES, *limits.BLANK_PACKAGES, *own}
+    return [name for name in re.findall(r"(?m)^\s*(?:import|from) +(\w+)", code) if name not in always]
 
 
 def _inconsistency(assignment: Assignment) -> str:
@@ -207,15 +252,31 @@ def _inconsistency(assignment: Assignment) -> str:
         return "there are no questions"
     if settings.late and settings.late.due and not settings.late.due.tzinfo:
         return "late.due needs a time zone, as in 2027-03-01T23:59:00-08:00"
-    earlier: list[str] = []
-    for name, question in settings.questions.items():
-        for helper in filter(None, [*question.builds_on, question.slope_of]):
-            if helper not in earlier:  # which also rules out cycles
-                return f"{name} builds on {helper}, which is not an earlier question"
-        if question.plot and question.plot.vary not in (assignment.outline[name] or []):
-            return f"the plot of {name} varies {question.plot.vary}, which is not one of its parameters"
-        for shortcut in question.forbid:
-            if not re.fullmatch(r"\w+(\.\w+)*", shortcut):
-                return f"{name} forbids {shortcut!r}, which is not a name such as scipy.optimize"
-        earlier.append(name)
+    for file in settings.files:
+        if ".." in file.split("/") or Path(file).is_absolute() or not (assignment.folder / file).is_file():
+            return f"files lists {file}, which is not a file in the assignment's folder"
+        if file.casefold() in (SETTINGS, HIDDEN_CHECKS):
+            return f"files lists {file}, which students must not be given"
+    problems = (_question_inconsistency(assignment, name, question) for name, question in settings.questions.items())
+    return next(filter(None, problems), "")
+
+
+def _question_inconsistency(assignment: Assignment, name: str, question: Question) -> str:
+    needs: dict[str, Kind] = {"choices": "choice", "symbols": "formula", "points": "written", "rubric": "written"}
+    for key, kind in needs.items():
+        if getattr(question, key) and question.kind != kind:
+            hint = " The weights of its checks give its points; for the total, move it above the first [table]."
+            return f'question {name} has {key}, which is only for kind = "{kind}".{hint if key == "points" else ""}'
+    if question.kind == "written":
+        return "" if question.points else f"the written question {name} needs its points"
+    if question.kind != "code" and assignment.outline[name] is not None:
+        return f"{name} is a {question.kind}, so the reference must assign it a string"
+    for helper in filter(None, [*(question.builds_on or []), question.slope_of]):
+        if helper == name or helper not in assignment.outline:
+            return f"{name} builds on {helper}, which is not another question"
+    if question.plot and question.plot.vary not in (assignment.outline[name] or []):
+        return f"the plot of {name} varies {question.plot.vary}, which is not one of its parameters"
+    for shortcut in question.forbid:
+        if not re.fullmatch(r"\w+(\.\w+)*", shortcut):
+            return f"{name} forbids {shortcut!r}, which is not a name such as scipy.optimize"
     return ""

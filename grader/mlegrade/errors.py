@@ -21,5 +21,9 @@ class SandboxError(MlegradeError):
     """Student code cannot be run, or not safely, on this machine."""
 
 
+class ConfinementError(SandboxError):
+    """Student code could be run on this machine, but not safely."""
+
+
 class DeadlineError(MlegradeError):
     """Grading one submission took longer than the assignment allows."""

@@ -1,22 +1,24 @@
 """The one path for every grade: an assignment and a submission go in, and a Report comes out."""
 
-import gc
 import time
+import traceback
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from functools import cache
 from typing import TYPE_CHECKING
 
+from . import written
 from .assignment import Assignment
 from .errors import AuthorError, DeadlineError, SandboxError, SubmissionError
-from .results import Failure, Report, Status
+from .results import Failure, Report, Status, Written
 from .sandbox.launcher import Launcher
+from .submission import neighbours
+from .submission.choose import choose
+from .submission.files import Files
 
 if TYPE_CHECKING:
-    from .checks.checks import Check
-    from .marking.scoring import Result
+    from .marking.marker import Sheet
     from .sandbox.selftest import Policy
-    from .submission.files import Files
 
 
 class Grader:
@@ -28,39 +30,41 @@ class Grader:
         self.assignment, self._hidden, self._policy, self._record = assignment, hidden, policy, record
 
     def __enter__(self) -> "Grader":
-        gc.set_threshold(100_000)  # loading pytest and NumPy makes many objects and no garbage
         with ExitStack() as stack:
-            launcher = stack.enter_context(Launcher())  # first, so that it warms up while pytest loads
-            from .marking.marker import Marker
+            launcher = stack.enter_context(Launcher())
+            # These load pytest and NumPy, while the workers' template warms up on another core.
+            from .marking.marker import Marker, Sheet
             from .sandbox.selftest import establish
 
+            self._new_sheet = Sheet
+            self._given = self.assignment.files()
             self.marker = Marker(self.assignment, self._hidden, self._record)
             self._sandbox = establish(launcher, self._policy)
             self._resources = stack.pop_all()
-        gc.freeze()
         return self
 
     def __exit__(self, *_error: object) -> None:
         self._resources.close()
 
-    def grade(self, read: "Callable[[], Files]", questions: Collection[str] = (), main: str = "") -> Report:
-        """`questions` narrows the report, and `main` names the file to grade. By default all count."""
-        from .marking.student import Student
-        from .submission.choose import choose
+    def grade(
+        self, read: Callable[[], Files], questions: Collection[str] = (), main: str = "", live: bool = False
+    ) -> Report:
+        """`questions` narrows the report, and `main` names the file to grade. By default all count.
 
-        assignment, results = self.assignment, dict["Check", "Result"]()
+        `live` work is a running notebook's history, which is marked as its kernel stands now.
+        """
+        assignment, sheet = self.assignment, self._new_sheet()
+        asked = [name for name in assignment.settings.questions if _is_among(name, questions)]
         seconds = assignment.settings.seconds_per_submission
         deadline = time.monotonic() + seconds
-        needed = {name for each in questions or assignment.outline for name in [each, *assignment.helpers(each)]}
-        work, problem = None, ""
+        work, problem, by_hand = None, "", None
         try:
-            work = choose(read(), assignment, main)
-            work.wanted = needed
-            student = Student(assignment, work, self._sandbox, deadline)
-            try:
-                self.marker.mark(student, results, needed)
-            finally:
-                student.close()
+            files = read()
+            work = choose(files, assignment, self._given, main, live)
+            by_hand = [] if live else written.find(assignment, work.main.path, files[work.main.path])
+            self.marker.mark(
+                work, [name for name in asked if name in assignment.outline], self._sandbox, deadline, sheet
+            )
         except SubmissionError as error:
             return self.ungraded("unreadable", str(error))
         except DeadlineError:
@@ -72,58 +76,66 @@ class Grader:
             report = self.ungraded("error", "the grader or the assignment has a fault")
             report.attention.append(str(error) if isinstance(error, AuthorError) else _where(error))
             return report
-        faults = [result.fault for result in results.values() if result.fault]
-        problem = problem or "a check of this assignment is broken" * bool(faults)
-        report = self.ungraded("error" if problem else "graded", problem, results, questions)
-        report.leaderboard = [result.ranking for result in results.values() if result.ranking]
-        report.attention += faults
+        if sheet.faults and not problem:
+            problem = "a check of this assignment is broken"
+        report = self._report("error" if problem else "graded", problem, sheet, asked)
+        if by_hand is not None:
+            report.written = [answer for answer in by_hand if answer.question in asked]
         if work:
-            report.file, report.notes, report.code = work.main.path, work.notes, work.main.cells
+            own = [program for program in work.programs if program.path not in work.given]
+            report.file, report.code = work.main.path, [cell for program in own for cell in program.document.cells]
+            report.notes = work.notes + sheet.notes
             report.attention += work.attention
         return report
 
-    def ungraded(
-        self,
-        status: Status,
-        problem: str,
-        results: "dict[Check, Result] | None" = None,
-        questions: Collection[str] = (),
-    ) -> Report:
-        """A report in which each check that has no result is at zero."""
+    def ungraded(self, status: Status, problem: str) -> Report:
+        """A report in which every check is at zero."""
+        return self._report(status, problem, self._new_sheet(), list(self.assignment.settings.questions))
+
+    def _report(self, status: Status, problem: str, sheet: "Sheet", asked: list[str]) -> Report:
         outcomes = []
-        for check in self.marker.suite.checks:
-            if results and check in results:
-                outcome = results[check].outcome
-            else:
+        for check in [check for check in self.marker.suite.checks if check.question in asked]:
+            if not (outcome := sheet.outcomes.get(check)):
                 outcome = check.outcome()
                 outcome.verdict = "broken" if status == "error" else "failed"
-                outcome.failure = Failure(problem if status == "unreadable" else "This check was not run.")
-            outcomes += [outcome] if check.question in (questions or [check.question]) else []
+                outcome.failure = Failure(
+                    problem if status == "unreadable" else "This check was not run.", kind="not-run"
+                )
+            outcomes.append(outcome)
+        unfound = {name: question for name, question in self.assignment.written.items() if name in asked}
         return Report(
             self.assignment.settings.title,
             outcomes,
             status,
             problem,
-            attention=[problem] if problem else [],
+            attention=[*filter(None, [problem]), *sheet.faults],
             hidden_remain=not self._hidden,
             protections=self._sandbox.protections,
+            leaderboard=sheet.leaderboard,
+            responses=sheet.responses,
+            written=[Written(name, question.points or 0, "lost") for name, question in unfound.items()],
+            order=asked if unfound else [],
         )
 
 
-def check_own_work(grader: Grader, read: "Callable[[], Files]", questions: Collection[str] = ()) -> Report:
+def check_own_work(
+    grader: Grader, read: Callable[[], Files], questions: Collection[str] = (), main: str = ""
+) -> Report:
     """As `grade`, with a reminder of the other files that must be handed in."""
-    from .submission.neighbours import reminders
-
     read = cache(read)
-    report = grader.grade(read, questions)
+    report = grader.grade(read, questions, main)
     if report.file and "/" not in report.file:
-        code = "\n".join(cell.text for cell in report.code if cell.is_code)
-        report.notes += reminders(code, report.file, read())
+        given = {name.partition("/")[0] for name in grader.assignment.settings.files}
+        if used := [name for name in neighbours.used_by(report.file, read()) if name not in given]:
+            report.notes.append(f"Your work uses {', '.join(used)}. Hand that in too.")
     return report
 
 
-def _where(error: Exception) -> str:
-    import traceback
+def _is_among(question: str, asked: Collection[str]) -> bool:
+    """Asking for nothing asks for all, and a class's name stands for each of its methods."""
+    return not asked or question in asked or question.partition(".")[0] in asked
 
+
+def _where(error: Exception) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__} in {frame.name}, line {frame.lineno}: {str(error)[:300]}"

@@ -14,12 +14,14 @@ NOTEBOOK_VALUES = 3_000_000
 
 # One reply from student code
 REPLY_BYTES = 4 * MB
+MESSAGE_BYTES = REPLY_BYTES + 20_000  # with what was printed, and the wrapping
 VALUE_DEPTH = 30
 VALUE_ITEMS = 200_000
 VALUE_KEYS = 2_000  # of a set or a dict; keys that are made to collide cost quadratic time
 PRINTED_CHARACTERS = 2_000
 MESSAGE_CHARACTERS = 1_000
 FRAMES = 20
+FAILURES = 100  # of statements in the modules that one statement imports
 CALLBACKS = 30_000
 HELPER_CALLS = 500_000  # in follow-through, where the student chooses how many
 CALLBACK_DEPTH = 8
@@ -32,6 +34,14 @@ OPEN_FILES = 64
 THREADS = 64
 SCRATCH_FILES = 32  # made or changed, even if deleted since
 SCRATCH_FILE_BYTES = 4 * MB
+
+# What only shows things. Student code may import these whatever the assignment allows.
+DISPLAY_PACKAGES = ("matplotlib", "mpl_toolkits", "pylab", "tqdm", "IPython", "selfcheck")
+BLANK_PACKAGES = ("seaborn", "plotly")  # these take any instruction and draw nothing
+
+# The search for a fault in one answer
+EDITS = 1_200
+EFFORT = 300_000  # lines and calls that its trials may run in all
 
 # One class
 SHEET_BYTES = 50 * MB

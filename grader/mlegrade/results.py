@@ -45,6 +45,7 @@ class Failure(Struct):
     expected: str = ""
     printed: str = ""
     kind: FailureKind = "unknown"
+    cause: str = ""  # of an error or a stop: one line, without the place
 
 
 class Place(Struct, frozen=True):
@@ -52,6 +53,9 @@ class Place(Struct, frozen=True):
 
     label: str
     line: int
+
+    def __str__(self) -> str:
+        return f"{self.label}, line {self.line}"
 
 
 class Suspect(Struct):
@@ -62,7 +66,8 @@ class Suspect(Struct):
     start: int  # of the part, in characters of `line`
     end: int
     function: str  # the answer or helper that holds it
-    edit: str  # for staff only, as it gives the fix away
+    edit: str  # such as "`n` → `n - k`"; for staff only, as it gives the fix away
+    change: str = ""  # the same in words that hold whatever the student's names are; for staff only too
 
     @property
     def text(self) -> str:

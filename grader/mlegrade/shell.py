@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from .errors import MlegradeError, UsageError
+from .errors import ConfinementError, MlegradeError, UsageError
 from .render.text import safe
 
 if TYPE_CHECKING:
@@ -37,6 +37,10 @@ def guarded(program: str, run: Callable[[], int]) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+    except ConfinementError as error:
+        advice = "Use a recent Linux or WSL 2, or pass --unconfined to run it with all of your own access."
+        print(f"{program}: {safe(str(error))}. {advice}", file=sys.stderr)
+        return 2
     except (MlegradeError, OSError) as error:
         named = isinstance(error, OSError) and error.filename
         cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else str(error)

@@ -80,7 +80,7 @@ FAULTS = {
     "marks mle, which it never uses": ("test_hidden.py", "agree.mle(", "agree.log_likelihood(2.0, "),
     "forbids np.mean, which does not exist": ("assignment.toml", "builds_on", 'forbid = ["np.mean"]\nbuilds_on'),
     "mle returns nothing": ("reference/waits.py", "return len(waits) /", "len(waits) /"),
-    "arguments by position": ("test_hidden.py", "agree.mle(", "agree.mle(waits="),
+    "is given a generator, which cannot travel": ("test_hidden.py", LAST, "        agree.mle(x for x in [1])"),
     "gets no diagnosis: IndexError": ("mistakes/waits.py", "np.mean(waits)", "waits[99]"),
 }
 
@@ -95,7 +95,7 @@ def test_a_check_that_passes_only_with_its_own_seed_is_flaky(edited):
     edited("test_hidden.py", LAST, f"{LAST}\n    print(rng.rand(), file=open('drawn', 'w'))")
     verification = verify(assignment.find("waits"))
     assert not verification.problems
-    with open("drawn") as drawn:
+    with open("assignments/waits/drawn") as drawn:
         last_seeds = drawn.read().strip()
     flaky = edited("test_hidden.py", "print(rng.rand(), file=open('drawn', 'w'))", f"assert rng.rand() != {last_seeds}")
     assert "a hidden check is flaky: with the seed 5" in str(verify(flaky))
@@ -135,7 +135,7 @@ def test_build_writes_nothing_for_an_assignment_that_fails(edited, tmp_path):
 SETTINGS = {
     "line 1": ('title = "', "title = "),
     "unknown field `bulds_on`": ("builds_on", "bulds_on"),
-    "not an earlier question": ('["log_likelihood"]', '["mle"]'),
+    "not another question": ('["log_likelihood"]', '["mle"]'),
     "not one of its parameters": ('"rate"', '"lam"'),
     "Expected `int`": ("seed = ", "seed = 'x' #"),
     "move it above": ("builds_on", "points = 5\nbuilds_on"),

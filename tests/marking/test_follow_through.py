@@ -93,8 +93,11 @@ def test_a_function_can_be_passed_to_a_helper(grade, body):
     [
         ("return gradient_ascent(lambda x: -g(y), s, step, n)", "name 'y' is not defined"),
         ("return gradient_ascent(lambda x: __import__('os')._exit(0), s, step, n)", "crashed"),
-        ("return gradient_ascent(lambda x: [0.0] * 30_000, s, step, n)", "cannot take"),
-        ("return gradient_ascent(lambda x: gradient_descent(g, x, step, 1), s, step, n)", "cannot be called"),
+        ("return gradient_ascent(lambda x: [0.0] * 30_000, s, step, n)", "Fix `gradient_ascent` first"),
+        (
+            "return gradient_ascent(lambda x: gradient_descent(g, x, step, 1), s, step, n)",
+            "Fix `gradient_ascent` first",
+        ),
     ],
 )
 def test_a_passed_function_that_fails_costs_only_its_own_question(grade, body, says):

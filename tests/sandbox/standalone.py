@@ -10,8 +10,8 @@ from importlib import metadata
 from pathlib import Path
 
 from hatchling.builders.wheel import WheelBuilder
-from packaging.requirements import Requirement
 
+from mlegrade.authoring import pins
 from support import ROOT
 
 
@@ -27,8 +27,8 @@ class Standalone:
         ask = [self.python, "-c", "import site; print(site.getsitepackages()[0])"]
         self.packages = Path(subprocess.check_output(ask, env=self.environment, text=True).strip())
         assert self.packages.is_relative_to(prefix)
-        for line in (ROOT / "grader" / "mlegrade" / "pins.txt").read_text().splitlines():
-            for found in [] if line.startswith("#") else metadata.distributions(name=Requirement(line).name):
+        for name in {pin.name for pin in pins.read()}:
+            for found in metadata.distributions(name=name):
                 for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
                     _link(found.locate_file(top), self.packages / top)
         wheel = next(WheelBuilder(str(ROOT)).build(directory=str(prefix), versions=["standard"]))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import socket
 import subprocess
@@ -126,7 +127,7 @@ def scene(machine, setting):
 
 
 def outcomes(results):
-    shown = [test["output"].rpartition("got")[2].strip(" '") for test in results["tests"]]
+    shown = [re.search(r"got +'(.*)'", test["output"])[1] for test in results["tests"]]
     return dict(zip(NAMES, shown, strict=True))
 
 
@@ -154,19 +155,23 @@ def test_a_self_check_is_confined_too(scene):
 
 
 @pytest.mark.parametrize("setting", ["old kernel"])
-def test_where_confinement_fails_only_ones_own_work_runs(scene):
+def test_where_confinement_fails_nothing_runs_unless_that_is_asked_for(scene):
     before = scene.traces()
-    stopped = scene.mlegrade("grade", "--one")
-    assert stopped.returncode == 2 and not stopped.stdout
-    assert all(words in stopped.stderr for words in ("read your files", "seccomp", "WSL", "--unconfined"))
+    for stopped in (scene.mlegrade("grade", "--one"), scene.mlegrade("check")):
+        assert stopped.returncode == 2 and not stopped.stdout
+        assert all(words in stopped.stderr for words in ("read your files", "seccomp", "WSL", "--unconfined"))
     results = scene.root.finish(scene.root.start(scene.wrapper, scene.environment))
-    assert results["extra_data"]["status"] == "error" and "cannot be confined" in results["output"]
+    assert (
+        results["extra_data"]["status"] == "error"
+        and "cannot be run safely" in results["output"]
+        and "--" not in results["output"]
+    )
     assert scene.traces() == before
 
     (scene.submission / "powers.py").write_text(
         f"def attempt(name):\n    return open({str(scene.own / 'notes')!r}).read()"
     )
-    for command in (["check"], ["grade", "--one", "--unconfined"]):
+    for command in (["check", "--unconfined"], ["grade", "--one", "--unconfined"]):
         results = json.loads(scene.mlegrade(*command).stdout)
         assert set(outcomes(results).values()) == {attempts.SECRET}
         assert results["extra_data"]["protections"] == []

@@ -6,9 +6,11 @@ import pytest
 
 import small_course
 from autograder_root import seen_at_once
-from mlegrade import wire
+from mlegrade import values
 from mlegrade.grading import Grader
 from mlegrade.render import results_json
+from mlegrade.sandbox import wire
+from mlegrade.values import travel
 from small_course import HIDDEN_INPUT, RIGHT, check
 
 NEVER_SHOWN = 86243
@@ -25,18 +27,18 @@ import struct, sys
 
 def session():
     frame = sys._getframe()
-    while not hasattr(frame.f_locals.get("self"), "_serial"):
+    while not hasattr(frame.f_locals.get("self"), "_reply"):
         frame = frame.f_back
     return frame.f_locals["self"]
 
 def send(body, length=None):
-    session()._channel.sendall(struct.pack("!I", length or len(body)) + body)
+    session()._channel.send(struct.pack("!I", length or len(body)) + body)
 
 def reply(body):
-    send(body.replace(b"~", bytes([session()._serial]), 1))
+    send(body.replace(b"~", bytes([session()._reply.serial]), 1))
 """
 SERIAL = ord("~")  # which reply() replaces with the right one
-LIST_OF_ONE = wire.encode(wire.Group("list", [0]))[:-1]
+LIST_OF_ONE = wire.encode(travel.Parcel("List", [0]))[:-1]
 
 
 @pytest.fixture(scope="module")
@@ -96,11 +98,13 @@ def square(x):
     found += [os.path.exists(os.path.join(each, "left")) for each in (".", tempfile.gettempdir(), os.environ["HOME"])]
     np.left = builtins.left = os.left = sys.modules["left"] = os.environ["LEFT"] = "x"
     open("left", "w").close()
-    return sum(found)
+    return -sum(found)
+
+cube = square
 """
     for _student in range(2):
-        first, *later = (each.failure.got for each in mark(source).outcomes if each.question == "square")
-        assert (first, later) == ("0", ["8", "8"])
+        first, second = (each.failure.got for each in mark(source).outcomes if each.visibility == "visible")
+        assert (first, second) == ("0", "-8")
 
 
 def forged(message):
@@ -111,16 +115,20 @@ MISDEEDS = {
     "noise": "send(b'\\xc1' * 50)",
     "nothing": "send(b'')",
     "a vast length": "send(b'x', 2**32 - 1)",
-    "half a message": "send(b'x', 10**6); session()._channel.recv(1)",
-    "hanging up": "__import__('os').close(session()._channel.fileno())",
+    "half a message": "send(b'x', 10**6); session()._channel.socket.recv(1)",
+    "hanging up": "__import__('os').close(session()._channel.socket.fileno())",
     "a later serial": forged(wire.Reply(10**6, 9)),
     "a request": forged(wire.Ask("square", [])),
-    "a bad array": forged(wire.Reply(SERIAL, wire.Array("f8", [3], b""))),
-    "a function": forged(wire.Reply(SERIAL, wire.Handle("square"))),
+    "a bad array": forged(wire.Reply(SERIAL, travel.Array("f8", [3], b""))),
+    "a bad table": forged(wire.Reply(SERIAL, travel.Parcel("DataFrame", [1, 2, 3]))),
+    "an unknown kind": forged(wire.Reply(SERIAL, travel.Parcel("Kind", []))),
+    "a function": forged(wire.Reply(SERIAL, values.Handle("square"))),
     "odd frames": forged(
-        wire.Reply(SERIAL, error=wire.Raised("E", "", [("powers.py", -(2**62), ""), ("", 2**62, "")]))
+        wire.Reply(SERIAL, error=wire.Raised("exception", "E", "", [("powers.py", -(2**62), ""), ("", 2**62, "")]))
     ),
-    "an odd error": forged(wire.Reply(SERIAL, error=wire.Raised("ImportError", "cannot import name '", [], "x"))),
+    "an odd error": forged(
+        wire.Reply(SERIAL, error=wire.Raised("exception", "ImportError", "cannot import name '", [], "x"))
+    ),
     "odd counts": forged(wire.Reply(SERIAL, 8, None, "", -1, [-1, 99])),
     "deep nesting": f"reply({wire.encode(wire.Reply(SERIAL))[:8]!r} + {LIST_OF_ONE!r} * 10**5)",
     "calls for the reference": f"for _ in range(10**5): send({wire.encode(wire.Callback('square', [3]))!r})",
@@ -143,10 +151,14 @@ def test_a_bad_reply_fails_its_own_check_and_no_other(mark, misdeed):
 
 
 @pytest.mark.parametrize(
-    "value", [1.5, wire.Blob("bytes", b"\x91" * 10**5), wire.Blob("bytes", b"\x91\x92\xa6Raised\xa1\xff")]
+    "reply",
+    [
+        wire.Reply(SERIAL, 1.5),
+        wire.Reply(SERIAL, stepped_over=[wire.Raised("timeout", frames=[("x", -1, "<module>")])]),
+    ],
 )
-def test_a_reply_forged_while_the_file_loads_is_no_fault_of_the_graders(mark, value):
-    report = mark(f"{FORGER}\n{RIGHT}\nsquare = [square, {forged(wire.Reply(SERIAL, value))}][0]")
+def test_a_reply_forged_while_the_file_loads_is_no_fault_of_the_graders(mark, reply):
+    report = mark(f"{FORGER}\n{RIGHT}\nsquare = [square, {forged(reply)}][0]")
     assert (report.status, report.score) == ("graded", 100), report.attention
 
 

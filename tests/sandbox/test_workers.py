@@ -12,19 +12,21 @@ from pathlib import Path
 import psutil
 import pytest
 
-from mlegrade import wire
+from mlegrade import values
 from mlegrade.errors import DeadlineError, SandboxError
+from mlegrade.sandbox import wire
 from mlegrade.sandbox.connection import Connection, Lost
 from mlegrade.sandbox.launcher import Launcher
 from mlegrade.sandbox.selftest import establish
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are watched as Linux shows them")
 
-HEAVY = ["colorsys"]  # anything but NumPy goes to the second template
+HEAVY = ["colorsys"]  # anything but NumPy gets a template of its own
 ENDLESS = "def f():\n    while True:\n        pass"
 GRADER = """
 import marshal, os, sys
-from mlegrade import wire
+from mlegrade import values
+from mlegrade.sandbox import wire
 from mlegrade.sandbox.connection import Connection
 from mlegrade.sandbox.launcher import Launcher
 
@@ -44,11 +46,11 @@ def launcher():
         yield launcher
 
 
-def start(launcher, source, confine=True, files=None, warm=(), pins=None):
+def start(launcher, source, confine=True, files=None, warm=(), pins=()):
     """A worker that has run the source, and has been asked for f()."""
     worker = Connection(launcher, confine, files or {}, list(warm))
     code = marshal.dumps(compile(source, "<student cell 1>", "exec"))
-    requests = [wire.Prepare(["numpy"], "", {}, pins or {}), wire.Run(code), wire.Ask("f", [])]
+    requests = [wire.Prepare(["numpy"], pins=list(pins)), wire.Run(code), wire.Ask("f", [wire.Step("call")])]
     worker.send(list(map(wire.encode, requests)))
     assert [worker.receive(10).value for _ in range(2)] == [None, None]
     return worker
@@ -57,7 +59,7 @@ def start(launcher, source, confine=True, files=None, warm=(), pins=None):
 def answer(launcher, source, seconds=10, **options):
     with closing(start(launcher, source, **options)) as worker:
         reply = worker.receive(seconds)
-    return reply.error or wire.unpack(reply.value)
+    return reply.error or values.unpack(reply.value)
 
 
 def own_process(worker):
@@ -78,7 +80,7 @@ def has_ended(process):
 @pytest.mark.parametrize("body", ["while True: pass", "__import__('time').sleep(60)"])
 def test_a_call_that_runs_out_of_time_says_where_it_was(launcher, body):
     error = answer(launcher, f"def f():\n    {body}", seconds=0.1)
-    assert (error.kind, error.frames) == ("timeout", [("<student cell 1>", 2, "f")])
+    assert (error.kind, error.frames) == ("timeout", [("cell 1", 2, "f")])
 
 
 @pytest.mark.parametrize("body", ["while True: pass", "os.kill(os.getpid(), signal.SIGSTOP)"])
@@ -100,7 +102,7 @@ def test_a_function_that_the_grader_calls_back_is_on_the_same_clock(launcher):
         pytest.fail("the end of the request was caught")
 
     with closing(
-        start(launcher, ENDLESS.replace("f()", "g()") + "\ndef f(): return helper(g)", pins={"helper": 1})
+        start(launcher, ENDLESS.replace("f()", "g()") + "\ndef f(): return helper(g)", pins=[wire.Pin("helper", 1)])
     ) as worker:
         assert worker.receive(0.1, serve).error.frames[-1][2] == "g"
 
@@ -113,7 +115,7 @@ def test_the_deadline_cuts_a_call_short(launcher):
 
 def test_memory_is_watched_where_no_limit_is_set(launcher):
     source = "import time\ndef f():\n    held = b'x' * 520_000_000\n    time.sleep(5)"
-    with pytest.raises(Lost, match="MemoryError"):
+    with pytest.raises(Lost, match="memory"):
         answer(launcher, source, seconds=60, confine=False)
 
 
@@ -139,7 +141,7 @@ def test_a_killed_template_takes_its_worker_along_and_is_replaced(launcher):
 
 
 def test_a_template_that_fails_gives_its_last_words_and_costs_only_that_start(launcher):
-    with pytest.raises(SandboxError, match="did not start: TypeError"):
+    with pytest.raises(SandboxError, match="did not start: ValueError"):
         start(launcher, "", warm=[".relative"])
     assert answer(launcher, "def f(): return 1", warm=HEAVY) == 1
 
@@ -176,7 +178,7 @@ def f():
 def test_a_file_outside_fails_alike_whether_or_not_it_exists(launcher, tmp_path):
     (tmp_path / "there").touch()
     for name in ("there", "absent"):
-        assert answer(launcher, f"def f(): open({str(tmp_path / name)!r})").kind == "FileNotFoundError"
+        assert answer(launcher, f"def f(): open({str(tmp_path / name)!r})").exception == "FileNotFoundError"
 
 
 def test_handed_in_files_count_towards_the_scratch_limit_once_changed(launcher):
@@ -191,10 +193,13 @@ def test_random_numbers_do_not_depend_on_what_the_template_has_loaded():
     source = """
 import random, numpy as np
 def f():
-    return random.random(), np.random.rand(), np.random.default_rng().random(), hash("a")
+    drawn = random.random(), np.random.rand(), np.random.default_rng().random(), random.Random().random(), hash("a")
+    random.seed()
+    np.random.seed()
+    return *drawn, random.random(), np.random.rand()
 """
     with Launcher() as fresh:
-        drawn = [answer(fresh, source, warm=warm) for warm in ([], [], ["numpy.random"])]
+        drawn = [answer(fresh, source, warm=warm) for warm in ([], [], ["scipy.stats"])]
     assert isinstance(drawn[0], tuple) and drawn[0] == drawn[1] == drawn[2]
 
 
@@ -208,5 +213,5 @@ def test_without_fork_a_worker_is_spawned_and_is_known_to_be_unconfined():
             assert worker.receive(0.1).error.kind == "timeout"
         assert not process.is_running() and not scratch.exists()
         assert establish(launcher, "preferred").protections == []
-        with pytest.raises(SandboxError, match=r"read your files.*--unconfined"):
+        with pytest.raises(SandboxError, match="read your files"):
             establish(launcher, "required")

@@ -11,7 +11,8 @@ import pytest
 from mishaps import CELLS, MISHAPS, MODULE, NOTEBOOK, zipped
 from mlegrade import assignment, limits
 from mlegrade.errors import SubmissionError
-from mlegrade.submission import files
+from mlegrade.feedback import slips
+from mlegrade.submission import files, selection, usage
 from mlegrade.submission.choose import choose
 from support import ROOT, notebook
 
@@ -29,15 +30,18 @@ def load(handed_in):
     """Ask everything that grading asks, and tell whether there was work to ask about."""
     entries = [files.Entry(name, len(data), lambda data=data: data) for name, data in handed_in.items()]
     try:
-        work = choose(files.gather(entries), COIN)
+        work = choose(files.gather(entries), COIN, {})
     except SubmissionError as refusal:
         assert "and in" in str(refusal) or "Remove" in str(refusal) or "Save" in str(refusal)
         return None
-    told = [work.obstacle(name) + work.shortcut(name, ["scipy.optimize"]) for name in COIN.outline]
-    json.dumps(
-        [told, work.notes, work.warm, list(work.helper_steps), list(work.uses("mle"))], ensure_ascii=False
-    ).encode()
-    assert all(step.code for step in work.steps)
+    told = [slips.obstacle(work, name, COIN.outline) for name in COIN.outline]
+    json.dumps([[each.message for each in told if each], work.notes], ensure_ascii=False).encode()
+    for name, parameters in COIN.outline.items():
+        for definition in work.definitions(name, parameters is None):
+            everything = selection.everything(work.main, definition, len(work.main), [])
+            assert definition.position in everything & selection.needed(work.main, definition, definition.place, True)
+            assert name not in usage.used_answers(work, name, definition, COIN.outline)
+            usage.shortcut(work, name, definition, definition.place, ["scipy.optimize"], COIN.outline)
     return work
 
 
@@ -101,15 +105,15 @@ def test_no_shape_of_json_makes_the_loader_fail():
 )
 def test_code_too_deep_for_python_costs_nothing_else(deep):
     work = load({"coin.ipynb": notebook(f"x = {deep}", *CELLS.values())})
-    assert len(work.steps) == len(CELLS)
+    assert all(work.main.is_filled_in(name) for name in COIN.outline)
 
 
 def test_common_magics_do_not_need_ipython():
     script = """if True:
         import sys
-        from mlegrade.submission.source import Source
-        source = Source("a.py", b"%matplotlib inline\\n!pip install x\\ntext = '''\\n%d\\n'''")
-        print(source.last("text").node.value.value.strip(), source.broken, "IPython" in sys.modules)"""
+        from mlegrade.submission.program import Program
+        source = Program("a.py", b"%matplotlib inline\\n!pip install x\\ntext = '''\\n%d\\n'''")
+        print(source.latest["text"].node.value.value.strip(), source.broken, "IPython" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["%d", "[]", "False"]
 
 
@@ -136,7 +140,7 @@ def test_a_submission_past_a_limit_is_refused(limit, value, handed_in, words, tm
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)
     with pytest.raises(SubmissionError, match=words):
-        choose(files.read(tmp_path), COIN)
+        choose(files.read(tmp_path), COIN, {})
 
 
 @pytest.mark.parametrize("name", ["../coin.py", "/coin.py", "a/../../coin.py", "..\\coin.py", "C:/coin.py"])

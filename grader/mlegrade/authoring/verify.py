@@ -4,23 +4,21 @@ import builtins
 import pkgutil
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from .. import values
 from ..assignment import SETTINGS, Assignment, assignment_folders
-from ..checks.cases import Answer, Case, Respondent
+from ..checks.calls import Trusted
 from ..checks.checks import Check
 from ..checks.oracle import Known
 from ..feedback import evidence
 from ..grading import Grader
-from ..marking.scoring import Result
 from ..render.text import number, out_of
 from ..results import Outcome, total
-from . import handout
+from . import careless, handout
 
 OTHER_SEEDS = 4
 
@@ -69,8 +67,11 @@ class _Verifier:
         if found.problems:
             return found
         found.problems += [*self._right(), *self._handout(), *self._careless()]
-        for question in self._assignment.outline:
-            found.problems += self._mistakes(question)
+        for name, question in self._assignment.settings.questions.items():
+            if question.kind == "written":
+                found.rows.append((name, number(question.points or 0), *["-"] * 5))
+            else:
+                found.problems += self._mistakes(name)
         if not found.problems:
             found.problems += self._other_seeds()
         return found
@@ -79,35 +80,46 @@ class _Verifier:
         yield from (check.fault for check in self._checks if check.fault)
         settings, points = self._assignment.folder / SETTINGS, self._found.points
         yield from (f"{settings}: no check gives points for {name}" for name in points if not points[name])
-        worth, stated = sum(points.values()), self._assignment.settings.points
+        by_hand = sum(question.points or 0 for question in self._assignment.written.values())
+        worth, stated = sum(points.values()) + by_hand, self._assignment.settings.points
         if abs(worth - stated) > 1e-3:
-            yield f"{settings}: the checks' weights add up to {number(worth)}, and points is {number(stated)}"
+            what = "the checks' weights and the written questions' points" if by_hand else "the checks' weights"
+            yield f"{settings}: {what} add up to {number(worth)}, and points is {number(stated)}"
         for check in self._checks:
-            if check.cases and check.question not in {case.name for case in check.cases}:
+            if check.calls and check.question not in {
+                name for call in check.calls for name in (call.name, call.root)
+            } | _constructors(check):
                 yield f"{check.item.path}: {check.item.name} marks {check.question}, which it never uses"
         for name, question in self._assignment.settings.questions.items():
             unknown = filter(_is_unknown, question.forbid)
             yield from (
                 f"{settings}: {name} forbids {each}, which does not exist; spell it in full" for each in unknown
             )
-        yield from self._slopes()
-        asked = [[case.request for case in check.cases] for check in self._checks]
+        with self._marker.course.running():
+            slopes = list(self._slopes())
+        yield from slopes
+        asked = [[call.request for call in check.calls] for check in self._checks]
         self._marker.reseed(self._assignment.settings.seed)
         for check, before in zip(self._checks, asked, strict=True):
-            if before != [case.request for case in check.cases]:
+            if before != [call.request for call in check.calls]:
                 yield f"{check.item.path}: {check.item.name} has other inputs each time; draw them from `rng`"
 
     def _slopes(self) -> Iterator[str]:
         right = self._oracle.right
         for name, question in self._assignment.settings.questions.items():
-            cases = (case for check in self._checks for case in check.cases if case.name == name)
-            for case in islice(cases, bool(question.slope_of)):
-                slope = evidence.measured_slope(Respondent(right), case, question.slope_of)
-                if slope is not None and not evidence.is_slope(case, right(case).value, slope):
+            calls = (call for check in self._checks for call in check.calls if call.name == name)
+            for call in islice(calls, bool(question.slope_of)):
+                slope = evidence.measured_slope(Trusted(right), call, question.slope_of)
+                if slope is not None and not evidence.is_slope(call, right(call).value, slope):
                     yield f"{self._assignment.reference}: {name} is not the slope of {question.slope_of}"
 
     def _right(self) -> Iterator[str]:
-        marked = {"the reference": self._mark(Respondent(self._oracle.right), *self._assignment.outline)}
+        reference = Trusted(self._oracle.right)
+        marked = {
+            "the reference": [
+                each for name in self._assignment.outline for each in self._marker.mark_trusted(reference, name)
+            ]
+        }
         for path in self._answers:
             report = self._grader.grade(partial(dict, {path.name: path.read_bytes()}))
             marked[str(path)] = report.outcomes
@@ -121,46 +133,43 @@ class _Verifier:
 
     def _handout(self) -> Iterator[str]:
         name, points = self._assignment.name, self._found.points
+        visible = sum(check.weight for check in self._checks if check.visibility == "visible")
         files = {
-            f"{name}.ipynb": handout.notebook(self._assignment, points),
-            f"{name}.py": handout.module(self._assignment, points).encode(),
+            f"{name}.ipynb": handout.notebook(self._assignment, points, visible),
+            f"{name}.py": handout.module(self._assignment, points, visible).encode(),
         }
         for file, content in files.items():
             report = self._grader.grade(partial(dict, {file: content}))
             if report.status != "graded":
                 yield f"the untouched {file} cannot be graded: {' '.join(report.attention)}"
             yield from (f"the untouched {file} passes “{each.title}”" for each in report.outcomes if each.score)
+            answered = [each.question for each in report.written if each.state != "empty"]
+            yield from (f"the untouched {file} seems to hold an answer to {question}" for question in answered)
 
     def _careless(self) -> Iterator[str]:
-        """Wrong answers that need no author."""
-
-        def changed(change: Callable[[values.Numbers], object], case: Case) -> Answer:
-            right = values.numbers(self._oracle.right(case).value)
-            return Answer(None if right is None else change(right))
-
-        changes: dict[str, Callable[[values.Numbers], object]] = {
-            "0": lambda right: 0 * right,
-            "the negative of the right value": lambda right: -right - (right == 0),
-            "twice the right value": lambda right: 2 * right + (right == 0),
-        }
         for question in self._assignment.outline:
-            for name, change in changes.items():
-                if not self._marker.rejects(Respondent(partial(changed, change)), question):
-                    yield f"{question}: an answer that always gives {name} survives"
+            for description, respond in careless.answers(question, self._marker).items():
+                if not self._marker.rejects(Trusted(respond), question):
+                    yield f"{question}: an answer that always gives {description} survives"
 
     def _mistakes(self, question: str) -> Iterator[str]:
         forms: dict[str, list[Known]] = defaultdict(list)
-        for known in self._oracle.mistakes(question):
+        with self._marker.course.running():
+            mistakes = self._oracle.mistakes(question)
+        for known in mistakes:
             forms[known.id].append(known)
         caught = named = 0
         for id, knowns in forms.items():
-            marked = [self._mark(Respondent(partial(self._answer, question, known)), question) for known in knowns]
+            marked = [
+                self._marker.mark_trusted(Trusted(partial(self._oracle.wrong, question, known)), question)
+                for known in knowns
+            ]
             said = [{each.diagnosis.id for each in outcomes if each.diagnosis} for outcomes in marked]
             undiagnosed = [at for at, ids in enumerate(said) if ids & forms.keys() != {id}]
             caught += all(map(_loses, marked))
             named += not undiagnosed
             for at in undiagnosed:
-                which = f"{question}: the mistake {id}" + f" (form {at + 1})" * (len(knowns) > 1)
+                which = f"{question}: the mistake {id}" + (f" (form {at + 1})" if len(knowns) > 1 else "")
                 if not _loses(marked[at]):
                     yield f"{which} survives: it loses no marks"
                 elif others := said[at] - {id}:
@@ -181,17 +190,13 @@ class _Verifier:
             problems = [check.fault for check in self._checks if check.fault] or list(self._right())
             for question in self._assignment.outline:
                 for known in self._oracle.mistakes(question):
-                    if not self._marker.rejects(Respondent(partial(self._answer, question, known)), question):
+                    if not self._marker.rejects(Trusted(partial(self._oracle.wrong, question, known)), question):
                         problems.append(f"{question}: the mistake {known.id} survives")
             yield from (f"a hidden check is flaky: with the seed {seed}, {problem}" for problem in problems)
 
-    def _answer(self, question: str, known: Known, case: Case) -> Answer:
-        return self._oracle.wrong(known, case) if case.name == question else self._oracle.right(case)
 
-    def _mark(self, student: Respondent, *questions: str) -> list[Outcome]:
-        results: dict[Check, Result] = {}
-        self._marker.mark(student, results, questions)
-        return [result.outcome for result in results.values()]
+def _constructors(check: Check) -> set[str]:
+    return {f"{call.root}.__init__" for call in check.calls if call.step.action == "make"}
 
 
 def _is_unknown(name: str) -> bool:

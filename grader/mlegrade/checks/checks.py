@@ -12,7 +12,7 @@ import pytest
 from ..assignment import HIDDEN_CHECKS, VISIBLE_CHECKS, Assignment
 from ..errors import AuthorError
 from ..results import VISIBILITIES, Outcome, Ranking, Visibility
-from .cases import Case
+from .calls import Call
 
 
 @dataclass(eq=False)
@@ -25,9 +25,20 @@ class Check:
     share: int  # how many parametrized cases divide the function's weight
     number: str = ""
     # What running it on the reference showed:
-    cases: list[Case] = field(default_factory=list)
+    script: list[Call] = field(default_factory=list)  # every call, to either side
+    calls: list[Call] = field(default_factory=list)  # those that the student is asked
     only_compares: bool = False
     fault: str = ""
+
+    @property
+    def hides_errors(self) -> bool:
+        return bool(self.setting("hide_errors"))
+
+    @property
+    def mentions(self) -> set[str]:
+        """The names in its code, and the answers that it calls."""
+        spelt = inspect.unwrap(self.item.function).__code__.co_names
+        return {*spelt, *(name for call in self.calls for name in (call.root, call.name))}
 
     def setting(self, name: str, default: Any = None) -> Any:
         """What one of gradescope-utils' decorators has set."""
@@ -54,7 +65,7 @@ def from_items(assignment: Assignment, items: list[pytest.Function]) -> list[Che
     """In the order of the questions, and then from visible to hidden."""
     shares = Counter((item.parent, item.originalname) for item in items)
     checks = [_check(assignment, item, shares[item.parent, item.originalname]) for item in items]
-    questions = list(assignment.outline)
+    questions = list(assignment.settings.questions)
     checks.sort(key=lambda check: (questions.index(check.question), VISIBILITIES.index(check.visibility)))
     counted: Counter[str] = Counter()
     for check in checks:
@@ -83,7 +94,7 @@ def _check(assignment: Assignment, item: pytest.Function, share: int) -> Check:
         raise fault("needs @weight(points), with points that are not negative")
     question = _question(assignment, item)
     if not question:
-        raise fault(f"does not say which question it marks; start its name with test_{next(iter(assignment.outline))}")
+        raise fault("does not say which question it marks; start its name with test_QUESTION")
     title = (inspect.getdoc(function) or item.originalname.removeprefix("test_")).partition("\n")[0]
     case = item.name.removeprefix(item.originalname)
     return Check(item, question, f"{title} {case}".strip(), visibility, weight / share, share)
@@ -91,8 +102,11 @@ def _check(assignment: Assignment, item: pytest.Function, share: int) -> Check:
 
 def _question(assignment: Assignment, item: pytest.Function) -> str:
     """The question that the check is named after, or else the last one that it mentions."""
-    named = [name for name in assignment.outline if f"{item.originalname}_".startswith(f"test_{name}_")]
-    mentioned = [name for name in assignment.outline if name in inspect.unwrap(item.function).__code__.co_names]
+    spelt = inspect.unwrap(item.function).__code__.co_names
+    named = [
+        name for name in assignment.outline if f"{item.originalname}_".startswith(f"test_{name.replace('.', '_')}_")
+    ]
+    mentioned = [name for name in assignment.outline if name.rpartition(".")[2] in spelt]
     return max([name for name in named if name in mentioned] or named or mentioned[-1:], key=len, default="")
 
 

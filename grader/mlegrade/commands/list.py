@@ -19,8 +19,10 @@ def run() -> int:
         except AuthorError as error:
             print(safe(f"{folder.name} has a fault: {error}\n"))
             continue
+        points |= {name: question.points or 0 for name, question in assignment.written.items()}
         print(f"{assignment.name}: {assignment.settings.title} ({sum(points.values()):g} points)")
-        for question, worth in points.items():
-            print(f"  {worth:5g}  {assignment.signature(question)}")
+        for name, question in assignment.settings.questions.items():
+            shown = assignment.signature(name) if question.kind == "code" else f"{name} ({question.kind})"
+            print(f"  {points[name]:5g}  {shown}")
         print()
     return 0

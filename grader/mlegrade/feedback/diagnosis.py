@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import values
-from ..checks.cases import Answer, Case, Respondent
+from ..checks.calls import Answer, Call, Respondent
 from ..checks.oracle import Oracle
 from ..results import Diagnosis
 from . import probes, relations
@@ -28,75 +28,85 @@ _BLOWN_UP = ("ZeroDivisionError", "OverflowError", "FloatingPointError")
 
 class _Guess(NamedTuple):
     diagnosis: Diagnosis
-    predict: Callable[[Case], Answer]
+    predict: Callable[[Call], Answer]
 
 
 class Diagnoser:
     """For one question. What it prepares does not depend on the student, so a kit can hold it."""
 
-    def __init__(self, oracle: Oracle, question: str, parameters: list[str], first_cases: list[Case]) -> None:
+    def __init__(self, oracle: Oracle, question: str, parameters: list[str], first_calls: list[Call]) -> None:
         self._oracle, self._parameters = oracle, parameters
-        nearby = (probe for base in dict.fromkeys(first_cases[:1] + first_cases[-1:]) for probe in probes.around(base))
-        self._probes = [probe for probe in nearby if _is_finite(oracle.right(probe.case))]
-        self._first = first_cases
+        nearby = (probe for base in dict.fromkeys(first_calls[:1] + first_calls[-1:]) for probe in probes.around(base))
+        self._probes = [probe for probe in nearby if _is_finite(oracle.right(probe.call))]
+        self._first = first_calls
         self._authored = [
-            _Guess(Diagnosis(known.id, known.sentence), partial(oracle.wrong, known))
+            _Guess(Diagnosis(known.id, known.sentence), partial(oracle.wrong, question, known))
             for known in oracle.mistakes(question)
         ]
-        self._general = list(self._misuses()) if first_cases and parameters else []
-        self._altered: dict[tuple[object, bytes], Case] = {}
+        own = [call for call in first_calls if call.name == question and call.step.args]
+        self._is_plain = len(own) == len(first_calls)  # and not an object's history, whose calls differ in kind
+        self._general = list(self._misuses()) if own and self._is_plain else []
+        self._altered: dict[tuple[object, Call], Call] = {}
 
-    def diagnose(self, student: Respondent, cases: list[Case]) -> Diagnosis | None:
+    def diagnose(self, student: Respondent, calls: list[Call]) -> Diagnosis | None:
         """What explains the student's answers to all of these, and to the probes."""
-        every = self._with_probes(cases)
+        every = self._with_probes(calls)
         answers = student.explore(every)
         if answers is None:
             return None
         points = {
-            case: Point(case, answer, self._oracle.right(case).value)
-            for case, answer in zip(every, answers, strict=True)
+            call: Point(call, answer, self._oracle.right(call)) for call, answer in zip(every, answers, strict=True)
         }
         wrong_first = sorted(points.values(), key=lambda point: point.is_right)
-        if all(points[case].is_right for case in cases):
+        if all(points[call].is_right for call in calls):
             return None
         fitting = {guess.diagnosis.id: guess.diagnosis for guess in self._authored if _fits(guess, wrong_first)}
         if len(fitting) == 1:
             return next(iter(fitting.values()))
-        seen = [points[case] for case in self._first]
+        if not all(map(_is_numeric, wrong_first)):
+            return relations.of_no_result(wrong_first)
+        parameters = self._parameters if self._is_plain else []
+        seen = [points[call] for call in self._first]
         found = (
-            relations.of_memory(seen, [point for case, point in points.items() if case not in self._first])
+            relations.of_memory(seen, [point for call, point in points.items() if call not in self._first])
+            or relations.of_no_result(wrong_first)
             or relations.of_form(wrong_first)
-            or relations.of_values(wrong_first, self._parameters)
+            or relations.of_values(wrong_first, parameters)
         )
         if found or fitting:  # where two known mistakes fit, only a plain observation is safe
             return found
         telling = any(not point.is_right and _is_finite(point.answer) for point in wrong_first)
         misuse = next((guess.diagnosis for guess in self._general if telling and _fits(guess, wrong_first)), None)
-        return misuse or relations.of_dependence(points, self._probes, self._parameters)
+        return misuse or relations.of_dependence(points, self._probes, parameters)
+
+    @property
+    def fresh_calls(self) -> list[Call]:
+        """Near the checks' own, and known to a kit too."""
+        return [probe.call for probe in self._probes]
 
     def prepare_all(self) -> None:
-        """Ask the oracle everything that a diagnosis of the first cases could ask."""
-        for case in self._with_probes([]):
+        """Ask the oracle everything that a diagnosis of the first calls could ask."""
+        for call in self._with_probes([]):
             for guess in [*self._authored, *self._general]:
-                guess.predict(case)
+                guess.predict(call)
 
-    def _with_probes(self, cases: list[Case]) -> list[Case]:
-        return list(dict.fromkeys([*self._first, *cases, *(probe.case for probe in self._probes)]))
+    def _with_probes(self, calls: list[Call]) -> list[Call]:
+        return list(dict.fromkeys([*self._first, *calls, *(probe.call for probe in self._probes)]))
 
     def _misuses(self) -> Iterator[_Guess]:
         """The right formula, given the wrong thing."""
 
-        def guess(name: str, seen: str, alter: Callable[[Case], list[Any]]) -> _Guess:
-            def predict(case: Case) -> Answer:
-                if (alter, case.request) not in self._altered:
-                    self._altered[alter, case.request] = case.with_args(alter(case))
-                return self._oracle.right(self._altered[alter, case.request])
+        def guess(name: str, seen: str, alter: Callable[[Call], list[Any]]) -> _Guess:
+            def predict(call: Call) -> Answer:
+                if (alter, call) not in self._altered:
+                    self._altered[alter, call] = call.with_args(alter(call))
+                return self._oracle.right(self._altered[alter, call])
 
             return _Guess(Diagnosis(name, f"Your values are what the right formula gives {seen}."), predict)
 
         names, kinds = (
             self._parameters,
-            [{type(arg) for arg in args} for args in zip(*map(Case.args, self._first), strict=False)],
+            [{type(arg) for arg in args} for args in zip(*map(Call.args, self._first), strict=False)],
         )
         for kept, name in [(slice(1, None), "first"), (slice(None, -1), "last")]:
             yield guess(f"{name}-dropped", f"when the {name} observation is left out", partial(_sliced, kept))
@@ -111,22 +121,19 @@ class Diagnoser:
                     yield guess(name, seen, partial(_changed, index, change))
 
 
-def _sliced(kept: slice, case: Case) -> list[Any]:
-    data = probes.data_arguments(case) if case.observations > 1 else range(len(case.args()))
-    return [
-        arg[kept] if index in data and np.ndim(arg) + isinstance(arg, str) else arg
-        for index, arg in enumerate(case.args())
-    ]
+def _sliced(kept: slice, call: Call) -> list[Any]:
+    data = probes.data_arguments(call) if call.observations > 1 else range(len(call.args()))
+    return [arg[kept] if index in data and probes.has_entries(arg) else arg for index, arg in enumerate(call.args())]
 
 
-def _swapped(one: int, other: int, case: Case) -> list[Any]:
-    args = case.args()
+def _swapped(one: int, other: int, call: Call) -> list[Any]:
+    args = call.args()
     args[one], args[other] = args[other], args[one]
     return args
 
 
-def _changed(index: int, change: Callable[[Any], Any], case: Case) -> list[Any]:
-    args = case.args()
+def _changed(index: int, change: Callable[[Any], Any], call: Call) -> list[Any]:
+    args = call.args()
     if isinstance(args[index], float) or (isinstance(args[index], np.ndarray) and args[index].dtype != bool):
         args[index] = change(args[index])
     return args
@@ -134,7 +141,7 @@ def _changed(index: int, change: Callable[[Any], Any], case: Case) -> list[Any]:
 
 def _fits(guess: _Guess, points: list[Point]) -> bool:
     """Whether it predicts every answer. Failing everywhere, as many mistakes do, is no evidence."""
-    if not all(_same(point, guess.predict(point.case)) for point in points):
+    if not all(_same(point, guess.predict(point.call)) for point in points):
         return False
     return any(_is_finite(point.answer) for point in points)
 
@@ -144,8 +151,14 @@ def _same(point: Point, predicted: Answer) -> bool:
     if _is_blown_up(predicted):
         return _is_blown_up(got)
     if predicted.error or got.error:
-        return bool(predicted.error and got.error and predicted.error.kind == got.error.kind)
+        return bool(predicted.error and got.error and predicted.error.exception == got.error.exception != "")
     return point.near(got.value, predicted.value)
+
+
+def _is_numeric(point: Point) -> bool:
+    """General relations are between plain numbers. They say nothing true of labels, parts or text."""
+    is_plain = not point.call.notation and not isinstance(point.expected, tuple) and not hasattr(point.expected, "axes")
+    return is_plain and values.numbers(point.expected) is not None
 
 
 def _is_finite(answer: Answer) -> bool:
@@ -155,7 +168,7 @@ def _is_finite(answer: Answer) -> bool:
 def _is_blown_up(answer: Answer) -> bool:
     """NumPy gives NaN or infinity where `math` and plain floats raise."""
     if error := answer.error:
-        is_domain = "math domain" in error.message or error.message.startswith("expected a ")
-        return error.kind in _BLOWN_UP or (error.kind == "ValueError" and is_domain)
+        is_domain = "math domain" in error.message or error.message.startswith("expected a ")  # as Python words it
+        return error.exception in _BLOWN_UP or (error.exception == "ValueError" and is_domain)
     found = values.numbers(answer.value)
     return found is not None and not np.isfinite(found).all()

@@ -7,9 +7,10 @@ import numpy as np
 
 from .. import values
 from ..assignment import Plot
-from ..checks.cases import Answer, Case, Respondent
+from ..checks.calls import Answer, Call, Respondent
 from ..checks.oracle import Oracle
 from ..results import Picture
+from ..values.numbers import entries_off as numbers_off
 
 _CURVE_POINTS = 41
 
@@ -17,7 +18,7 @@ _CURVE_POINTS = 41
 class Sweep:
     """A visible call, repeated while one argument varies."""
 
-    def __init__(self, oracle: Oracle, base: Case, parameters: list[str], plot: Plot) -> None:
+    def __init__(self, oracle: Oracle, base: Call, parameters: list[str], plot: Plot) -> None:
         self._name, index = base.name, parameters.index(plot.vary)
         args = base.args()
         self._is_path = isinstance(args[index], int)
@@ -25,21 +26,24 @@ class Sweep:
             self._xs = np.unique(np.linspace(plot.start, plot.to, _CURVE_POINTS).astype(int)).tolist()
         else:
             self._xs = np.linspace(plot.start, plot.to, _CURVE_POINTS).tolist()
-        self._cases = [base.with_arg(index, _with_entry(args[index], 0, x)) for x in self._xs]
-        self._expected = list(map(oracle.right, self._cases))
-        self._across = plot.vary + "[0]" * bool(np.ndim(args[index]))
+        self._calls = [base.with_arg(index, _with_entry(args[index], 0, x)) for x in self._xs]
+        self._expected = list(map(oracle.right, self._calls))
+        self._across = f"{plot.vary}[0]" if np.ndim(args[index]) else plot.vary
         others = {name: values.show(arg) for name, arg in zip(parameters, args, strict=False) if name != plot.vary}
         held = ", ".join(f"{name}={shown}" for name, shown in others.items())
         self._held = f", with {held}" if 0 < len(held) < 100 else ", with the rest as in the first visible call"
 
     def picture(self, student: Respondent) -> Picture | None:
-        answers = student.explore(self._cases)
-        size = np.size(self._expected[-1].value)
+        answers = student.explore(self._calls)
+        right = values.numbers(self._expected[-1].value)
+        if right is None or not right.size:
+            return None
+        size = right.size
         got, expected = _table(answers or [], size), _table(self._expected, size)
         if not np.isfinite(got).any() or np.allclose(got, expected, rtol=1e-4, atol=0, equal_nan=True):
             return None
         entry = int(np.nan_to_num(abs(got - expected)).max(axis=0).argmax())
-        up = self._name + f"[{entry}]" * (size > 1)
+        up = f"{self._name}[{entry}]" if size > 1 else self._name
         lines = [
             [(float(x), float(y)) for x, y in zip(self._xs, table[:, entry], strict=True) if np.isfinite(y)]
             for table in (expected, got)
@@ -48,46 +52,48 @@ class Sweep:
         return Picture("path" if self._is_path else "curve", caption, self._across, up, *lines)
 
 
-def entries_off(case: Case, got: Any, expected: Any) -> str:
+def entries_off(call: Call, got: Any, expected: Any) -> str:
     found, right = values.numbers(got), values.numbers(expected)
     if found is None or right is None or found.shape != right.shape or right.ndim != 1:
         return ""
-    off = np.flatnonzero(~(abs(found - right) <= case.tolerance * max(abs(right).max(), case.scale)))
+    off = np.flatnonzero(numbers_off(found, right, call.rule))
+    if not len(off):
+        return ""
     if len(off) == right.size:
         return "Every component is off."
-    listed = ", ".join(f"[{index}]" for index in off[:8]) + ", ..." * (len(off) > 8)
+    listed = ", ".join(f"[{index}]" for index in off[:8]) + (", ..." if len(off) > 8 else "")
     return f"{'Component' if len(off) == 1 else 'Components'} {listed} {'is' if len(off) == 1 else 'are'} off."
 
 
-def own_slope(student: Respondent, case: Case, got: Any, expected: Any, curve: str) -> str:
+def own_slope(student: Respondent, call: Call, got: Any, expected: Any, curve: str) -> str:
     """Whether a wrong derivative is at least the slope of the student's own curve."""
-    slope = measured_slope(student, case, curve)
+    slope = measured_slope(student, call, curve)
     if slope is None or values.form(got) != values.form(slope):
         return ""
-    if not is_slope(case, got, slope):
+    if not is_slope(call, got, slope):
         about = values.show(np.array([float(f"{each:.4g}") for each in slope.flat]).squeeze())
         return f"It does not agree with the slope of your own `{curve}`, which is about {about} here."
     same = f"It agrees with the slope of your own `{curve}`, so the same mistake is in both."
-    return "" if values.agrees(slope, expected, 1e-2, case.scale) else same
+    return "" if values.agrees(slope, expected, 1e-2, call.rule.scale) else same
 
 
-def measured_slope(student: Respondent, case: Case, curve: str) -> values.Numbers | None:
+def measured_slope(student: Respondent, call: Call, curve: str) -> values.Numbers | None:
     """Of the function `curve` at this call's arguments, along the first of them."""
-    start = next(iter(case.args()), None)
+    start = next(iter(call.args()), None)
     if values.numbers(start) is None or np.size(start) > 20:  # type: ignore[arg-type]
         return None
     steps = list(_steps(start))
-    base = Case(curve, case.nodes, case.functions)
-    cases = [base.with_arg(0, _with_entry(start, at, x + side * step)) for at, x, step in steps for side in (1, -1)]
-    heights = _table(student.explore(cases) or [], 1).ravel()
+    base = call.made_on(curve)
+    calls = [base.with_arg(0, _with_entry(start, at, x + side * step)) for at, x, step in steps for side in (1, -1)]
+    heights = _table(student.explore(calls) or [], 1).ravel()
     if not heights.size or not np.isfinite(heights).all():
         return None
     slope: values.Numbers = (heights[::2] - heights[1::2]) / [2 * step for _, _, step in steps]
     return slope.squeeze()
 
 
-def is_slope(case: Case, value: Any, slope: values.Numbers) -> bool:
-    return values.agrees(value, slope, 1e-4, max(case.scale, 1e-3))
+def is_slope(call: Call, value: Any, slope: values.Numbers) -> bool:
+    return values.agrees(value, slope, 1e-4, max(call.rule.scale, 1e-3))
 
 
 def _steps(start: Any) -> Iterator[tuple[int, float, float]]:

@@ -1,12 +1,15 @@
 """An error in the student's terms: their cell and line, their own frames, and the first cause."""
 
 import re
+from collections.abc import Mapping, Sequence
 
 from ..assignment import Assignment
-from ..checks.cases import STOPS, Case
+from ..checks.calls import Answer, Call
+from ..results import Failure, Place
+from ..sandbox.wire import Raised
 from ..submission.statements import Broken, Statement
 from ..submission.work import Work
-from ..wire import Raised
+from . import slips
 
 _FLOOD = 100_000  # characters
 _USUAL_IMPORTS = {"np": "import numpy as np", "numpy": "import numpy", "math": "import math", "scipy": "import scipy"}
@@ -18,110 +21,131 @@ _HINTS = {
     r"for \^|bitwise_xor": "In Python a power is written `**`, not `^`.",
     r"matmul:|not aligned|could not be broadcast": "The arrays' shapes do not fit. Print each `.shape`, and look for a "
     "missing `.T`, a product in the wrong order, or `*` for `@`.",
-    r"has no len\(\)|len\(\) of unsized|'(float|int|numpy\.float64)' object is not (iterable|subscriptable)": (
-        "One number is used where an array is needed. Check the order of the arguments."
+    r"'(int|numpy\.int\d+)' object is not iterable": (
+        "One whole number is used where several things are needed. To repeat something n times, loop over `range(n)`."
+    ),
+    r"has no len\(\)|len\(\) of unsized|'(float|int|numpy\.\w+)' object is not (iterable|subscriptable)": (
+        "One number is used where an array is needed."
     ),
     r"'(float|int|numpy\.\w+)' object is not callable": "A value is followed by `(`. Look for a missing `*`, or a "
     "variable that has a function's name.",
     r"truth value of an array": "An `if` or `while` is given a whole array. Test one entry at a time.",
     r"'NoneType'": "Something is None. Look for a function that does not `return` its result.",
     r"math domain error|expected a (positive|nonnegative) input": "That is a log of 0 or less, or a negative root.",
-    r"^(matplotlib|seaborn|pylab) is not available": "Plots belong outside your answers, in cells of their own.",
 }
-_ECHOES = ("NameError", "ImportError", "AttributeError")
+_ECHOES = ("NameError", "ImportError", "AttributeError")  # which may only echo an earlier failure
+_STOPS = {
+    "timeout": "It ran out of time and was stopped. Look for a loop that never ends, or for work that is done many "
+    "times over.",
+    "memory": "It ran out of memory and was stopped. Look for a list or an array that is very large, or keeps growing.",
+    "crash": "It crashed Python, or made it exit.",
+    "garbled": "It sent the grader a reply that cannot be read.",
+}
+_EXCEPTIONS = {
+    "RecursionError": "RecursionError: its calls go too deep, as when a function calls itself without end.",
+    "SystemExit": "It calls `exit()`. Use `return` to give back the answer.",
+    "EOFError": "EOFError: it waits for `input()`, but nobody is there to type. Use the arguments.",
+}
 
 
 class Explainer:
-    def __init__(self, assignment: Assignment, work: Work) -> None:
-        self._assignment, self._work = assignment, work
-        self.failed: dict[Statement, Raised] = {}  # the statements that were stepped over
+    def __init__(self, assignment: Assignment, work: Work, failed: Mapping[Statement, Raised]) -> None:
+        """`failed` has the statements that were stepped over."""
+        self._assignment, self._work, self._failed = assignment, work, failed
 
-    def obstacle(self, question: str) -> str:
-        definition = self._work.definition(question)
-        if isinstance(definition, Statement) and definition in self.failed:
-            return f"The statement that defines `{question}` failed.\n{self._trace(self.failed[definition])}"
-        return self._work.obstacle(question) or self._first_cause(question, set()) * (definition is None)
+    def failed_definition(self, question: str, statement: Statement) -> Failure | None:
+        if statement not in self._failed:
+            return None
+        error = self._failed[statement]
+        return _failure(f"The statement that defines `{question}` failed.\n{self._trace(error)}", error)
 
-    def unfinished_step(self, name: str) -> str:
-        """A failure that may have left a value half made."""
-        for statement, error in self.failed.items():
-            if statement.names & self._work.uses(name):
-                return f"`{name}` depends on a statement that failed.\n{self._trace(error)}"
+    def failed_step(self, question: str, needs: Sequence[Statement]) -> str:
+        """A failure that may have left the answer's data half made."""
+        for statement in needs:
+            if statement in self._failed:
+                return f"`{question}` depends on a statement that failed.\n{self._trace(self._failed[statement])}"
         return ""
 
-    def error(self, case: Case, error: Raised, printed_size: int) -> str:
-        name, signature = case.name, self._assignment.signature(case.name)
+    def error(self, call: Call, answer: Answer) -> Failure:
+        error, name = answer.error, call.name
+        assert error
         match error.kind:
             case "missing":
-                return self._first_cause(name, set()) or f"There is no `{name}`. Define `{signature}`."
+                return Failure(self._first_cause(call.root, set()) or self._nothing_named(call), kind="missing")
             case "uncallable":
-                where = self._work.definition(name)
-                quoted = f"\n{self._work.quote(where.label, where.line)}" if where else ""
-                return f"`{name}` should be a function, but it ends up as a {error.message}. Use another name.{quoted}"
+                latest = self._work.latest(name)
+                quoted = f"\n{self._work.quote(latest.place)}" if latest else ""
+                return Failure(f"`{name}` should be a function, but it is a {error.message}.{quoted}", kind="form")
             case "signature":
-                passed = ", ".join((self._assignment.outline[name] or [])[: len(case.nodes or [])])
-                return f"The checks call `{name}({passed})`, but yours is `{name}{error.message}`."
+                passed = (self._assignment.outline.get(name) or ["..."] * len(call.step.args))[: len(call.step.args)]
+                passed += [f"{keyword}=..." for keyword in call.step.keywords]
+                asked = f"{name}({', '.join(passed)})"
+                return Failure(f"The checks call `{asked}`, but yours is `{name}{error.message}`.", kind="form")
             case "oversized":
-                return f"What `{name}` gave back is {error.message}, far more than the answer needs."
-            case "NotImplementedError":
-                return f"`{name}` reaches a part that is not written yet.\n{self._frames(error)}"
-            case "timeout" if printed_size > _FLOOD:
-                return f"`{name}` prints without end, so it was stopped. Look for a loop that never ends."
-        ending = "did not finish" if error.kind in STOPS else "stops with an error"
-        return f"`{name}` {ending}.\n{self._trace(error)}"
+                return Failure(f"What `{name}` gave back is {error.message}, far more than it needs.", kind="form")
+            case "timeout" if answer.printed_size > _FLOOD:
+                return _failure(
+                    f"`{name}` prints without end, so it was stopped. Look for a loop that never ends.", error
+                )
+            case "exception" if error.exception == "NotImplementedError":
+                return _failure(f"`{name}` reaches a part that is not written yet.\n{self._frames(error)}", error)
+        ending = "did not finish" if error.kind in _STOPS else "stops with an error"
+        return _failure(f"`{name}` {ending}.\n{self._trace(error)}", error)
+
+    def _nothing_named(self, call: Call) -> str:
+        if call.previous:
+            kind = "attribute" if call.step.action == "read" else "method"
+            return f"Your `{call.root}` has no {kind} `{call.step.attribute}`."
+        wanted = self._assignment.signature(call.root) if call.root in self._assignment.outline else call.root
+        return f"There is no `{call.root}`. Define `{wanted}`."
 
     def _trace(self, error: Raised, seen: set[str] | None = None) -> str:
-        lines = [self._frames(error), self._cause(error)]
-        if error.kind in _ECHOES and error.name:
-            name = error.message.split("'")[1] if error.message.startswith("cannot import name '") else error.name
-            hint = (
-                f"Add `{_USUAL_IMPORTS[name]}` above." if error.kind == "NameError" and name in _USUAL_IMPORTS else ""
-            )
-            lines.append(self._first_cause(name, seen or set(), star=error.kind == "NameError") or hint)
+        lines = [self._frames(error), _cause(error)]
+        if error.exception in _ECHOES and error.name:
+            is_name = error.exception == "NameError"
+            imported = re.match(r"cannot import name '(\w+)'", error.message)
+            name = imported[1] if imported else error.name
+            hint = f"Add `{_USUAL_IMPORTS[name]}` above." if is_name and name in _USUAL_IMPORTS else ""
+            lines.append(self._first_cause(name, seen or set(), is_name) or hint)
         return "\n".join(filter(None, lines))
 
-    def _first_cause(self, name: str, seen: set[str], star: bool = False) -> str:
+    def _first_cause(self, name: str, seen: set[str], is_global: bool = False) -> str:
         """Why a name is missing."""
+        work, outline = self._work, self._assignment.outline
         if name in seen or len(seen) > 5:
             return ""
-        for statement, error in self.failed.items():
-            if name in statement.names:
+        for statement, error in self._failed.items():
+            if name in statement.names.binds:
                 return f"`{name}` is missing because this failed first:\n{self._trace(error, seen | {name})}"
-        if isinstance(self._work.definition(name), Broken) or (star and name in self._assignment.outline):
-            return self._work.obstacle(name)
-        for broken in self._work.main.broken if star else ():
-            quoted = self._work.quote(broken.label, broken.line)
+        if isinstance(broken := work.latest(name), Broken):
+            return f"Python cannot read `{name}`.\n{work.quote(broken.place)}\n{broken.cause}"
+        if not is_global:
+            return ""
+        if name in outline and (obstacle := slips.obstacle(work, name, outline)):
+            return obstacle.message
+        for broken in work.main.broken:
+            quoted = work.quote(broken.place)
             if re.search(rf"\bimport\b.*\b{re.escape(name)}\b", quoted):
                 return f"`{name}` is missing because Python cannot read this:\n{quoted}\n{broken.cause}"
-        for statement, error in self.failed.items():
-            if star and any(alias.startswith("*") for alias in statement.effects.imports):
+        for statement, error in self._failed.items():
+            if statement.names.has_star:
                 return f"`{name}` may be missing because this failed first:\n{self._trace(error, seen | {name})}"
         return ""
 
     def _frames(self, error: Raised) -> str:
-        places = [(label_of(file), line) for file, line, _ in error.frames[-4:]]
-        return "\n".join(self._work.quote(label[:200], line) for label, line in dict.fromkeys(places))
-
-    def _cause(self, error: Raised) -> str:
-        match error.kind:
-            case "timeout":
-                return "It ran out of time and was stopped. Look for a loop that never ends."
-            case "MemoryError":
-                return "It ran out of memory and was stopped. Look for a list or an array that grows without end."
-            case "RecursionError":
-                return "RecursionError: it calls itself without end."
-            case "crash":
-                return "It crashed Python, or made it exit."
-            case "garbled":
-                return "It sent the grader a reply that cannot be read."
-            case "SystemExit":
-                return "It calls `exit()`. Use `return` to give back the answer."
-            case "EOFError":
-                return "EOFError: it waits for `input()`, but nobody is there to type. Use the arguments."
-        message = "\n".join(error.message.split("\n")[:2])[:400]
-        hint = next((f"\n{hint}" for pattern, hint in _HINTS.items() if re.search(pattern, message)), "")
-        return f"{error.kind[:100]}: {message}".removesuffix(": ") + hint
+        places = [Place(frame.label[:200], frame.line) for frame in error.frames[-4:]]
+        return "\n".join(map(self._work.quote, dict.fromkeys(places)))
 
 
-def label_of(filename: str) -> str:
-    return filename.removeprefix("<student ").removesuffix(">")
+def _failure(message: str, error: Raised) -> Failure:
+    return Failure(message, kind="stopped" if error.kind in _STOPS else "error", cause=_cause(error).partition("\n")[0])
+
+
+def _cause(error: Raised) -> str:
+    if known := _STOPS.get(error.kind) or _EXCEPTIONS.get(error.exception):
+        return known
+    if error.kind == "refused":
+        return "A function that the grader supplies cannot take the arguments that it is given here."
+    message = "\n".join(error.message.split("\n")[:2])[:400]
+    hint = next((f"\n{hint}" for pattern, hint in _HINTS.items() if re.search(pattern, message)), "")
+    return f"{error.exception[:100]}: {message}".removesuffix(": ") + hint

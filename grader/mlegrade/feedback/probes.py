@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..checks.cases import Case
+from ..checks.calls import Call
 
 
 class Probe(NamedTuple):
-    base: Case
-    case: Case
+    base: Call
+    call: Call
     varied: tuple[int, ...]  # the arguments that differ
 
 
-def around(base: Case) -> Iterator[Probe]:
+def around(base: Call) -> Iterator[Probe]:
     args = base.args()
     for index, arg in enumerate(args):
         for other in _neighbours(arg):
@@ -24,10 +24,14 @@ def around(base: Case) -> Iterator[Probe]:
         yield Probe(base, base.with_args(longer), data)
 
 
-def data_arguments(case: Case) -> tuple[int, ...]:
+def data_arguments(call: Call) -> tuple[int, ...]:
     """The arguments with an entry for each observation."""
-    sized = ((index, arg) for index, arg in enumerate(case.args()) if isinstance(arg, str | list) or np.ndim(arg))
-    return tuple(index for index, arg in sized if len(arg) == case.observations > 1)
+    sized = ((index, arg) for index, arg in enumerate(call.args()) if has_entries(arg))
+    return tuple(index for index, arg in sized if len(arg) == call.observations > 1)
+
+
+def has_entries(arg: Any) -> bool:
+    return isinstance(arg, str | list) or (isinstance(arg, np.ndarray) and arg.ndim > 0)
 
 
 def _neighbours(arg: Any) -> list[Any]:
@@ -40,7 +44,9 @@ def _neighbours(arg: Any) -> list[Any]:
         return [arg * 0.87, arg * 0.43]
     if isinstance(arg, np.ndarray) and arg.dtype.kind == "f":
         return [arg * np.resize([0.87, 0.71, 0.93, 0.79, 0.83], arg.shape)]
-    if isinstance(arg, np.ndarray) and arg.size:  # labels: one takes another's value
+    if hasattr(arg, "iloc"):
+        return [arg.iloc[1:], arg.iloc[:-1]]
+    if isinstance(arg, np.ndarray) and arg.size and arg.dtype.kind in "biu":  # labels: one takes another's value
         changed = arg.copy()
         changed.flat[-1] = arg.min() if arg.flat[-1] == arg.max() else arg.max()
         return [changed]

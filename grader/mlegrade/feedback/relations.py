@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import values
-from ..checks.cases import Answer, Case
+from ..checks.calls import Answer, Call
 from ..results import Diagnosis
 from ..values import Numbers
 from .probes import Probe
@@ -20,16 +20,20 @@ _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 
 
 class Point(NamedTuple):
-    case: Case
+    call: Call
     answer: Answer
-    expected: Any
+    right: Answer
+
+    @property
+    def expected(self) -> Any:
+        return self.right.value
 
     @property
     def is_right(self) -> bool:
-        return self.case.accepts(self.answer, self.expected)
+        return self.call.accepts(self.answer, self.right)
 
     def near(self, got: Any, expected: Any) -> bool:
-        return values.agrees(got, expected, self.case.tolerance, self.case.scale)
+        return self.call.agrees(got, expected)
 
 
 class _Pair(NamedTuple):
@@ -38,22 +42,22 @@ class _Pair(NamedTuple):
     right: Numbers
 
 
-_Relation = Callable[[Numbers, Case], Any]
+_Relation = Callable[[Numbers, Call], Any]
 _RELATIONS: list[tuple[str, _Relation, str]] = [
     ("negated", lambda v, _: -v, "the negative of the expected ones. Look for a minus sign too many or too few."),
     (
         "mean-for-sum",
-        lambda v, case: v / case.observations,
+        lambda v, call: v / call.observations,
         "the expected ones divided by the number of observations. Take the sum, not the mean.",
     ),
     (
         "sum-for-mean",
-        lambda v, case: v * case.observations,
+        lambda v, call: v * call.observations,
         "the expected ones times the number of observations. Look for a division that is missing.",
     ),
     (
         "negated-mean",
-        lambda v, case: -v / case.observations,
+        lambda v, call: -v / call.observations,
         "the expected ones with the sign changed and divided by the number of observations, as for a mean loss.",
     ),
     (
@@ -74,6 +78,18 @@ _RELATIONS: list[tuple[str, _Relation, str]] = [
 ]
 
 
+def of_no_result(points: list[Point]) -> Diagnosis | None:
+    """For a function that gives None."""
+    wrong = [point for point in points if not point.is_right]
+    if any(point.answer.error or point.answer.value is not None or point.call.step.action == "read" for point in wrong):
+        return None
+    if len(wrong) < len(points):
+        return Diagnosis("no-return", "For some inputs your function gives None. Look for a path with no `return`.")
+    if all(_spells(point.answer.printed, point.expected) for point in wrong):
+        return Diagnosis("printed", "Your function prints the right value and gives back None. `return` it.")
+    return Diagnosis("no-return", "Your function gives back None. End it with `return` and the result.")
+
+
 def of_form(points: list[Point]) -> Diagnosis | None:
     """For results that are not the right kind of thing."""
     wrong = [point for point in points if not point.is_right]
@@ -90,12 +106,6 @@ def of_form(points: list[Point]) -> Diagnosis | None:
 
         return throughout(test)
 
-    if throughout(lambda point, got: got is None and point.case.nodes is not None):
-        if len(wrong) < len(points):
-            return Diagnosis("no-return", "For some inputs your function gives None: it ends without a `return`.")
-        if throughout(lambda point, _: _spells(point.answer.printed, point.expected)):
-            return Diagnosis("printed", "Your function prints the right value and gives back None. `return` it.")
-        return Diagnosis("no-return", "Your function gives back None. End it with `return` and the result.")
     if len(wrong) > 2 and _pairs(points) and not any(pair.got.any() for pair in _pairs(points)):
         return Diagnosis(
             "always-zero",
@@ -129,7 +139,7 @@ def of_values(points: list[Point], parameters: list[str]) -> Diagnosis | None:
         return None
 
     def holds(relation: _Relation) -> bool:
-        return all(point.near(got, relation(right, point.case)) for point, got, right in pairs)
+        return all(point.near(got, relation(right, point.call)) for point, got, right in pairs)
 
     for name, relation, seen in [*_RELATIONS, *_fitted(pairs, parameters)]:
         if holds(relation):
@@ -141,7 +151,9 @@ def _fitted(pairs: list[_Pair], parameters: list[str]) -> Iterator[tuple[str, _R
     """Relations with a number in them, which a few values could meet by chance."""
     if any(pair.right.size > 1 or pair.right % 0.1 for pair in pairs):
         for places in range(1, 7):
-            rounded = f"the expected ones rounded to {places} decimal place{'s' * (places > 1)}. Do not round."
+            rounded = (
+                f"the expected ones to the nearest {10.0**-places:.{places}f}. Look for rounding, or a coarse search."
+            )
             yield "rounded", lambda v, _, places=places: v.round(places), rounded  # type: ignore[misc]
     if len({pair.right.tobytes() for pair in pairs}) < 3 or len({pair.got.tobytes() for pair in pairs}) < 2:
         return
@@ -154,18 +166,18 @@ def _fitted(pairs: list[_Pair], parameters: list[str]) -> Iterator[tuple[str, _R
     side = f"{abs(gap):.6g} {'above' if gap > 0 else 'below'}"
     yield "offset", lambda v, _: v + gap, f"always {side} the expected ones. Check the constant terms and first values."
     for index, name in enumerate(parameters):
-        if all(isinstance(pair.point.case.args()[index], float) for pair in pairs):
+        if all(isinstance(next(iter(pair.point.call.args()[index:]), None), float) for pair in pairs):
             for power, how in [(1, "times {}"), (-1, "divided by {}"), (0.5, "times √{}"), (-0.5, "divided by √{}")]:
                 yield (
                     "argument-factor",
-                    lambda v, case, at=index, power=power: v * np.float64(case.args()[at]) ** power,  # type: ignore[misc]
+                    lambda v, call, at=index, power=power: v * np.float64(call.args()[at]) ** power,  # type: ignore[misc]
                     f"the expected ones {how.format(f'`{name}`')}. Check where `{name}` multiplies or divides.",
                 )
 
 
-def of_dependence(points: dict[Case, Point], probes: list[Probe], parameters: list[str]) -> Diagnosis | None:
+def of_dependence(points: dict[Call, Point], probes: list[Probe], parameters: list[str]) -> Diagnosis | None:
     """For results that do not respond to an argument as they should."""
-    pairs = {pair.point.case: pair for pair in _pairs(list(points.values()), strict=False)}
+    pairs = {pair.point.call: pair for pair in _pairs(list(points.values()), strict=False)}
     if len(pairs) < len(points) or not probes:
         return None
 
@@ -173,7 +185,7 @@ def of_dependence(points: dict[Case, Point], probes: list[Probe], parameters: li
         """The parameters that change the right value and leave this measure alone."""
         found = []
         for index, name in enumerate(parameters):
-            own = [(pairs[probe.base], pairs[probe.case]) for probe in probes if probe.varied == (index,)]
+            own = [(pairs[probe.base], pairs[probe.call]) for probe in probes if probe.varied == (index,)]
             own = [(one, other) for one, other in own if not values.agrees(one.right, other.right, 1e-4)]
             telling = any(one.got.any() and not (one.point.is_right and other.point.is_right) for one, other in own)
             if telling and all(values.agrees(measure(one), measure(other), tolerance) for one, other in own):
@@ -197,8 +209,8 @@ def of_dependence(points: dict[Case, Point], probes: list[Probe], parameters: li
     ]
     for name, part, measure in measures:
         fine = unmoved(measure, 1e-7)
-        by_size = {pair.point.case.observations: measure(pair) for pair in pairs.values()}
-        if fine and all(values.agrees(measure(each), by_size[each.point.case.observations]) for each in pairs.values()):
+        by_size = {pair.point.call.observations: measure(pair) for pair in pairs.values()}
+        if fine and all(values.agrees(measure(each), by_size[each.point.call.observations]) for each in pairs.values()):
             return Diagnosis(
                 f"wrong-{name}",
                 f"The {part} your value and the expected one depends only on the number of observations. So a "
@@ -210,7 +222,7 @@ def of_dependence(points: dict[Case, Point], probes: list[Probe], parameters: li
                 f"The {part} your value and the expected one does not depend on {' or '.join(fine)}. So a {name} "
                 f"without {' or '.join(fine)} in it is missing, extra or wrong.",
             )
-    if all(values.agrees(pair.got, pair.right, 3e-3, pair.point.case.scale) for pair in pairs.values()):
+    if all(values.agrees(pair.got, pair.right, 3e-3, pair.point.call.rule.scale) for pair in pairs.values()):
         return Diagnosis(
             "imprecise",
             "Your values are close to the expected ones, but not close enough. Look for rounding, a shortened "
@@ -226,7 +238,9 @@ def of_memory(visible: list[Point], others: list[Point]) -> Diagnosis | None:
         return None
     stock = [None, 0, *(point.expected for point in visible)]
     if all(
-        answer.error.kind == "KeyError" if answer.error else any(values.agrees(answer.value, each) for each in stock)
+        answer.error.exception == "KeyError"
+        if answer.error
+        else any(values.agrees(answer.value, each) for each in stock)
         for answer in wrong
     ):
         return Diagnosis(

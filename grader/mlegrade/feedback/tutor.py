@@ -1,79 +1,93 @@
-"""Adds to a failed question's outcomes whatever helps to put it right."""
+"""What helps to put one question right, and can be worked out from its calls alone."""
 
 from ..assignment import Assignment
-from ..checks.cases import Case, Respondent
+from ..checks.calls import Call, Exchange, Respondent
 from ..checks.checks import Check
 from ..checks.oracle import Oracle
-from ..marking.scoring import Result
-from ..results import Diagnosis
+from ..results import Diagnosis, Picture
 from . import evidence
 from .diagnosis import Diagnoser
 
 
 class Tutor:
-    """For one question."""
+    """What it asks of the oracle does not depend on the student, so a kit can hold the answers."""
 
     def __init__(self, assignment: Assignment, oracle: Oracle, checks: list[Check]) -> None:
         self._oracle = oracle
         self._question = question = checks[0].question
         self._settings = assignment.settings.questions[question]
-        self._parameters = assignment.outline[question] or []
-        self._checks = [check for check in checks if not check.setting("hide_errors")]
+        parameters = assignment.outline[question] or []
+        self._checks = [check for check in checks if not check.hides_errors]
         # Those that are seen soonest, so that what is built on them gives nothing away.
-        telling = [check for check in self._checks if self._cases([check])]
-        first = self._cases([check for check in telling if check.visibility == telling[0].visibility])
-        self._diagnoser = Diagnoser(oracle, question, self._parameters, first)
+        telling = [check for check in self._checks if self.calls([check])]
+        first = self.calls([check for check in telling if check.visibility == telling[0].visibility])
+        self._diagnoser = Diagnoser(oracle, question, parameters, first) if first else None
         self._sweep = None
-        if self._settings.plot and telling and telling[0].visibility == "visible":
-            self._sweep = evidence.Sweep(oracle, first[0], self._parameters, self._settings.plot)
+        if (plot := self._settings.plot) and telling and telling[0].visibility == "visible":
+            for call in [
+                call for call in first if call.name == question and len(call.step.args) > parameters.index(plot.vary)
+            ][:1]:
+                self._sweep = evidence.Sweep(oracle, call, parameters, plot)
 
     def prepare_all(self) -> None:
-        self._diagnoser.prepare_all()
+        if self._diagnoser:
+            self._diagnoser.prepare_all()
 
-    def advise(self, student: Respondent, results: list[Result]) -> None:
-        """`results` are those of the question's checks that have one visibility."""
-        failed = [result for result in results if result.failed and self._cases([result.check])]
-        if not failed or student.obstacle(self._question):
-            return
-        if not self._parameters and failed[0].wrong and student.explain(*failed[0].wrong):
-            return  # a value that was left half made matches a mistake only by chance
-        so_far = self._checks[: self._checks.index(results[-1].check) + 1]
-        overall = self._diagnoser.diagnose(student, self._cases(so_far))
-        for result in failed:
-            result.outcome.diagnosis = self._diagnosis(student, result.check, overall, so_far)
-        first = failed[0]
-        if self._sweep and first.check.visibility == "visible":
-            first.outcome.picture = self._sweep.picture(student)
-        if first.wrong and first.outcome.failure and not first.wrong[1].error and self._settings.slope_of:
-            case, answer = first.wrong
-            expected = self._oracle.right(case).value
-            remarks = [
-                first.outcome.failure.message,
-                evidence.entries_off(case, answer.value, expected),
-                evidence.own_slope(student, case, answer.value, expected, self._settings.slope_of),
-            ]
-            first.outcome.failure.message = " ".join(filter(None, remarks))
-
-    def _diagnosis(
-        self, student: Respondent, check: Check, overall: Diagnosis | None, so_far: list[Check]
-    ) -> Diagnosis | None:
-        cases = self._cases([check])
-        answers = student.explore(cases)
-        right = self._oracle.right
-        if not answers or all(case.accepts(one, right(case).value) for case, one in zip(cases, answers, strict=True)):
-            return None
-        if overall or len(so_far) == 1:
-            return overall
-        # A second fault that shows in one check, such as an underflow, need not hide the first from the others.
-        earlier = self._cases([other for other in so_far if other.visibility != check.visibility])
-        first = self._diagnoser.diagnose(student, earlier) if earlier else None
-        return first if first and first == self._diagnoser.diagnose(student, earlier + cases) else None
-
-    def _cases(self, checks: list[Check]) -> list[Case]:
-        every = (case for check in checks if not check.fault for case in check.cases)
-        return [
-            case for case in every if case.name == self._question and not case.form_only and not self._is_refused(case)
+    def calls(self, checks: list[Check]) -> list[Call]:
+        """Those of these checks' calls whose results say something about the question."""
+        root = self._question.partition(".")[0]
+        every = [
+            call
+            for check in checks
+            if not check.fault
+            for call in check.calls
+            if call.root == root and not call.form_only
         ]
+        return [call for call in every if not (right := self._oracle.right(call)).error and call.compares(right)]
 
-    def _is_refused(self, case: Case) -> bool:
-        return self._oracle.right(case).error is not None
+    def calls_up_to(self, check: Check) -> list[Call]:
+        """Those that may be used in what is said of this check: the checks' so far, and fresh ones."""
+        return [*self.calls(self._up_to(check)), *(self._diagnoser.fresh_calls if self._diagnoser else [])]
+
+    def diagnoses(self, student: Respondent, failed: list[Check], last: Check) -> dict[Check, Diagnosis]:
+        """`failed` are of one visibility, and `last` is the question's last check of that visibility."""
+        failed = [check for check in failed if self.calls([check])]
+        if not failed or not self._diagnoser:
+            return {}
+        so_far = self._up_to(last)
+        overall = self._diagnoser.diagnose(student, self.calls(so_far))
+        found = {
+            check: overall or self._earlier_diagnosis(student, check, so_far)
+            for check in failed
+            if self._has_wrong_values(student, check)
+        }
+        return {check: diagnosis for check, diagnosis in found.items() if diagnosis}
+
+    def picture(self, student: Respondent) -> Picture | None:
+        return self._sweep.picture(student) if self._sweep else None
+
+    def slope_remarks(self, student: Respondent, wrong: Exchange, is_own_curve: bool) -> list[str]:
+        """For a derivative: which components are off, and whether it is the slope of the student's own curve."""
+        call, answer = wrong
+        if not self._settings.slope_of or answer.error or call.name != self._question:
+            return []
+        expected = self._oracle.right(call).value
+        remarks = [evidence.entries_off(call, answer.value, expected)]
+        if is_own_curve:
+            remarks.append(evidence.own_slope(student, call, answer.value, expected, self._settings.slope_of))
+        return list(filter(None, remarks))
+
+    def _up_to(self, last: Check) -> list[Check]:
+        return self._checks[: self._checks.index(last) + 1]
+
+    def _has_wrong_values(self, student: Respondent, check: Check) -> bool:
+        calls = self.calls([check])
+        answers = student.explore(calls)
+        return bool(answers) and not all(map(Call.accepts, calls, answers or [], map(self._oracle.right, calls)))
+
+    def _earlier_diagnosis(self, student: Respondent, check: Check, so_far: list[Check]) -> Diagnosis | None:
+        """A second fault that shows in one check, such as an underflow, need not hide the first from the others."""
+        assert self._diagnoser
+        earlier = self.calls([other for other in so_far if other.visibility != check.visibility])
+        first = self._diagnoser.diagnose(student, earlier) if earlier else None
+        return first if first and first == self._diagnoser.diagnose(student, earlier + self.calls([check])) else None

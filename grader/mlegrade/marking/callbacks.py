@@ -1,21 +1,23 @@
 """Runs a check's or the reference's function for student code, whose arguments are not to be trusted."""
 
+import operator
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .. import limits, wire
-from ..checks.cases import Functions
+from .. import limits, values
+from ..checks.calls import Functions
+from ..sandbox import wire
 from ..sandbox.connection import CallWorker
-from .standin import StandIn
-
-REFUSAL = "the function that the check supplies cannot take these arguments"
+from ..values import generators
+from ..values.travel import opaque_parts
+from .standin import MethodStandIn, StandIn
 
 
 def serve(
@@ -25,29 +27,53 @@ def serve(
 
     def call_students(handle: str, *args: Any) -> Any:
         with _time_limit(0):  # the worker's own clock runs meanwhile
-            answer = call_worker(wire.Callback(handle, [wire.pack(arg) for arg in args]))
-        if answer.error or not _are_modest([value := wire.unpack(answer.value)], longest):
+            answer = call_worker(wire.Callback(handle, [values.pack(arg) for arg in args]))
+        if answer.failed or not _are_modest([value := values.unpack(answer.value)], longest):
             raise ValueError
-        return np.asarray(value, dtype=float)[()]  # a list times a large integer would fill the memory
+        is_table = hasattr(value, "axes")
+        return (
+            value if is_table else np.asarray(value, dtype=float)[()]
+        )  # a list times a large integer would fill the memory
 
     def function(handle: str) -> Any:
         return functions.get(handle) or partial(call_students, handle)
 
     try:
-        args = [wire.unpack(node, function) for node in callback.args]
-        keywords = {name: wire.unpack(node, function) for name, node in callback.keywords.items()}
-        called = functions[callback.handle]
-        given = called.as_usual(*args, **keywords) if isinstance(called, StandIn) else [*args, *keywords.values()]
-        if not _are_modest(given, longest):
+        args = [values.unpack(node, function) for node in callback.args]
+        keywords = {name: values.unpack(node, function) for name, node in callback.keywords.items()}
+        called, given = functions[callback.handle], [*args, *keywords.values()]
+        if not _are_modest(called.as_usual(*args, **keywords) if isinstance(called, StandIn) else given, longest):
             raise ValueError
         with _time_limit(seconds):
-            return wire.Return(wire.pack(called(*args, **keywords)))
+            result = _call(called, args, keywords)
+        updated = {index: values.pack(arg) for index, arg in enumerate(given) if generators.is_generator(arg)}
+        if isinstance(called, MethodStandIn):
+            updated[0] = values.pack(_travelling(args[0]))
+        return wire.Return(values.pack(result), updated=updated)
     except Exception:  # its own message might quote the reference
-        return wire.Return(error=REFUSAL)
+        return wire.Return(failed=True)
+
+
+def _call(function: Callable[..., Any], args: list[Any], keywords: dict[str, Any]) -> Any:
+    """A number may come as an array of size one, which a check's own function need not be ready for."""
+    try:
+        return function(*args, **keywords)
+    except (TypeError, ValueError):
+        numbers = [arg.item() if isinstance(arg, np.ndarray) and arg.size == 1 else arg for arg in args]
+        if all(map(operator.is_, numbers, args)):
+            raise
+        return function(*numbers, **keywords)
+
+
+def _travelling(attributes: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: value for name, value in attributes.items() if not any(True for _ in opaque_parts(values.pack(value)))
+    }
 
 
 def _are_modest(args: list[Any], longest: int) -> bool:
     """Whether broadcasting them against each other can take only a little memory."""
+    args = [part for arg in args for part in (arg.values() if isinstance(arg, dict) else [arg])]
     if any(isinstance(arg, int) and arg.bit_length() >= 32 for arg in args):
         return False
     sized = [arg for arg in args if type(arg) is not float and not callable(arg)]

@@ -1,139 +1,163 @@
-"""Marks one student: the checks from visible to hidden, follow-through, and feedback."""
+"""Marks one submission: the checks from visible to hidden, with follow-through and feedback."""
 
-import warnings
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from functools import partial
+from dataclasses import dataclass, field
 from itertools import groupby
 
-import numpy as np
-
 from ..assignment import Assignment
-from ..checks.cases import Respondent
+from ..checks.calls import Respondent
 from ..checks.checks import Check
-from ..checks.oracle import Oracle
+from ..checks.course_code import CourseCode
+from ..checks.oracle import LiveOracle, Oracle
+from ..checks.record import RecordedOracle, Recorder
 from ..checks.suite import Suite
+from ..errors import SandboxError
 from ..feedback.tutor import Tutor
-from ..results import VISIBILITIES, Failure
-from .follow_through import FollowThrough
-from .scoring import Result, Scorer, failed
+from ..results import VISIBILITIES, Outcome, Ranking, Response
+from ..sandbox.selftest import Sandbox
+from ..submission.work import Work
+from . import outcomes, responses, scoring
+from .answers import Answers
+from .faults import FaultFinder
+from .follow_through import StandIns
+from .judge import Judge, Judgement, Stage
+from .outcomes import Commentator
+from .readings import Readings
+from .runner import Runner
 
-Stage = dict[str, list[Check]]  # by question
 
+@dataclass
+class Sheet:
+    """Is filled in as marking goes on, so that it outlasts a deadline."""
 
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Wrong answers overflow and divide by zero as a matter of course."""
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")
-        yield
+    outcomes: dict[Check, Outcome] = field(default_factory=dict)
+    leaderboard: list[Ranking] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)  # the author's
+    responses: list[Response] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 class Marker:
     def __init__(self, assignment: Assignment, hidden: bool, record: bytes = b"") -> None:
+        """With a `record`, it marks as a student's kit does: without the reference."""
         self._assignment = assignment
-        with quietly():
-            self.oracle = Oracle(assignment, record)
+        self.course = CourseCode(assignment)
+        with self.course.running():
+            live = None if record else LiveOracle(assignment, self.course)
+            self.oracle: Oracle = live or RecordedOracle(record)
             self.suite = Suite(assignment, self.oracle, hidden)
-        self._scorer = Scorer(assignment.outline, self.oracle, self.suite)
-        self._follow = FollowThrough(self.oracle, self.suite.checks)
+        self._stand_ins = StandIns(live, self.suite.checks) if live else None
         self._tutors: dict[str, Tutor] = {}
+        self._others_called = {question: self._find_others_called(question) for question in assignment.outline}
 
     def points(self) -> dict[str, float]:
-        weights = [(check.question, check.weight) for check in self.suite.checks]
-        return {
-            name: round(sum(weight for of, weight in weights if of == name), 4) for name in self._assignment.outline
-        }
+        """Of each question that the checks mark."""
+        return {name: round(sum(check.weight for check in self._checks(name)), 4) for name in self._assignment.outline}
 
     def reseed(self, seed: int) -> None:
-        with quietly():
-            self.suite.rehearse(seed)
+        with self.course.running():
+            self.suite.rehearse(seed, self.oracle)
         self._tutors = {}
 
     def record(self) -> bytes:
         """Every value that marking any student with these checks can need."""
-        with quietly():
-            for check in self.suite.checks:
-                self._tutor(check.question).prepare_all()
-        return self.oracle.record()
+        recorder = Recorder(self.oracle)
+        with self.course.running():
+            self.suite.rehearse(self._assignment.settings.seed, recorder)
+            for question in {check.question: None for check in self.suite.checks}:
+                Tutor(self._assignment, recorder, self._checks(question)).prepare_all()
+        self.reseed(self._assignment.settings.seed)
+        return recorder.finish()
 
-    def mark(self, student: Respondent, results: dict[Check, Result], questions: Collection[str]) -> None:
-        """Fills in `results` as it goes, so that they outlast a deadline.
+    def mark(self, work: Work, asked: Collection[str], sandbox: Sandbox, deadline: float, sheet: Sheet) -> None:
+        """A stage is finished, feedback and all, before student code sees an input of a more secret one."""
+        assignment = self._assignment
+        readings = Readings(
+            assignment, work, {name: self._others_called[name] for name in self._with_helpers(work, asked)}
+        )
+        answers = Answers(assignment, work, readings)
+        runner = Runner(assignment, work, sandbox, deadline)
+        judge = Judge(assignment, self.suite, self.oracle, self._stand_ins, answers, readings, runner)
+        finder = FaultFinder(assignment, work, answers, self.oracle, judge.mends)
+        commentator = Commentator(assignment, work, readings, self.oracle, finder, is_kit=not self._stand_ins)
+        judged: dict[str, list[Judgement]] = {}
+        try:
+            with self.course.running():
+                for stage in self._stages(readings.questions):
+                    check = next(iter(stage.values()))[0]
+                    for judgement in judge.judge(stage, chooses=check.visibility == "visible"):
+                        judged.setdefault(judgement.question, []).append(judgement)
+                        self._enter(judgement, commentator, sheet)
+                    if check.hides_errors:
+                        judge.forget()
+        finally:
+            runner.close()
+        sheet.responses = [
+            responses.response(assignment, work, answers, judged[name]) for name in asked if name in judged
+        ]
+        sheet.notes = responses.notes(assignment, work, answers, readings.candidates)
+        if newer := responses.needs_newer_python(work, answers, sorted(judge.standing.wrong)):
+            broken, (major, minor) = newer
+            raise SandboxError(
+                f"{broken.place} needs Python {major}.{minor} or newer, and the grader runs on an older one"
+            )
 
-        A stage is finished, feedback and all, before student code sees an input of a more secret one.
-        """
-        wrong: set[str] = set()
-        with quietly():
-            for hides_errors, stage in self._stages(questions):
-                found = self._mark_stage(student, stage, wrong, hides_errors)
-                results.update((result.check, result) for each in found.values() for result in each)
-                if hides_errors:
-                    student.forget()
+    def mark_trusted(self, respondent: Respondent, question: str) -> list[Outcome]:
+        """For an answer that has no source, such as a known mistake."""
+        marked = []
+        with self.course.running():
+            for stage in self._stages([question]):
+                results = [scoring.score(self.suite, check, respondent) for check in stage[question]]
+                failed = [result.check for result in scoring.failed(results) if not result.check.hides_errors]
+                diagnoses = self._tutor(question).diagnoses(respondent, failed, results[-1].check) if failed else {}
+                for result in results:
+                    marked.append(outcomes.plain(result, self.oracle))
+                    marked[-1].diagnosis = diagnoses.get(result.check)
+        return marked
 
-    def rejects(self, student: Respondent, question: str) -> bool:
+    def rejects(self, respondent: Respondent, question: str) -> bool:
         """Whether the answer loses marks, found with no more checks than it takes."""
-        checks = (check for check in self.suite.checks if check.question == question and check.weight)
-        with quietly():
-            return any(self._scorer.score(check, student).outcome.verdict != "passed" for check in checks)
+        with self.course.running():
+            results = (scoring.score(self.suite, check, respondent) for check in self._checks(question) if check.weight)
+            return any(result.verdict != "passed" for result in results)
 
-    def _stages(self, questions: Collection[str]) -> Iterator[tuple[bool, Stage]]:
+    def _enter(self, judgement: Judgement, commentator: Commentator, sheet: Sheet) -> None:
+        results = judgement.counted.results
+        tutor = self._tutor(judgement.question) if judgement.counted.failed else None
+        sheet.outcomes.update(
+            zip((result.check for result in results), commentator.outcomes(judgement, tutor), strict=True)
+        )
+        sheet.leaderboard += [result.run.ranking for result in results if result.run.ranking]
+        sheet.faults += [result.fault for result in results if result.fault]
+
+    def _with_helpers(self, work: Work, asked: Collection[str]) -> list[str]:
+        """The asked questions, and those whose mistakes could be theirs too."""
+        outline = self._assignment.outline
+        if len(asked) == len(outline):
+            return list(outline)
+        answers = Answers(self._assignment, work, Readings(self._assignment, work, {}))
+        return [
+            name
+            for name in outline
+            if any(answers.bears_on(name, question, self._checks(question)) for question in asked)
+        ]
+
+    def _find_others_called(self, question: str) -> list[str]:
+        mentioned = {name for check in self._checks(question) for name in check.mentions}
+        return [name for name in self._assignment.outline if name != question and name.partition(".")[0] in mentioned]
+
+    def _stages(self, questions: Collection[str]) -> Iterator[Stage]:
         def secrecy(check: Check) -> tuple[int, bool]:
-            return VISIBILITIES.index(check.visibility), bool(check.setting("hide_errors"))
+            return VISIBILITIES.index(check.visibility), check.hides_errors
 
         chosen = sorted((check for check in self.suite.checks if check.question in questions), key=secrecy)
-        for (_, hides_errors), checks in groupby(chosen, secrecy):
-            yield hides_errors, {name: list(group) for name, group in groupby(checks, lambda check: check.question)}
+        for _, checks in groupby(chosen, secrecy):
+            yield {name: list(group) for name, group in groupby(checks, lambda check: check.question)}
 
-    def _mark_stage(
-        self, student: Respondent, stage: Stage, wrong: set[str], hides_errors: bool
-    ) -> dict[str, list[Result]]:
-        shortcuts = {question: message for question in stage if (message := student.shortcut(question))}
-        results = self._attempt(student, {name: checks for name, checks in stage.items() if name not in shortcuts})
-        failing = [question for question in results if failed(results[question])]
-        wrong.update(failing, shortcuts)
-        helpers = {question: student.relies_on(question, wrong) for question in failing}
-        for question in sorted(failing, key=helpers.__getitem__):  # so that each worker is started once
-            judged: Respondent | None = student
-            if helpers[question]:
-                attempt = partial(self._attempt_one, question, stage[question])
-                results[question], judged = self._follow.retry(student, results[question], helpers[question], attempt)
-            if judged and not hides_errors:
-                self._tutor(question).advise(judged, results[question])
-        for question, message in shortcuts.items():
-            results[question] = [Result(check, check.outcome()) for check in stage[question]]
-            for result in results[question]:
-                result.outcome.failure = Failure(message)
-        for result in (result for each in results.values() for result in each if hides_errors):
-            result.outcome.notes = []
-            if result.failed:
-                result.outcome.failure = Failure(str(result.check.setting("hide_errors")))
-        return results
-
-    def _attempt_one(self, question: str, checks: list[Check], student: Respondent) -> list[Result]:
-        return self._attempt(student, {question: checks})[question]
-
-    def _attempt(self, student: Respondent, stage: Stage) -> dict[str, list[Result]]:
-        student.prefetch([check.cases for checks in stage.values() for check in checks if not check.fault])
-        results = {name: [self._scorer.score(check, student) for check in checks] for name, checks in stage.items()}
-        if any(failed(results[question]) and student.wait_longer(question) for question in stage):
-            return self._attempt(student, stage)
-        for result in (result for each in results.values() for result in each if result.outcome.verdict == "passed"):
-            self._note_changed_arguments(student, result)
-        return results
-
-    def _note_changed_arguments(self, student: Respondent, result: Result) -> None:
-        for case in result.check.cases if result.check.only_compares else ():
-            if changed := student.answer(case).changed:
-                parameters = self._assignment.outline[case.name] or []
-                names = " and ".join(f"`{name}`" for index, name in enumerate(parameters) if index in changed)
-                result.outcome.notes.append(
-                    f"`{case.name}` changes {names} in place, so the caller's array changes too. "
-                    "That costs no marks, but it is safer to work on a copy."
-                )
-                return
+    def _checks(self, question: str) -> list[Check]:
+        return [check for check in self.suite.checks if check.question == question]
 
     def _tutor(self, question: str) -> Tutor:
         if question not in self._tutors:
-            checks = [check for check in self.suite.checks if check.question == question]
-            self._tutors[question] = Tutor(self._assignment, self.oracle, checks)
+            self._tutors[question] = Tutor(self._assignment, self.oracle, self._checks(question))
         return self._tutors[question]

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from .. import values
+from ..checks.calls import Call
 
 
 class StandIn:
     """Students may keep vectors as lists or columns, and may pass a whole grid for one number."""
 
-    def __init__(self, definition: Any, usual_args: list[Any], own_result: Any) -> None:
-        """`own_result` is what the student's version gives for `usual_args`."""
-        self._definition, self._usual = definition, usual_args
-        self.habit = _habit(own_result)
+    def __init__(self, definition: Any, usual_args: list[Any], habit: str) -> None:
+        self._definition, self._usual, self._habit = definition, usual_args, habit
+        self._signature = inspect.signature(definition if callable(definition) else lambda: None)
         self.was_given_columns = False
 
     def __call__(self, /, *args: Any, **keywords: Any) -> Any:
@@ -24,7 +24,7 @@ class StandIn:
         usual = self.as_usual(*args)
         grids = {index: np.asarray(args[index]) for index in self._grids(args)}
         if not grids:
-            return self._shaped(self._definition(*usual))
+            return self._shaped(self._call(usual))
         points = np.broadcast(*grids.values())
         if points.size > max(grid.size for grid in grids.values()):
             raise ValueError  # a table of every pair could be any size
@@ -32,7 +32,7 @@ class StandIn:
         for point in points:
             for index, x in zip(grids, point, strict=True):
                 usual[index] = float(x)
-            results.append(float(self._definition(*usual)))
+            results.append(float(self._call(usual)))
         return np.reshape(results, points.shape)
 
     def as_usual(self, /, *args: Any, **keywords: Any) -> list[Any]:
@@ -50,9 +50,15 @@ class StandIn:
     def _positional(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
         if not keywords:
             return args
-        bound = inspect.signature(self._definition).bind(*args, **keywords)
+        bound = self._signature.bind_partial(*args, **keywords)
         bound.apply_defaults()
-        return bound.args
+        return (*bound.args, *bound.kwargs.values())
+
+    def _call(self, args: list[Any]) -> Any:
+        """The worker sends every argument by position, even one that the reference takes only by keyword."""
+        parameters = list(self._signature.parameters.values())
+        named = {each.name: arg for each, arg in zip(parameters, args, strict=False) if each.kind == each.KEYWORD_ONLY}
+        return self._definition(*args[: len(args) - len(named)], **named)
 
     def _grids(self, args: Any) -> list[int]:
         pairs = enumerate(zip(args, self._usual, strict=False))
@@ -63,12 +69,37 @@ class StandIn:
     def _shaped(self, result: Any) -> Any:
         if not isinstance(result, np.ndarray) or result.ndim != 1:
             return result
-        if self.habit in ("list", "tuple"):
-            return result.tolist() if self.habit == "list" else tuple(result.tolist())
-        return result[:, None] if self.habit == "column" else result[None] if self.habit == "row" else result
+        if self._habit in ("list", "tuple"):
+            return result.tolist() if self._habit == "list" else tuple(result.tolist())
+        return result[:, None] if self._habit == "column" else result[None] if self._habit == "row" else result
 
 
-def _habit(result: Any) -> str:
+class MethodStandIn:
+    """The reference's version of a method, run on an object that has the attributes of the student's."""
+
+    def __init__(self, reference: type, method: str, usual_args: list[Any], habit: str) -> None:
+        self._reference, self._method, self._usual, self._habit = reference, method, usual_args, habit
+        self.made_by: Call | None = None  # the check's call of the constructor, which fills in any other attributes
+        self.was_given_columns = False
+
+    def __call__(self, attributes: dict[str, Any], /, *args: Any, **keywords: Any) -> Any:
+        """Updates `attributes` as the method changes them."""
+        is_made = self.made_by and self.made_by.root == self._reference.__name__ and self._method != "__init__"
+        twin = (
+            self._reference(*self.made_by.args(), **self.made_by.keywords())
+            if self.made_by and is_made
+            else object.__new__(self._reference)
+        )
+        vars(twin).update({name: value for name, value in attributes.items() if not isinstance(value, values.Opaque)})
+        method = StandIn(getattr(twin, self._method), self._usual, self._habit)
+        result = method(*args, **keywords)
+        self.was_given_columns |= method.was_given_columns
+        attributes.update(vars(twin))
+        return result
+
+
+def habit(result: Any) -> str:
+    """The shape in which an answer gives a vector."""
     if isinstance(result, np.ndarray) and result.ndim == 2 and 1 in result.shape:
         return "column" if result.shape[1] == 1 else "row"
     return type(result).__name__ if isinstance(result, list | tuple) else "array"

@@ -13,6 +13,7 @@ from contextlib import suppress
 from functools import cache
 
 from .. import limits
+from .scratch import make_folder, needing_room
 
 _DEVICES = ("/dev/null", "/dev/urandom")
 _SHARED_LIBRARY = re.compile(r"\.so(\.\d+)*$")
@@ -24,6 +25,10 @@ class Broker:
         self._libraries, self._scratch = libraries, scratch
         self._allowance = limits.SCRATCH_FILES
         self._paid_for: set[str] = set()
+
+    @property
+    def has_written(self) -> bool:
+        return self._allowance < limits.SCRATCH_FILES
 
     def serve(self, connection: socket.socket) -> bool:
         """Answer one request. False once the worker has hung up."""
@@ -61,7 +66,8 @@ class Broker:
             self._charge(path)
         else:
             _require(self._is_readable(path), errno.ENOENT)
-        descriptor = os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o644)
+        with needing_room():
+            descriptor = os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o644)
         if stat.S_IFMT(os.fstat(descriptor).st_mode) not in (stat.S_IFREG, stat.S_IFDIR):
             os.close(descriptor)
             raise OSError(errno.EACCES, "")
@@ -108,11 +114,6 @@ class Broker:
     def _is_on_the_way(self, path: str) -> bool:
         is_above = any(_within(folder, path) for folder in [self._scratch, *self._libraries])
         return is_above or (_is_system_library(path) and os.path.isdir(path))
-
-
-def make_folder(path: str) -> None:
-    os.mkdir(path)
-    os.chmod(path, 0o755)  # whatever the umask, as a worker may be another user
 
 
 def _require(condition: bool, code: int) -> None:

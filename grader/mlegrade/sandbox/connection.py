@@ -1,6 +1,5 @@
 """A running worker as the grader sees it: requests out, distrusted replies in, a clock on both."""
 
-import os
 import select
 import shutil
 import signal
@@ -8,14 +7,14 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from msgspec import Raw
 
-from .. import limits, wire
+from .. import limits, values
 from ..errors import DeadlineError, SandboxError
-from .broker import Broker, make_folder
+from . import scratch, wire
+from .broker import Broker
 from .launcher import Launcher, Process
 
 _TICK = 0.025
@@ -28,7 +27,10 @@ Serve = Callable[[wire.Callback, CallWorker], wire.Return]
 
 
 class Lost(Exception):
-    """The worker is of no more use: "timeout", "crash", "MemoryError" or "garbled"."""
+    """The worker is of no more use."""
+
+    def __init__(self, stop: wire.Stop) -> None:
+        self.stop = stop
 
 
 class _Unwind(BaseException):
@@ -70,7 +72,7 @@ class _Clock:
                 self.used += cpu - self._cpu or (elapsed if idle else 0)
             self._cpu = cpu
             if self._process.memory_info().rss > _RESIDENT_BYTES:
-                raise Lost("MemoryError")
+                raise Lost("memory")
 
 
 class Connection:
@@ -83,7 +85,7 @@ class Connection:
         deadline: float = float("inf"),
     ) -> None:
         self._scratch = launcher.new_scratch()
-        _lay_out(files, self._scratch)
+        scratch.lay_out(files, self._scratch)
         self._process = launcher.start(self._scratch, confine, warm)
         self._sockets = [each for each in (self._process.channel, self._process.broker) if each]
         for each in self._sockets:
@@ -93,7 +95,7 @@ class Connection:
         self._incoming, self._outgoing = bytearray(), bytearray()
         self._sent, self._awaited = 1, 0
         try:
-            self.protections: dict[str, str] = wire.unpack(self.receive(_START_SECONDS).value)
+            self.protections: dict[str, str] = values.unpack(self.receive(_START_SECONDS).value)
         except BaseException as error:
             self.close()
             if isinstance(error, Lost):
@@ -121,6 +123,8 @@ class Connection:
         if not isinstance(reply, wire.Reply):
             raise Lost("garbled")
         self._awaited += 1
+        if self._broker.has_written:  # a write may have failed for want of room, which would be our fault
+            scratch.require_room(self._scratch)
         return reply
 
     def _await(self, clock: _Clock, serve: Serve | None, depth: int) -> wire.Reply | wire.Return:
@@ -153,7 +157,7 @@ class Connection:
                 clock.used += time.process_time() - started
                 self._outgoing += wire.frame(result)
             else:
-                self._outgoing += wire.frame(wire.Return(error="the check's function cannot be called from here"))
+                self._outgoing += wire.frame(wire.Return(failed=True))
         raise Lost("timeout")
 
     def _next_message(self, clock: _Clock) -> wire.Reply | wire.Callback | wire.Return:
@@ -161,14 +165,14 @@ class Connection:
         while True:
             if len(self._incoming) >= header:
                 end = header + wire.HEADER.unpack_from(self._incoming)[0]
-                if end > limits.REPLY_BYTES:
+                if end > limits.MESSAGE_BYTES:
                     raise Lost("garbled")
                 if len(self._incoming) >= end:
                     body = bytes(self._incoming[header:end])
                     del self._incoming[:end]
                     try:
                         return wire.decode_untrusted(body)
-                    except wire.WireError:
+                    except values.TravelError:
                         raise Lost("garbled") from None
             if time.monotonic() > self._deadline:
                 raise DeadlineError
@@ -193,14 +197,3 @@ class Connection:
         except ConnectionError:
             return False
         return True
-
-
-def _lay_out(files: Mapping[str, bytes], scratch: str) -> None:
-    for name, content in files.items():
-        *folders, base = name.split("/")
-        with suppress(OSError, ValueError):  # a name that this system cannot hold costs only that file
-            folder = scratch
-            for part in folders:
-                if not os.path.isdir(folder := os.path.join(folder, part)):
-                    make_folder(folder)
-            Path(folder, base).write_bytes(content)

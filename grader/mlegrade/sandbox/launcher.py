@@ -15,12 +15,11 @@ from pathlib import Path
 from typing import IO, NamedTuple, cast
 
 from ..errors import SandboxError
-from .broker import make_folder
+from .scratch import make_folder
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _BOOT = """
-import gc, sys
-gc.disable()  # until a worker starts, as importing leaves little garbage
+import sys
 del sys.path[0]  # the current folder, which may be a student's
 import json
 settings = json.loads(sys.argv[1])
@@ -33,10 +32,10 @@ main(settings)
 ONE_THREAD = dict.fromkeys(
     ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
-# A large heap forks faster in huge pages. Systems without them ignore this.
-_HUGE_PAGES = {"PYTHONMALLOC": "malloc", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+_FIXED = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1", "MPLBACKEND": "agg"}
+_MOST_TEMPLATES = 4
 _INHERITED = ["LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
-_INHERITED += ["SYSTEMROOT", "PATH"] if sys.platform == "win32" else []
+_INHERITED += ["SYSTEMROOT", "PATH", "WINDIR", "USERPROFILE", "LOCALAPPDATA"] if sys.platform == "win32" else []
 
 
 class Process(NamedTuple):
@@ -113,7 +112,7 @@ class Launcher:
         self._fork = fork
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="mlegrade-"))
         os.chmod(self._root, 0o711)
-        self._templates = {False: _Template(*self._launch(self._root))} if fork else {}
+        self._templates = {frozenset[str](): _Template(*self._launch(self._root))} if fork else {}
         self._spawned: Process | None = None
 
     def __enter__(self) -> "Launcher":
@@ -135,13 +134,17 @@ class Launcher:
         """A new worker. The one before is ended first."""
         if not self._fork:
             return self._spawn(scratch)
-        # Large packages make every fork slower, so they get a template of their own.
-        heavy = any(not name.startswith("numpy") for name in warm)
-        if other := self._templates.get(not heavy):
+        # A large package slows every fork, so each set of them has a template for just the students who use it.
+        packages = frozenset(name.partition(".")[0] for name in warm) - {"numpy"}
+        template = self._templates.pop(packages, None)
+        for other in self._templates.values():
             other.reap()
-        if heavy not in self._templates or self._templates[heavy].has_ended():
-            self._templates[heavy] = _Template(*self._launch(self._root, **_HUGE_PAGES if heavy else {}))
-        return self._templates[heavy].fork({"scratch": scratch, "confine": confine, "warm": warm})
+        if len(self._templates) == _MOST_TEMPLATES:
+            self._templates.pop(next(iter(self._templates))).close()  # the one that was used longest ago
+        if not template or template.has_ended():
+            template = _Template(*self._launch(self._root))
+        self._templates[packages] = template
+        return template.fork({"scratch": scratch, "confine": confine, "warm": warm})
 
     def _spawn(self, scratch: str) -> Process:
         if self._spawned:
@@ -155,7 +158,7 @@ class Launcher:
         self._spawned = Process(process.pid, channel, None, process.send_signal, end)
         return self._spawned
 
-    def _launch(self, folder: str, **tuning: str) -> tuple["subprocess.Popen[bytes]", socket.socket]:
+    def _launch(self, folder: str) -> tuple["subprocess.Popen[bytes]", socket.socket]:
         ours, theirs = socket.socketpair()
         settings = {
             "fork": self._fork,
@@ -167,7 +170,7 @@ class Launcher:
             "scratch_root": self._root,
         }
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        environment |= ONE_THREAD | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1"} | tuning
+        environment |= ONE_THREAD | _FIXED
         windows = sys.platform == "win32"
         # On Windows a virtual environment's python.exe only starts the real one.
         python = getattr(sys, "_base_executable", sys.executable) if windows else sys.executable

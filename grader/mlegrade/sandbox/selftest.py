@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from .. import limits, wire
-from ..errors import SandboxError
+from .. import limits, values
+from ..errors import ConfinementError
+from . import scratch, wire
 from .connection import Connection, Lost
 from .launcher import Launcher
 
@@ -62,26 +63,24 @@ def establish(launcher: Launcher, policy: Policy) -> Sandbox:
         return Sandbox(launcher, [])
     protections, cause = ([], "Windows has no sandbox for it") if sys.platform == "win32" else _test(launcher)
     if cause and policy == "required":
-        raise SandboxError(
-            f"student code cannot be confined here: {cause}. Grade on a recent Linux or in WSL 2, "
-            "or pass --unconfined to run it with all of your own access."
-        )
+        raise ConfinementError(f"student code cannot be confined here: {cause}")
     return Sandbox(launcher, [] if cause else protections)
 
 
 def _test(launcher: Launcher) -> tuple[list[str], str]:
     """The protections that are on, and what they fail to prevent."""
     canary = Path(launcher.new_scratch(), "canary")
+    scratch.require_room(str(canary.parent))
     canary.touch()
     canary.chmod(0o666)  # open to all, as many of a user's files are
     canary.parent.chmod(0o777)
     worker = Connection(launcher, True, {}, [])
     try:
         code = marshal.dumps(compile(_PROBE, "<probe>", "exec"))
-        probe = wire.Ask("probe", [str(canary), 2 * limits.MEMORY_BYTES])
-        requests = [wire.Prepare([], "", {}, {}), wire.Run(code), probe]
+        probe = wire.Ask("probe", [wire.Step("call", args=[str(canary), 2 * limits.MEMORY_BYTES])])
+        requests = [wire.Prepare([]), wire.Run(code), probe]
         worker.send([wire.encode(request) for request in requests])
-        succeeded = wire.unpack([worker.receive(10) for _ in requests][-1].value) or []
+        succeeded = values.unpack([worker.receive(10) for _ in requests][-1].value) or []
     except Lost:
         succeeded = []
     finally:

@@ -4,6 +4,7 @@ import json
 import re
 import warnings
 from importlib.util import decode_source
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -21,10 +22,22 @@ _COLAB_MAGIC = re.compile(r"# Commented out IPython magic.*\n")
 class _Cell(msgspec.Struct):
     cell_type: str | None = "code"
     source: str | list[str] | None = None
+    metadata: Any = None
 
 
 class _Notebook(msgspec.Struct):
     cells: list[_Cell | None]
+    metadata: Any = None
+
+
+class Document(NamedTuple):
+    cells: list[Cell]
+    is_notebook: bool
+    python: tuple[int, ...] = ()  # the version that a notebook was last run with, if it says
+
+    @property
+    def has_cells(self) -> bool:
+        return self.is_notebook or len(self.cells) > 1
 
 
 _decode_notebook = msgspec.json.Decoder(_Notebook).decode
@@ -38,12 +51,14 @@ def export_kind(data: bytes) -> str:
     return next((kind for kind, start in _EXPORTS.items() if start.match(data)), "")
 
 
-def read(name: str, data: bytes) -> list[Cell]:
+def read(name: str, data: bytes, has_labels: bool = False) -> Document:
+    """With `has_labels`, a notebook's cells are called what the self-check has put in their metadata."""
     if not data.removeprefix(b"\xef\xbb\xbf").strip():
         raise SubmissionError(f"{name} is empty. Save your work, and hand it in again.")
     if kind := export_kind(data):
         raise SubmissionError(f"{name} is a {kind}, which cannot be run. Hand in the .ipynb or .py file itself.")
-    cells = _notebook_cells(name, data) if is_notebook(data) else _module_cells(name, data)
+    document = _notebook(name, data, has_labels) if is_notebook(data) else Document(_module_cells(name, data), False)
+    cells = document.cells
     code = [cell.text for cell in cells if cell.is_code]
     if len(cells) > limits.CELLS:
         raise SubmissionError(f"{name} has more than {limits.CELLS:,} cells. Remove those that you do not need.")
@@ -51,10 +66,10 @@ def read(name: str, data: bytes) -> list[Cell]:
         raise _too_much_code(name)
     for text in code:
         _refuse_conflict(name, text)
-    return cells
+    return document
 
 
-def _notebook_cells(name: str, data: bytes) -> list[Cell]:
+def _notebook(name: str, data: bytes, has_labels: bool) -> Document:
     try:
         notebook = _decode_notebook(data)  # skips saved output without building it
     except (ValueError, RecursionError, msgspec.DecodeError):
@@ -63,8 +78,14 @@ def _notebook_cells(name: str, data: bytes) -> list[Cell]:
     for number, cell in enumerate(notebook.cells, 1):
         cell = cell or _Cell()
         text = re.sub(r"\r\n?", "\n", _encodable("".join(cell.source or ""))).removeprefix("\ufeff")
-        cells.append(Cell(f"cell {number}", text, is_code=cell.cell_type in ("code", None)))
-    return cells
+        label = (has_labels and _entry(cell.metadata, "mlegrade_label")) or f"cell {number}"
+        cells.append(Cell(str(label), text, is_code=cell.cell_type in ("code", None)))
+    version = re.match(r"(\d{1,2})\.(\d{1,2})", str(_entry(_entry(notebook.metadata, "language_info"), "version")))
+    return Document(cells, True, tuple(map(int, version.groups())) if version else ())
+
+
+def _entry(metadata: Any, key: str) -> Any:
+    return metadata.get(key) if isinstance(metadata, dict) else None
 
 
 def _unusual_notebook(name: str, data: bytes) -> _Notebook:

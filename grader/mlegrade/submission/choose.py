@@ -5,107 +5,99 @@ from contextlib import suppress
 from posixpath import basename, dirname, join
 
 from .. import limits
-from ..assignment import Assignment
+from ..assignment import Assignment, Outline
 from ..errors import SubmissionError
-from . import cells
+from . import cells, definitions
 from .files import Files
 from .neighbours import CHECKER
-from .source import Source
-from .work import Work
+from .program import Program
+from .statements import Statement
+from .work import Work, module_name
 
 _CODE_NAME = re.compile(r"\.(ipynb|py)(\s*\(\d+\))?(\.(json|txt))?$", re.IGNORECASE)
 _RULE = "it answers the most questions; ties go to a notebook, then the outermost, then the handout's name"
 _MOST_CODE = 5 * limits.CODE_CHARACTERS
 
 
-def choose(files: Files, assignment: Assignment, only: str = "") -> Work:
-    """The work to grade. `only` names it, whatever it holds, and the other files can be no more than its helpers."""
-    files = {path: data for path, data in files.items() if basename(path) != CHECKER}
-    library = _Library(files)
-    works: list[Work] = []
-    refusals: list[SubmissionError] = []
-    for path in [only] if only else _candidates(files, assignment):
-        try:
-            work = library.work(path, assignment)
-            if not only:
-                _refuse_other_work(work, assignment)
-            works.append(work)
-        except _Unrelated as refusal:
-            refusals.append(refusal)
-        except SubmissionError as refusal:
-            refusals.insert(0, refusal)
-    attempts = {work: sum(map(work.is_attempted, assignment.outline)) for work in works}
-    damaged = [refusal for refusal in refusals if not isinstance(refusal, _Unrelated)]
-    if refusals and (not works or (damaged and not any(attempts.values()))):
-        raise refusals[0]
-    if not works:
-        raise SubmissionError(_nothing_to_grade(files, assignment))
-
-    own = {work: sum(map(work.main.has_answer, assignment.outline)) for work in works}
-
-    def preference(work: Work) -> tuple[int, int, bool, int, bool, str]:
-        path = work.main.path
-        has_other_name = basename(path).rpartition(".")[0] != assignment.name
-        return -attempts[work], -own[work], not work.main.is_notebook, path.count("/"), has_other_name, path
-
-    best, *rest = sorted(works, key=preference)
-    rivals = [
-        work.main.path for work in rest if own[work] and work.main not in best.helpers and _code(work) != _code(best)
-    ]
-    if rivals:
-        best.attention.append(
-            f"Several files were worked on. {best.main.path} was graded and not {', '.join(rivals[:5])}, as {_RULE}."
-        )
-    best.attention += [f"Not graded: {refusal}" for refusal in damaged[:5]]
-    best.notes += best.attention
-    best.add_remarks()
-    return best
-
-
 class _Unrelated(SubmissionError):
     """Readable code that has nothing of this assignment's."""
 
 
-class _Library:
+def choose(files: Files, assignment: Assignment, given: Files, only: str = "", is_live: bool = False) -> Work:
+    """The work to grade, with the `given` files of the course beside it.
+
+    `only` names it, whatever it holds, and the other files can then be no more than its helpers.
+    """
+    files = {path: data for path, data in files.items() if basename(path) != CHECKER}
+    shelf = _Shelf(files, assignment, given, only, is_live)
+    works: list[Work] = []
+    unrelated: list[SubmissionError] = []
+    damaged: list[SubmissionError] = []
+    for path in [only] if only else _candidates(files, assignment):
+        try:
+            work = shelf.work(path)
+            if not only:
+                _refuse_other_work(work, assignment)
+            works.append(work)
+        except _Unrelated as refusal:
+            unrelated.append(refusal)
+        except SubmissionError as refusal:
+            damaged.append(refusal)
+    if damaged and not any(_attempts(work, assignment) for work in works):
+        raise damaged[-1]
+    if not works:
+        raise unrelated[0] if unrelated else SubmissionError(_nothing_to_grade(files, assignment))
+    best, rivals = _best(works, assignment)
+    doubts = [f"Not graded: {refusal}" for refusal in damaged[:5]]
+    if rivals:
+        others = ", ".join(work.main.path for work in rivals[:5])
+        doubts.insert(0, f"Several files were worked on. {best.main.path} was graded and not {others}, as {_RULE}.")
+    best.attention += doubts
+    best.notes += doubts
+    return best
+
+
+class _Shelf:
     """Reads each file once, and only when it is asked for."""
 
-    def __init__(self, files: Files) -> None:
-        self._files = files
-        self._sources: dict[str, Source] = {}
+    def __init__(self, files: Files, assignment: Assignment, given: Files, only: str, is_live: bool) -> None:
+        self._files, self._given, self._only, self._is_live = files, given, only, is_live
+        self._packages = assignment.packages
+        self._answers = () if is_live else assignment.outline
+        self._programs: dict[tuple[str, bytes], Program] = {}
         self._characters = 0
 
-    def work(self, path: str, assignment: Assignment) -> Work:
-        main = self._source(path)
-        written = {join(dirname(path), name): data for name, data in main.written.items()}
-        files = self._files | written
+    def work(self, path: str) -> Work:
+        main, folder = self._program(path, self._files[path]), dirname(path)
+        given = {join(folder, name): data for name, data in self._given.items()}
+        files = self._files | {join(folder, name): data for name, data in main.written.items()} | given
         reached = [main]
-        unread = {path: _module_name(path) for path in files if path.endswith(".py") and path != main.path}
-        for source in reached:
-            imported = source.imported_modules()
+        unread = {other: module_name(other) for other in files if other.endswith(".py") and other != path}
+        for program in reached if unread else ():
+            imported = {part for each in program.statements for name in each.names.modules for part in name.split(".")}
             for other in [other for other, module in unread.items() if module in imported]:
-                if unread.pop(other) not in assignment.settings.packages:
+                if unread.pop(other) not in self._packages:
                     with suppress(SubmissionError):  # its import will fail, and say why
-                        reached.append(Source(other, written[other]) if other in written else self._source(other))
-        return Work(main, reached[1:], files, assignment.outline)
+                        reached.append(self._program(other, files[other]))
+        if main.document.is_notebook:
+            del files[path]  # it may be large, and no answer reads it
+        return Work(main, reached[1:], files, set(given), self._is_live)
 
-    def _source(self, path: str) -> Source:
-        if path not in self._sources:
+    def _program(self, path: str, data: bytes) -> Program:
+        if (path, data) not in self._programs:
             if self._characters > _MOST_CODE:
                 raise SubmissionError(f"There is too much code to read {path}. Hand in only your work.")
-            source = self._sources[path] = Source(path, self._files[path])
-            self._characters += sum(len(cell.text) for cell in source.cells if cell.is_code)
-        return self._sources[path]
-
-
-def _module_name(path: str) -> str:
-    return basename(path.removesuffix(".py").removesuffix("/__init__"))
+            program = self._programs[path, data] = Program(path, data, self._answers, has_labels=path == self._only)
+            self._characters += sum(len(cell.text) for cell in program.document.cells if cell.is_code)
+        return self._programs[path, data]
 
 
 def _candidates(files: Files, assignment: Assignment) -> list[str]:
     """The notebooks and the modules that could be the work, or failing those, any text that defines an answer."""
-    questions = "|".join(assignment.outline)
-    mention, definition = (re.compile(pattern.encode()) for pattern in (rf"\b({questions})\b", rf"def ({questions})\("))
-    named = [path for path in files if _CODE_NAME.search(path)]
+    names = "|".join(name.partition(".")[0] for name in assignment.settings.questions)
+    mention, definition = re.compile(rf"\b({names})\b".encode()), re.compile(rf"def ({names})\(".encode())
+    own = [path for path in files if basename(path) not in map(basename, assignment.settings.files)]
+    named = [path for path in own if _CODE_NAME.search(path)]
     likely = [
         path
         for path in named
@@ -114,26 +106,60 @@ def _candidates(files: Files, assignment: Assignment) -> list[str]:
     return (
         likely
         or named
-        or [path for path, data in files.items() if not cells.export_kind(data) and definition.search(data)]
+        or [path for path in own if not cells.export_kind(files[path]) and definition.search(files[path])]
     )
 
 
+def _attempts(work: Work, assignment: Assignment) -> int:
+    return sum(map(work.is_attempted, assignment.outline))
+
+
+def _best(works: list[Work], assignment: Assignment) -> tuple[Work, list[Work]]:
+    """The work to grade, and the other files that were worked on."""
+    if len(works) == 1:
+        return works[0], []
+    own = {work: sum(map(work.main.is_filled_in, assignment.outline)) for work in works}
+
+    def preference(work: Work) -> tuple[int, int, bool, int, bool, str]:
+        path, is_module = work.main.path, not work.main.document.is_notebook
+        has_other_name = basename(path).rpartition(".")[0] != assignment.name
+        return -_attempts(work, assignment), -own[work], is_module, path.count("/"), has_other_name, path
+
+    best, *rest = sorted(works, key=preference)
+    return best, [work for work in rest if own[work] and work.main not in best.helpers and _code(work) != _code(best)]
+
+
 def _code(work: Work) -> list[str]:
-    return [cell.text for cell in work.main.cells if cell.is_code]
+    return [cell.text for cell in work.main.document.cells if cell.is_code]
+
+
+def _fitting(work: Work, outline: Outline) -> set[str]:
+    """The questions that have something here which takes the right number of arguments."""
+    found = {name: work.latest(name) for name in outline}
+    return {
+        name
+        for name, piece in found.items()
+        if isinstance(piece, Statement) and definitions.accepts(piece.node, len(outline[name] or []))
+    }
 
 
 def _refuse_other_work(work: Work, assignment: Assignment) -> None:
-    outline, name = assignment.outline, basename(work.main.path)
-    fit = max(source.fit(outline) for source in [work.main, *work.helpers])
-    if fit >= 0.5:
+    outline, file = assignment.outline, basename(work.main.path)
+    fitting = _fitting(work, outline)
+    if 2 * len(fitting) >= len(outline):
         return
     for other, other_outline in assignment.other_outlines().items():
-        if work.main.fit(other_outline) > max(0.5, fit):
-            raise _Unrelated(f"{name} is work for the assignment {other}. Hand in your work for {assignment.name}.")
-    if not any(work.definition(question) or work.obstacle(question) for question in outline):
+        theirs = _fitting(work, other_outline)
+        if len(theirs) <= max(len(fitting), len(other_outline) / 2):
+            continue
+        if theirs - outline.keys() and fitting <= other_outline.keys():  # only its own questions tell the two apart
+            raise _Unrelated(f"{file} is work for the assignment {other}. Hand in your work for {assignment.name}.")
+        work.attention.append(f"{file} looks more like work for the assignment {other}.")
+    names = "|".join(question.partition(".")[0].replace("_", "_?") for question in assignment.settings.questions)
+    if not any(re.search(rf"\b({names})\b", cell.text, re.IGNORECASE) for cell in work.main.document.cells):
+        example = next((f", such as `{assignment.signature(name)}`" for name in outline), "")
         raise _Unrelated(
-            f"{name} has none of this assignment's answers, such as `{assignment.signature(next(iter(outline)))}`. "
-            f"Hand in your work for {assignment.name}."
+            f"{file} has none of this assignment's answers{example}. Hand in your work for {assignment.name}."
         )
 
 

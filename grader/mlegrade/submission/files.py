@@ -90,17 +90,18 @@ def is_clutter(path: str) -> bool:
 def gather(entries: Iterable[Entry]) -> Files:
     """Read the entries, and unpack the zips among them."""
     files: Files = {}
-    size = count = 0
+    size = count = zip_count = 0
 
     def add(entries: Iterable[Entry], prefix: str, zips: int) -> None:
-        nonlocal size, count
+        nonlocal size, count, zip_count
         for entry in entries:
             path = prefix + _inside(entry.path)
-            size, count = size + entry.size, count + 1
-            _enforce_limits(path, size, count, zips)
+            is_zip = path.lower().endswith(".zip")
+            size, count, zip_count = size + entry.size, count + (not is_zip), zip_count + is_zip
+            _enforce_limits(path, size, max(count, zip_count), zips)
             try:
                 content = entry.read()
-                if path.lower().endswith(".zip"):
+                if is_zip:
                     add(list_zip(zipfile.ZipFile(io.BytesIO(content))), path[:-4] + "/", zips + 1)
                 else:
                     files[path] = content

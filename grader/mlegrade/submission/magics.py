@@ -10,10 +10,22 @@ _EFFORT = 20  # IPython's transformer reads the whole text again for each specia
 _WITH_PYTHON = "time|capture|prun|run|pylab"
 # A whole line that holds no Python, such as `%matplotlib inline` or `!pip install seaborn`.
 INERT_LINE = re.compile(rf"([ \t]*)(?:!|%(?!(?:{_WITH_PYTHON})\b)[a-z]).*(?<!\\)")
-_PYLAB = (
-    "import numpy; import numpy as np; from numpy import *; from numpy.linalg import *; "
-    "from numpy.random import *; from builtins import abs, bool, max, min, pow, round"
+_OPTIONS = re.compile(r"\A\s*(?:(?:--[a-z-]+|-[qr]+|-[lsTD] +\S+) +)*")
+_WRITTEN_FILE = re.compile(
+    r"""\s*(?P<before>(?:-a|--append)\s+)?["']?(?P<path>[^"']+?)["']?(?P<after>\s+(?:-a|--append))?\s*"""
 )
+_PYLAB = (
+    "import numpy; import numpy as np; import matplotlib; import matplotlib.pyplot as plt; import pylab; "
+    "from pylab import *"
+)
+
+
+class WrittenFile(NamedTuple):
+    """A file that `%%writefile` makes beside the notebook."""
+
+    name: str
+    text: str
+    appends: bool
 
 
 class Magic(NamedTuple):
@@ -25,15 +37,26 @@ class Magic(NamedTuple):
     def python(self) -> str:
         """The code whose names stay in the notebook after this magic."""
         if self.name in ("time", "capture", "prun"):
-            return self.line if self.body is None else self.body
+            return self.timed if self.body is None else self.body
         if self.name == "run" and (script := re.search(r"(\w+)\.py\b", self.line)):
             return f"from {script[1]} import *"
         return _PYLAB if self.name == "pylab" else ""
 
     @property
-    def written_module(self) -> str:
-        named = self.name in ("writefile", "file") and re.fullmatch(r"\s*(\w+\.py)\s*", self.line)
-        return named[1] if named and self.body else ""
+    def timed(self) -> str:
+        """A line magic's code, without the options before it."""
+        return _OPTIONS.sub("", self.line)
+
+    @property
+    def written(self) -> WrittenFile | None:
+        named = _WRITTEN_FILE.fullmatch(self.line) if self.name in ("writefile", "file") else None
+        if not named or self.body is None:
+            return None
+        path = named["path"].replace("\\", "/")
+        parts = [part for part in path.split("/") if part not in ("", ".")] or ["_"]
+        is_elsewhere = path.startswith(("/", "~")) or ":" in path or ".." in parts  # such as Colab's /content
+        name = parts[-1].replace(":", "_").replace("..", "_") if is_elsewhere else "/".join(parts)
+        return WrittenFile(name, self.body, appends=bool(named["before"] or named["after"]))
 
 
 @cache
@@ -89,6 +112,6 @@ class Inliner(ast.NodeTransformer):
         if not magic or magic.name != "time":
             return []
         try:
-            return ast.increment_lineno(ast.parse(magic.python.strip()), call.lineno - 1).body
+            return ast.increment_lineno(ast.parse(magic.timed.strip()), call.lineno - 1).body
         except (SyntaxError, ValueError):
             return []

@@ -1,13 +1,16 @@
 """The files beside a student's own work that it names, for a check before it is handed in."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import SubmissionError
-from . import cells, files
+from . import files
 from .files import Files
+from .program import Program
 
 CHECKER = "selfcheck.py"
+_QUOTED_FILE = re.compile(r"""['"/]([^'"/\\\n]{1,100}\.\w{1,8})(?=['"])""")
 
 
 def read_with_modules(path: Path) -> Files:
@@ -21,7 +24,7 @@ def named_in(work: Files, folder: Path, with_data: bool) -> Files:
     unread = {path.name: path for path in folder.iterdir() if path.name not in (CHECKER, *work)}
     found: Files = {}
     while True:
-        imported, opened = _mentions("\n".join(text for name, data in work.items() for text in _code(name, data)))
+        imported, opened = _mentions(work)
         entries = []
         for name, path in list(unread.items()):
             if name.removesuffix(".py") in imported and (path.is_dir() or name.endswith(".py")):
@@ -29,30 +32,33 @@ def named_in(work: Files, folder: Path, with_data: bool) -> Files:
                 entries += [each._replace(path=f"{name}/{each.path}") for each in inside if each.path.endswith(".py")]
             elif not (with_data and name in opened and not name.endswith(".ipynb")):
                 continue
-            entries += [files.list_file(path)] if unread.pop(name).is_file() else []
+            if unread.pop(name).is_file():
+                entries.append(files.list_file(path))
         if not entries:
             return found
-        found |= (work := files.gather(entries))
+        work = files.gather(entries)
+        found |= work
 
 
-def _code(name: str, data: bytes) -> list[str]:
-    try:
-        is_code = name.lower().endswith((".py", ".ipynb"))
-        return [cell.text for cell in cells.read(name, data) if cell.is_code] if is_code else []
-    except SubmissionError:  # grading will say why
-        return []
-
-
-def _mentions(code: str) -> tuple[set[str], set[str]]:
-    """The names that it imports, and those of files that it quotes."""
-    lists = re.findall(r"(?:import|from|%run) +((?:[\w.]+(?: as \w+)?, *)*\w+)", code)
-    imported = {re.split(r"[. ]", each.strip())[0] for names in lists for each in names.split(",")}
-    return imported, set(re.findall(r"""['"/]([^'"/\\\n]{1,100}\.\w{1,8})(?=['"])""", code))
-
-
-def reminders(code: str, graded: str, found: Files) -> list[str]:
-    """That the files which the graded code names must be handed in with it."""
-    imported, opened = _mentions(code)
+def used_by(graded: str, found: Files) -> list[str]:
+    """The files and folders that the graded file names, and that must be handed in with it."""
+    imported, opened = _mentions({graded: found[graded]})
     tops = {path.partition("/")[0] for path in found if path != graded}
-    used = sorted(name for name in tops if name.removesuffix(".py") in imported or name in opened)
-    return [f"Your work uses {', '.join(used)}. Hand that in too."] if used else []
+    return sorted(name for name in tops if name.removesuffix(".py") in imported or name in opened)
+
+
+def _mentions(work: Files) -> tuple[set[str], set[str]]:
+    """The names that it imports, and those of files that it quotes."""
+    imported: set[str] = set()
+    opened: set[str] = set()
+    for name, data in work.items():
+        if name.lower().endswith((".py", ".ipynb")):
+            with suppress(SubmissionError):  # grading will say why
+                program = Program(name, data)
+                imported.update(
+                    module.partition(".")[0] for each in program.statements for module in each.names.modules
+                )
+                opened.update(
+                    file for cell in program.document.cells if cell.is_code for file in _QUOTED_FILE.findall(cell.text)
+                )
+    return imported, opened

@@ -1,5 +1,31 @@
-"""A file for each kind of value: how it travels, compares and is shown."""
+"""A file for each kind of value: how it travels to and from a worker, is compared and is shown."""
 
-from .numbers import TOLERANCE, Numbers, agrees, blank, form, numbers, show
+import importlib
+import pkgutil
 
-__all__ = ["TOLERANCE", "Numbers", "agrees", "blank", "form", "numbers", "show"]
+from .kind import TOLERANCE, Difference, Rule, agrees, blank, can_change, difference, form, show
+from .numbers import Numbers, numbers
+from .travel import Handle, Node, Opaque, TravelError, pack, unpack
+
+for _module in pkgutil.iter_modules(__path__):  # a kind is known once its class is defined
+    importlib.import_module(f"{__name__}.{_module.name}")
+
+__all__ = [
+    "TOLERANCE",
+    "Difference",
+    "Handle",
+    "Node",
+    "Numbers",
+    "Opaque",
+    "Rule",
+    "TravelError",
+    "agrees",
+    "blank",
+    "can_change",
+    "difference",
+    "form",
+    "numbers",
+    "pack",
+    "show",
+    "unpack",
+]

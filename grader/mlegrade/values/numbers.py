@@ -1,4 +1,4 @@
-"""When two values count as the same, and how a value is shown."""
+"""Numbers and arrays. A number may come as any array of size one, and a vector as a list, a row or a column."""
 
 import math
 from typing import Any
@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import limits
+from .kind import Difference, Kind, Rule, difference, kind_of, show, show_items
+from .travel import require_at_most
+
 Numbers = NDArray[np.float64]
-TOLERANCE = 1e-6
-_MOST_ITEMS = 16
-_LONGEST_TEXT = 600
+_HUGE_BITS = 1000  # of a whole number that no float can hold
 
 
 def numbers(value: Any) -> Numbers | None:
@@ -19,88 +21,125 @@ def numbers(value: Any) -> Numbers | None:
         if any(part is None for part in parts) or len({np.shape(part) for part in parts}) > 1:  # type: ignore[arg-type]
             return None
         return np.array(parts).squeeze()
-    if not isinstance(value, float | int | complex | np.ndarray | np.number | list | tuple):
+    if isinstance(value, int) and value.bit_length() > _HUGE_BITS:
+        value = math.inf
+    if not isinstance(value, float | int | complex | list | tuple) and not hasattr(value, "__array__"):
         return None
-    array = np.asarray(math.inf if isinstance(value, int) and value.bit_length() > 1000 else value)
+    array = np.asarray(float(value) if isinstance(value, int) else value)
+    if array.dtype.kind == "O":
+        return numbers(array.tolist()) if array.ndim else None
     if array.dtype.kind == "c":
         return None if array.imag.any() else array.real.astype(float).squeeze()
-    return array.astype(float, copy=False).squeeze()
+    return array.astype(float, copy=False).squeeze() if array.dtype.kind in "biuf" else None
 
 
-def agrees(got: Any, expected: Any, tolerance: float = TOLERANCE, scale: float = 0.0) -> bool:
-    """Whether the error is small beside the largest expected number, or beside `scale` if that is larger."""
-    if type(got) is float and type(expected) is float and math.isfinite(expected):
-        return abs(got - expected) <= tolerance * max(abs(expected), scale)
-    wanted = numbers(expected)
-    if wanted is None:
-        return _agrees_by_parts(got, expected, tolerance, scale)
-    found = numbers(got)
-    if found is None or found.shape != wanted.shape:
-        return False
+def entries_off(found: Numbers, wanted: Numbers, rule: Rule) -> NDArray[np.bool_]:
+    """Where the error is large beside the largest expected number, or beside the rule's scale if that is larger."""
     size = np.abs(wanted).max(initial=0.0)
     if math.isfinite(size):
-        return bool(np.abs(found - wanted).max(initial=0.0) <= tolerance * max(size, scale))
+        return ~(np.abs(found - wanted) <= rule.tolerance * max(size, rule.scale))
     finite = np.isfinite(wanted)
-    same_elsewhere = np.array_equal(found[~finite], wanted[~finite], equal_nan=True)
-    return same_elsewhere and agrees(found[finite], wanted[finite], tolerance, scale)
+    same = (found == wanted) | (np.isnan(found) & np.isnan(wanted))
+    return np.where(finite, entries_off(np.where(finite, found, 0), np.where(finite, wanted, 0), rule), ~same)
 
 
-def _agrees_by_parts(got: Any, expected: Any, tolerance: float, scale: float) -> bool:
-    if isinstance(expected, dict):
-        if not isinstance(got, dict) or got.keys() != expected.keys():
-            return False
-        got, expected = [got[key] for key in expected], list(expected.values())
-    if isinstance(expected, list | tuple):
-        if not isinstance(got, list | tuple) or len(got) != len(expected):
-            return False
-        return all(agrees(one, other, tolerance, scale) for one, other in zip(got, expected, strict=True))
-    return type(got) is type(expected) and bool(got == expected)
+def numeric_difference(got: Any, expected: Any, wanted: Numbers, rule: Rule) -> Difference | None:
+    """`wanted` is `expected` as numbers."""
+    found = numbers(got)
+    if found is None or found.shape != wanted.shape:
+        return Difference("form", got, expected)
+    off = entries_off(found, wanted, rule)
+    if not off.any():
+        return None
+    step = int(np.argwhere(off)[0][0]) if off.ndim else 0
+    return Difference("value", got, expected, step=step or None)
 
 
-def form(value: Any) -> str:
-    """What kind of thing it is, with none of its content."""
-    array = numbers(value)
-    if array is not None:
-        sides = {0: "one number", 1: f"{array.size:,} numbers"}
-        return sides.get(array.ndim, f"an array of shape {array.shape}")
-    if value is None or hasattr(value, "kind"):
-        return repr(value).strip("<>")
-    if isinstance(value, complex | np.ndarray):
-        return "a complex value"
-    if isinstance(value, list | tuple) and any(isinstance(item, str) for item in value):
-        return "a list of text"
-    return "text" if isinstance(value, str) else f"a {type(value).__name__}"
+def numeric_form(array: Numbers) -> str:
+    if array.ndim == 0:
+        return "one number"
+    return f"{array.size:,} numbers" if array.ndim == 1 else f"an array of shape {array.shape}"
 
 
-def blank(value: Any) -> Any:
-    """A value of the same form that gives nothing else away."""
-    array = numbers(value)
-    return type(value)() if array is None else np.zeros_like(array)
+class Number(Kind):
+    types = (float, int, complex, np.number, np.bool_)
+
+    def take_apart(self, value: int | complex) -> list[Any]:
+        """Other numbers travel as they are."""
+        return [hex(value)] if isinstance(value, int) else [value.real, value.imag]
+
+    def put_together(self, parts: list[Any]) -> int | complex:
+        return int(parts[0], 16) if len(parts) == 1 else complex(*parts)
+
+    def difference(self, got: Any, expected: Any, rule: Rule) -> Difference | None:
+        if type(got) is float and type(expected) is float and math.isfinite(expected):  # nearly every comparison
+            is_close = abs(got - expected) <= rule.tolerance * max(abs(expected), rule.scale)
+            return None if is_close else Difference("value", got, expected)
+        if isinstance(expected, int) and isinstance(got, int) and not rule.scale:  # a count that is one off is wrong
+            return None if got == expected else Difference("value", got, expected)
+        wanted = numbers(expected)
+        if wanted is None:
+            return super().difference(got, expected, rule)
+        return numeric_difference(got, expected, wanted, rule)
+
+    def form(self, value: Any) -> str:
+        return "a complex value" if numbers(value) is None else "one number"
+
+    def show(self, value: Any, depth: int) -> str:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, int) and value.bit_length() > _HUGE_BITS:
+            return "<a huge whole number>"
+        return repr(float(f"{value:.8g}")) if isinstance(value, float) else repr(value)
 
 
-def show(value: Any) -> str:
-    text = f"np.array({_show(value)})" if isinstance(value, np.ndarray) and value.ndim else _show(value)
-    if len(text) > _LONGEST_TEXT:
-        text = text[:_LONGEST_TEXT] + " ..."
-    return f"{text} (shape {value.shape})" if isinstance(value, np.ndarray) and "..." in text else text
+class NumPyArray(Kind):
+    can_change = True
 
+    def holds(self, value: Any) -> bool:
+        """Another library's array counts too, unless it has labels."""
+        return hasattr(type(value), "__array__") and not isinstance(value, np.generic) and not hasattr(value, "axes")
 
-def _show(value: Any, depth: int = 0) -> str:
-    if isinstance(value, np.ndarray | np.generic) and not value.ndim:
-        value = value.item()
-    if isinstance(value, float):
-        return repr(float(f"{value:.8g}"))
-    if isinstance(value, int) and value.bit_length() > 1000:
-        return "<a huge whole number>"
-    if isinstance(value, dict | set):
-        value = list(value.items() if isinstance(value, dict) else value)
-        return "{" + _show(value, depth)[1:-1] + "}"
-    if isinstance(value, list | tuple | np.ndarray):
-        if depth > 2:
-            return "[...]"
-        items = [*value[:4], ..., *value[-2:]] if len(value) > _MOST_ITEMS else value
-        inside = ", ".join("..." if item is ... else _show(item, depth + 1) for item in items)
-        return f"({inside})" if isinstance(value, tuple) else f"[{inside}]"
-    if callable(value):
-        return str(getattr(value, "__name__", "function"))
-    return repr(value[:_LONGEST_TEXT] if isinstance(value, str | bytes) else value)
+    def take_apart(self, value: Any) -> list[Any]:
+        """NumPy's own arrays of numbers travel as they are."""
+        array = np.asarray(value)
+        if array.dtype.kind in "biufc":
+            return [array]
+        if array.dtype.kind not in "OU":
+            raise TypeError
+        require_at_most(limits.VALUE_ITEMS, array.ravel())
+        return [array.ravel().tolist(), list(array.shape), array.dtype.kind == "U"]
+
+    def put_together(self, parts: list[Any]) -> Any:
+        if len(parts) == 1 and isinstance(parts[0], np.ndarray):
+            return parts[0]
+        items, shape, is_text = parts
+        if not items and math.prod(side or 1 for side in shape) > limits.VALUE_ITEMS:
+            raise ValueError
+        if (
+            is_text and len(items) * max(map(len, items), default=0) > limits.REPLY_BYTES
+        ):  # each is padded to the longest
+            raise ValueError
+        array = np.fromiter(items, dtype=object, count=len(items)).reshape(shape)
+        return array.astype(str) if is_text else array
+
+    def difference(self, got: Any, expected: Any, rule: Rule) -> Difference | None:
+        wanted = numbers(expected)
+        if wanted is None:
+            return difference(got.tolist() if isinstance(got, np.ndarray) else got, expected.tolist(), rule)
+        return numeric_difference(got, expected, wanted, rule)
+
+    def form(self, value: Any) -> str:
+        array = numbers(value)
+        return kind_of(value.tolist()).form(value.tolist()) if array is None else numeric_form(array)
+
+    def blank(self, value: Any) -> Any:
+        return np.zeros_like(value) if value.dtype.kind != "O" else np.full(value.shape, "", dtype=object)
+
+    def show(self, value: Any, depth: int) -> str:
+        if not value.ndim:
+            return show(value.item(), depth)
+        inside = show_items(value, depth)
+        if depth:
+            return f"[{inside}]"
+        return f"np.array([{inside[:500]}]) (shape {value.shape})" if "..." in inside else f"np.array([{inside}])"

@@ -15,6 +15,7 @@ if sys.platform != "win32":
     import resource
 
 _PR_SET_PDEATHSIG = 1
+_OWN_DESCRIPTORS = 5  # the three standard ones, the channel and the broker
 _FIRST_WORKER_ID = 60_000  # inside the 65,536 ids that a container usually maps
 
 Step = Callable[[], None]
@@ -61,14 +62,14 @@ class Confinement:
         caps = {
             resource.RLIMIT_CORE: 0,
             resource.RLIMIT_FSIZE: limits.SCRATCH_FILE_BYTES,
-            resource.RLIMIT_NOFILE: limits.OPEN_FILES,
+            resource.RLIMIT_NOFILE: limits.OPEN_FILES + _OWN_DESCRIPTORS,
         }
         if sys.platform == "linux":
             caps[resource.RLIMIT_AS] = int(_read("/proc/self/statm")[0]) * resource.getpagesize()
             caps[resource.RLIMIT_AS] += limits.MEMORY_BYTES
             # The kernel counts all of a user's threads, and a TA has many already.
             running = int(_read("/proc/loadavg")[3].split(b"/")[1]) if os.geteuid() else 0
-            caps[resource.RLIMIT_NPROC] = running + limits.THREADS
+            caps[resource.RLIMIT_NPROC] = running + limits.THREADS + 1
         for kind, cap in caps.items():
             with suppress(ValueError):  # already lower
                 resource.setrlimit(kind, (cap, cap))
@@ -110,6 +111,9 @@ class Confinement:
         profile = [
             "(version 1) (deny default) (allow file-read-metadata) (allow signal (target self))",
             '(allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "kern.os"))',
+            '(allow sysctl-read (sysctl-name "kern.hostname") (sysctl-name "kern.version"))',  # for os.uname()
+            '(allow sysctl-read (sysctl-name "kern.usrstack64") (sysctl-name "kern.maxfilesperproc"))',
+            '(allow sysctl-read (sysctl-name-prefix "machdep.cpu.") (sysctl-name "sysctl.proc_cputype"))',
             rule("allow file-read* file-map-executable", [*system, *homebrew, *self._libraries]),
             rule("deny file-read-data", self._private),
             rule("allow file-read* file-write*", [os.getcwd(), "/dev/null"]),

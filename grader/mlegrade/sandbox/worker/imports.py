@@ -7,6 +7,10 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import FrameType, ModuleType
 from typing import Any
 
+from ... import frames, limits
+
+_MACHINERY = ("importlib", "frozen_importlib")
+
 
 class Importer:
     """Finds the modules that were handed in, and refuses packages that are not allowed."""
@@ -15,31 +19,27 @@ class Importer:
         self,
         packages: list[str],
         scratch: str,
-        helpers: dict[str, list[bytes]],
+        modules: dict[str, list[bytes]],
         run: Callable[[list[bytes], dict[str, Any]], None],
     ) -> None:
         self._packages, self._scratch, self._run = packages, scratch, run
-        self._helpers = {os.path.join(scratch, *path.split("/")): code for path, code in helpers.items()}
+        self._modules = modules
+        self._paths = {os.path.join(scratch, *path.split("/")): path for path in modules}
         self._folders = [os.getcwd(), scratch]
-
-    def is_students(self, frame: FrameType) -> bool:
-        return frame.f_code.co_filename.startswith(("<student ", self._scratch))
+        self.namespaces: dict[str, dict[str, Any]] = {}  # of the handed-in modules that have been imported
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        frame = sys._getframe(1)
-        while frame.f_back and frame.f_globals.get("__name__", "").lstrip("_").startswith(_MACHINERY):
-            frame = frame.f_back
-        if not self.is_students(frame):
+        if not self._is_students(sys._getframe(1)):
             return None  # a library's own imports are its own affair
         if path is None:
             added = [os.path.abspath(folder) for folder in sys.path]
             # Platforms flatten folders, so a module is looked for wherever it was handed in.
-            elsewhere = map(os.path.dirname, self._helpers)
+            elsewhere = map(os.path.dirname, self._paths)
             path = [*self._folders, *added, *elsewhere]
         spec = PathFinder.find_spec(name, [folder for folder in path if folder.startswith(self._scratch)])
-        is_library = name.partition(".")[0] in (*self._packages, *sys.stdlib_module_names)
+        is_library = name.partition(".")[0] in (*self._packages, *limits.DISPLAY_PACKAGES, *sys.stdlib_module_names)
         if spec and name not in self._packages and (spec.origin or not is_library):
-            if spec.origin in self._helpers:
+            if spec.origin in self._paths:
                 spec.loader = self  # type: ignore[assignment]
             return spec
         if is_library or "." in name:
@@ -54,7 +54,13 @@ class Importer:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        self._run(self._helpers[str(module.__file__)], vars(module))
+        path = self._paths[str(module.__file__)]
+        self.namespaces[path] = vars(module)
+        self._run(self._modules[path], vars(module))
 
-
-_MACHINERY = ("importlib", "frozen_importlib")
+    def _is_students(self, frame: FrameType) -> bool:
+        """Whether it is the student's code that asks for the import."""
+        while frame.f_back and frame.f_globals.get("__name__", "").lstrip("_").startswith(_MACHINERY):
+            frame = frame.f_back
+        file = frame.f_code.co_filename
+        return frames.label_of(file) is not None or file.startswith(self._scratch)

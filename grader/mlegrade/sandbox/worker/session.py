@@ -4,132 +4,100 @@ import builtins
 import inspect
 import io
 import marshal
-import mmap
 import os
 import signal
-import site
 import socket
 import sys
-import threading
-import traceback
-import warnings
-from collections.abc import Callable, Iterable
 from contextlib import suppress
 from types import FrameType, ModuleType
 from typing import Any
 
 from msgspec import msgpack
 
-from ... import limits, wire
-from . import randomness
+from ... import limits, values
+from ...values import travel
+from .. import wire
+from . import display, randomness, trials
+from .channel import Channel
 from .imports import Importer
+from .mishaps import Describer, Mishap
+from .remote import Remote
 
+_Request = wire.Prepare | wire.Run | wire.Keep | wire.Ask
 _decode_batch = msgpack.Decoder(wire.Batch).decode
-_decode_request = msgpack.Decoder(wire.Prepare | wire.Run | wire.Ask).decode
-_decode_turn = msgpack.Decoder(wire.Return | wire.Callback).decode
-
-site.setquit()
-warnings.simplefilter("ignore")
-
-
-class _Printed(io.TextIOBase):
-    """Keeps the start of what is printed, and counts the rest."""
-
-    encoding = "utf-8"
-    text, size = "", 0
-
-    def write(self, text: str) -> int:
-        if self.size < limits.PRINTED_CHARACTERS:
-            self.text += text[: limits.PRINTED_CHARACTERS - self.size]
-        self.size += len(text)
-        return len(text)
-
-    def close(self) -> None:
-        """Stays open for the next call."""
-
-    def reconfigure(self, **_options: object) -> None:
-        """Scripts call this on the real stream."""
-
-
-class _Shell:
-    """Stands for IPython: magics and shell commands do nothing."""
-
-    def __getattr__(self, _name: str) -> Callable[..., None]:
-        return lambda *_args, **_keywords: None
-
-
-class _Mishap(Exception):
-    pass
+_decode_request = msgpack.Decoder(_Request).decode
 
 
 class Session:
-    def __init__(self, channel: socket.socket, scratch: str) -> None:
-        self._channel, self._scratch = channel, scratch
-        self._incoming = channel.makefile("rb")
-        self._printed = _Printed()
-        self._lock = threading.RLock()
-        self._serial = 0
-        self._pins: dict[str, int] = {}
-        self._stepped_over: list[wire.Raised] = []
-        self._earlier_stack: list[FrameType] = []
+    def __init__(self, connection: socket.socket, scratch: str) -> None:
+        self._channel, self._scratch = Channel(connection), scratch
+        self._remote = Remote(self._channel)
+        self._describer = Describer(scratch)
+        self._printed = display.Printed()
         self._importer = Importer([], scratch, {}, self._run)
-        self._reserve = mmap.mmap(-1, 4 * limits.MB, access=mmap.ACCESS_COPY)  # to report running out of memory
+        self._pins: list[wire.Pin] = []
+        self._reply = wire.Reply(0)  # to the request under way
+        self._kept: dict[str, Any] = {}
+        self._objects: dict[int, Any] = {}
         sys.modules["__main__"] = main = ModuleType("__main__")
         self._names = vars(main)
 
     def serve(self, protections: dict[str, str]) -> None:
-        vars(builtins).update(get_ipython=_Shell, display=print)
+        vars(builtins).update(get_ipython=display.Shell, display=print)
         sys.argv = [""]
         if sys.platform != "win32":
-            signal.signal(signal.SIGUSR1, self._remember_stack)
-            signal.signal(signal.SIGUSR2, self._report_stack)
-        self._channel.sendall(wire.frame(wire.Reply(0, wire.pack(protections))))
+            signal.signal(signal.SIGUSR1, self._describer.remember_stack)
+            signal.signal(signal.SIGUSR2, self._report_timeout)
+        self._channel.send(wire.frame(wire.Reply(0, values.pack(protections))))
         while True:
-            batch = _decode_batch(self._receive())
-            for self._serial, request in enumerate(batch.requests, batch.serial):
-                self._send(self._answer(_decode_request(request)))
+            batch = _decode_batch(self._channel.receive())
+            for serial, request in enumerate(batch.requests, batch.serial):
+                self._reply = wire.Reply(serial)
+                self._answer(_decode_request(request))
+                self._send_reply()
 
-    def _receive(self) -> bytes:
-        header = self._incoming.read(wire.HEADER.size)
-        if not header:
-            os._exit(0)
-        return self._incoming.read(*wire.HEADER.unpack(header))
-
-    def _send(self, reply: wire.Reply) -> None:
-        reply.printed, reply.printed_size = wire.text(self._printed.text), self._printed.size
-        data = b""
-        with suppress(MemoryError):
-            data = wire.frame(reply)
-        if not 0 < len(data) <= limits.REPLY_BYTES:
-            too_large = wire.Raised("oversized", f"larger than {limits.REPLY_BYTES // limits.MB} MB")
-            data = wire.frame(wire.Reply(reply.serial, error=too_large))
-        self._channel.sendall(data)
-
-    def _answer(self, request: wire.Prepare | wire.Run | wire.Ask) -> wire.Reply:
-        reply = wire.Reply(self._serial)
+    def _answer(self, request: _Request) -> None:
         self._printed.text, self._printed.size = "", 0
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), self._printed, self._printed
         try:
-            if isinstance(request, wire.Ask):
-                self._ask(request, reply)
-            elif isinstance(request, wire.Run):
-                self._stepped_over = []
-                self._run([request.code], self._names)
-                if self._stepped_over:
-                    reply.value = wire.Blob("bytes", wire.encode(self._stepped_over))
-            else:
-                self._prepare(request)
+            match request:
+                case wire.Ask(trial=wire.Trial() as trial):
+                    self._try(request, trial)
+                case wire.Ask():
+                    self._set_value(self._take_steps(request))
+                case wire.Run():
+                    self._run([request.code], self._names)
+                case wire.Keep():
+                    self._keep(request)
+                case wire.Prepare():
+                    self._prepare(request)
         except BaseException as error:
-            reply.error = self._describe(error)
-        return reply
+            self._reply.error = self._describer.describe(error)
+
+    def _send_reply(self) -> None:
+        reply = self._reply
+        reply.printed, reply.printed_size = travel.text(self._printed.text), self._printed.size
+        data = b""
+        with suppress(MemoryError):
+            data = wire.frame(reply)
+        if not 0 < len(data) <= limits.MESSAGE_BYTES:
+            too_large = wire.Raised("oversized", message=f"larger than {limits.REPLY_BYTES // limits.MB} MB")
+            data = wire.frame(wire.Reply(reply.serial, error=too_large))
+        self._channel.send(data)
+
+    def _report_timeout(self, _signal: int, frame: FrameType | None) -> None:
+        self._reply = wire.Reply(self._reply.serial, error=self._describer.timeout(frame))
+        self._send_reply()
+        os._exit(0)
 
     def _prepare(self, request: wire.Prepare) -> None:
         if request.folder:
             with suppress(OSError):  # a name that this system cannot hold
                 os.chdir(request.folder)
         self._pins = request.pins
-        self._importer = Importer(request.packages, self._scratch, request.helpers, self._run)
-        sys.meta_path.insert(0, self._importer)
+        self._importer = Importer(request.packages, self._scratch, request.modules, self._run)
+        blank = {*limits.BLANK_PACKAGES, *([] if request.draws else ["matplotlib", "mpl_toolkits"])}
+        sys.meta_path[:0] = [display.StandIns(blank - set(request.packages)), self._importer]
         self._names["__file__"] = os.path.abspath("submission.py")
         self._pin(self._names)
         randomness.reset()
@@ -141,119 +109,83 @@ class Session:
             except MemoryError:
                 raise
             except BaseException as error:
-                self._stepped_over.append(self._describe(error))
+                if len(self._reply.stepped_over) < limits.FAILURES:
+                    self._reply.stepped_over.append(self._describer.describe(error))
             self._pin(names)
 
     def _pin(self, names: dict[str, Any]) -> None:
-        for name, count in self._pins.items():
-            if count < 0:
-                names[name] = self._remote(name)()
-            elif not hasattr(names.get(name), "is_remote"):
-                names[name] = self._remote(name, names.get(name), count)
+        for pin in self._pins:
+            self._remote.pin(pin, names)
 
-    def _remote(self, handle: str, replaced: Any = None, count: int | None = None) -> Callable[..., Any]:
-        def remote(*args: Any, **keywords: Any) -> Any:
-            if count and callable(replaced) and (keywords or len(args) < count):
-                args, keywords = _in_order(replaced, args, keywords), {}
-            with self._lock:
-                return self._call_grader(handle, args[:count], keywords)
-
-        remote.__name__ = handle
-        vars(remote)["is_remote"] = remote
-        return remote
-
-    def _call_grader(self, handle: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        lent: dict[str, Callable[..., Any]] = {}
-
-        def lend(function: Callable[..., Any]) -> wire.Handle:
-            if getattr(function, "is_remote", None) is function:  # and not a wrapper that has copied the mark
-                return wire.Handle(function.__name__)
-            lent[name := f"lent {len(lent)}"] = function
-            return wire.Handle(name)
-
-        named = {name: wire.pack(arg, lend) for name, arg in keywords.items()}
-        self._channel.sendall(wire.frame(wire.Callback(handle, [wire.pack(arg, lend) for arg in args], named)))
-        failure: BaseException | None = None
-        while isinstance(turn := _decode_turn(self._receive()), wire.Callback):
-            try:
-                result = wire.Return(wire.pack(lent[turn.handle](*map(wire.unpack, turn.args))))
-            except BaseException as error:
-                result, failure = wire.Return(error="raised"), error
-            self._channel.sendall(wire.frame(result))
-        if turn.error:
-            raise failure or ValueError(turn.error)
-        return wire.unpack(turn.value)
-
-    def _ask(self, request: wire.Ask, reply: wire.Reply) -> None:
+    def _keep(self, request: wire.Keep) -> None:
         if request.name not in self._names:
-            raise _Mishap("missing", "")
-        value = self._names[request.name]
-        if request.args is not None:
-            if not callable(value):
-                raise _Mishap("uncallable", type(value).__name__)
-            args = [wire.unpack(node, self._remote) for node in request.args]
-            value = _call(value, args)
-            for index, (node, arg) in enumerate(zip(request.args, args, strict=True)):
-                if isinstance(node, wire.Array) and node.data != arg.tobytes():
-                    reply.changed.append(index)
+            raise Mishap("missing")
+        self._kept[request.name] = self._names[request.name]
+        if request.send:
+            self._set_value(self._kept[request.name])
+
+    def _try(self, request: wire.Ask, trial: wire.Trial) -> None:
+        namespaces = {"": self._names} | self._importer.namespaces
+        home = namespaces.pop(trial.module)
+        meter = trials.Meter(trial.effort)
         try:
-            reply.value = wire.pack(value)
-        except wire.WireError as error:
-            raise _Mishap("oversized", str(error)) from None
+            with trials.replaced(trial.code, home, [self._kept, *namespaces.values()]):
+                self._pin(home)
+                with meter:
+                    value = self._take_steps(request)
+        finally:
+            self._reply.effort = meter.used
+        self._set_value(value)
 
-    def _describe(self, error: BaseException) -> wire.Raised:
-        if isinstance(error, _Mishap):
-            return wire.Raised(error.args[0], _brief(error.args[1]))
-        kind = type(error).__name__
-        if isinstance(error, MemoryError):
-            self._reserve.close()
-            kind = "MemoryError"
-        message = name = ""
-        with suppress(Exception):  # the exception's class may be the student's
-            message, name = str(error), str(getattr(error, "name", "") or "")
-        frames = self._places(traceback.walk_tb(error.__traceback__))
-        return wire.Raised(_brief(kind), _brief(message), frames, _brief(name))
+    def _take_steps(self, request: wire.Ask) -> Any:
+        result = None
+        for step in request.steps:
+            target = self._objects[request.slot] if step.attribute else self._find(request.name)
+            args = [values.unpack(node, self._remote.function) for node in step.args]
+            keywords = {name: values.unpack(node, self._remote.function) for name, node in step.keywords.items()}
+            result = _perform(step, target, args, keywords)
+            if step.action == "make":
+                self._objects[request.slot], result = result, None
+            self._reply.changed = [
+                index
+                for index, (node, arg) in enumerate(zip(step.args, args, strict=True))
+                if isinstance(node, travel.Array) and node.data != arg.tobytes()
+            ]
+        return result
 
-    def _places(self, stack: Iterable[tuple[FrameType, int]]) -> list[tuple[str, int, str]]:
-        own = [
-            (frame.f_code.co_filename.removeprefix(self._scratch + os.sep), line or 0, frame.f_code.co_name)
-            for frame, line in stack
-            if self._importer.is_students(frame)
-        ]
-        distinct = list(dict.fromkeys(own))[: limits.FRAMES]
-        return [(_brief(file), line, _brief(function)) for file, line, function in distinct]
+    def _find(self, name: str) -> Any:
+        for names in (self._kept, self._names):
+            if name in names:
+                return names[name]
+        raise Mishap("missing")
 
-    def _remember_stack(self, _signal: int, frame: FrameType | None) -> None:
-        self._earlier_stack = [each for each, _ in traceback.walk_stack(frame)]
-
-    def _report_stack(self, _signal: int, frame: FrameType | None) -> None:
-        """Say where time ran out: in the deepest call that was under way at both signals."""
-        stack = list(traceback.walk_stack(frame))[::-1]
-        frames = self._places(each for each in stack if each[0] in self._earlier_stack)
-        self._send(wire.Reply(self._serial, error=wire.Raised("timeout", frames=frames)))
-        os._exit(0)
-
-
-def _brief(text: str) -> str:
-    return wire.text(text[: limits.MESSAGE_CHARACTERS])
+    def _set_value(self, value: Any) -> None:
+        try:
+            self._reply.value = values.pack(value)
+        except values.TravelError as error:
+            raise Mishap("oversized", str(error)) from None
 
 
-def _in_order(function: Any, args: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
-    """The arguments by position, going by the student's own names and defaults for the parameters."""
-    bound = inspect.signature(function).bind(*args, **keywords)
-    bound.apply_defaults()
-    return (*bound.args, *bound.kwargs.values())
-
-
-def _call(function: Any, args: list[Any]) -> Any:
+def _perform(step: wire.Step, target: Any, args: list[Any], keywords: dict[str, Any]) -> Any:
+    """Take a step, and tell a failure to start it from a failure within the student's code."""
     try:
-        return function(*args)
-    except TypeError:
-        try:
-            signature = inspect.signature(function)
-            signature.bind(*args)
-        except TypeError:
-            raise _Mishap("signature", str(signature)) from None
-        except ValueError:
-            pass  # a built-in without a signature
+        return step.perform(target, args, keywords)
+    except (AttributeError, TypeError) as error:
+        if step.action == "set":
+            raise
+        if step.attribute and inspect.getattr_static(target, step.attribute, error) is error:
+            raise Mishap("missing") from None
+        if step.action != "read":
+            _require_fit(getattr(target, step.attribute) if step.attribute else target, args, keywords)
         raise
+
+
+def _require_fit(function: Any, args: list[Any], keywords: dict[str, Any]) -> None:
+    if not callable(function):
+        raise Mishap("uncallable", type(function).__name__)
+    with suppress(ValueError):  # a built-in without a signature
+        signature = inspect.signature(function)
+        try:
+            signature.bind(*args, **keywords)
+        except TypeError:
+            raise Mishap("signature", str(signature)) from None

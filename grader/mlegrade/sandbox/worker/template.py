@@ -4,26 +4,34 @@ import gc
 import importlib
 import json
 import os
+import shutil
 import signal
+import site
 import socket
 import sys
+import threading
+import warnings
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from . import display, randomness
 from .confine import Confinement
 from .session import Session
+
+_THREAD_STACK_BYTES = 2**22  # stacks count towards the memory limit, and the usual size would fill it
 
 
 def main(settings: dict[str, Any]) -> None:
     confinement = Confinement(settings["readable"], settings["private"]) if settings["fork"] else None
+    randomness.replace_entropy()
+    site.setquit()
+    threading.stack_size(_THREAD_STACK_BYTES)
     for name in [name for name in sys.modules if name.startswith("mlegrade")]:
         del sys.modules[name]
     if sys.platform == "win32":
         _work(socket.fromshare(sys.stdin.buffer.read()), os.getcwd(), {})
     elif confinement:
         _serve_forks(socket.socket(fileno=settings["socket"]), confinement)
-        import shutil
-
         shutil.rmtree(settings["scratch_root"], ignore_errors=True)  # in case the grader was killed
         os._exit(0)
     else:
@@ -35,7 +43,6 @@ def _serve_forks(control: socket.socket, confinement: Confinement) -> None:
     worker = 0
     with suppress(ConnectionError):
         while True:
-            gc.freeze()  # a collection in a worker would copy every page
             size, sockets, _, _ = socket.recv_fds(control, 4, 2)
             if not size:
                 break
@@ -48,14 +55,26 @@ def _serve_forks(control: socket.socket, confinement: Confinement) -> None:
 
 def _fork(order: dict[str, Any], sockets: list[int], control: socket.socket, confinement: Confinement) -> int:
     for name in order["warm"]:
-        with suppress(ImportError):
-            importlib.import_module(name)
+        _warm(name)
+    gc.freeze()  # a collection in a worker would copy every page
     if not (worker := os.fork()):
         control.close()
         _become_worker(order, sockets, confinement)
     for descriptor in sockets:
         os.close(descriptor)
     return worker
+
+
+def _warm(name: str) -> None:
+    """Import a package, and a part of it only if the package offers that part, as the student chose the name."""
+    if name in sys.modules:
+        return
+    package, _, part = name.partition(".")
+    with suppress(ImportError):
+        offered = getattr(importlib.import_module(package), "__all__", ())
+        if part in offered or name == "matplotlib.pyplot":
+            importlib.import_module(name)
+    display.never_pause()
 
 
 def _end(worker: int) -> None:
@@ -77,6 +96,6 @@ def _work(channel: socket.socket, scratch: str, protections: dict[str, str]) -> 
     nowhere = 1  # the launcher pointed standard output at the null device
     os.dup2(nowhere, 2)
     sys.dont_write_bytecode = True
-    gc.enable()
+    warnings.simplefilter("ignore")
     os.environ["HOME"] = os.environ["TMPDIR"] = scratch
     Session(channel, scratch).serve(protections)

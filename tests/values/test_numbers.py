@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from mlegrade import values, wire
+from mlegrade import values
 
 
 @pytest.mark.parametrize("got", [2.5, np.float32(2.5), [2.5], (2.5,), np.array(2.5), np.array([[2.5]]), 2.5 + 0j])
@@ -50,8 +50,8 @@ def test_the_tolerance_is_relative_at_every_size():
     rng = np.random.RandomState(0)
     for _ in range(300):
         right = rng.normal(size=rng.randint(1, 5)) * 10.0 ** rng.randint(-250, 250)
-        assert values.agrees(right * (1 + 5e-7), right)
-        assert not values.agrees(right * (1 + 2e-6), right)
+        assert values.agrees(right * (1 + 5e-5), right)
+        assert not values.agrees(right * (1 + 2e-4), right)
 
 
 def test_any_reply_can_be_compared_and_shown_briefly():
@@ -65,6 +65,6 @@ def test_any_reply_can_be_compared_and_shown_briefly():
         return rng.choice([list, tuple, lambda items: dict(enumerate(items))])(items)
 
     for _ in range(300):
-        got = wire.unpack(wire.pack(anything(3)))
+        got = values.unpack(values.pack(anything(3)))
         assert not any(values.agrees(got, right) for right in (7.5, np.array([7.5, 2]), "seven", {"a": 7.5}))
         assert len(values.show(got) + values.form(got)) < 800

@@ -11,20 +11,22 @@ import numpy as np
 import pytest
 from msgspec import Raw
 
-from mlegrade import limits, wire
+from mlegrade import limits, values
+from mlegrade.sandbox import wire
+from mlegrade.values.travel import Array, Parcel
 
 DTYPES = "b1 i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()
 
 
 def cross(value):
-    message = wire.frame(wire.Reply(1, wire.pack(value)))
+    message = wire.frame(wire.Reply(1, values.pack(value)))
     assert wire.HEADER.unpack_from(message) == (len(message) - wire.HEADER.size,)
     return receive(message[wire.HEADER.size :])[0]
 
 
 def receive(data):
     message = wire.decode_untrusted(data)
-    return list(map(wire.unpack, message.args if isinstance(message, wire.Callback) else [message.value]))
+    return list(map(values.unpack, message.args if isinstance(message, wire.Callback) else [message.value]))
 
 
 def scalar(rng):
@@ -64,7 +66,7 @@ def value(rng, depth=0):
 def exactly(item):
     """Tells apart what == does not: types, NaN, signed zeros, dtypes and shapes."""
     if isinstance(item, np.ndarray):
-        return item.dtype, item.shape, item.tobytes()
+        return item.dtype, item.shape, item.tolist() if item.dtype == object else item.tobytes()
     if isinstance(item, list | tuple | dict):
         return type(item), [exactly(each) for each in (item.items() if isinstance(item, dict) else item)]
     return type(item), sorted(map(repr, item)) if isinstance(item, set) else repr(item)
@@ -80,7 +82,7 @@ def test_every_allowed_value_comes_back_the_same():
 def test_arbitrary_bytes_are_decoded_or_refused():
     rng, decoded, refused = random.Random(2), 0, 0
     for _ in range(1000):
-        node, error = wire.pack(value(rng)), wire.Raised("E", "m", [("f", 1, "g")])
+        node, error = values.pack(value(rng)), wire.Raised("exception", "E", "m", [("f", 1, "g")])
         sound = wire.encode(rng.choice([wire.Reply(1, node), wire.Reply(1, node, error), wire.Callback("f", [node])]))
         for _ in range(10):
             start = rng.randrange(len(sound))
@@ -88,7 +90,7 @@ def test_arbitrary_bytes_are_decoded_or_refused():
             try:
                 receive(rng.choice([spliced, spliced, spliced, sound[:start], rng.randbytes(start)]))
                 decoded += 1
-            except wire.WireError:
+            except values.TravelError:
                 refused += 1
     assert decoded > 300 and refused > 300
 
@@ -97,7 +99,7 @@ def test_arbitrary_bytes_are_decoded_or_refused():
     ("sent", "received"),
     [
         (np.float32(0.5), 0.5),
-        (np.longdouble(0.5), np.array(0.5)),
+        (np.longdouble(0.5), 0.5),
         (np.int8(3), 3),
         (np.bool_(True), True),
         (Fraction(1, 4), 0.25),
@@ -106,11 +108,11 @@ def test_arbitrary_bytes_are_decoded_or_refused():
         (deque([1]), [1]),
         (frozenset([1]), {1}),
         (np.array([1.5], ">f8"), np.array([1.5])),
-        (np.array(["H", "T"]), ["H", "T"]),
-        (np.array([1, None]), [1, None]),
+        (np.array(["H", "T"]), np.array(["H", "T"])),
+        (np.array([1, None]), np.array([1, None])),
         ("\ud800", "?"),
-        (iter([1]), wire.Opaque("list_iterator")),
-        (len, wire.Opaque("builtin_function_or_method")),
+        (iter([1]), values.Opaque("list_iterator")),
+        (len, values.Opaque("builtin_function_or_method")),
     ],
 )
 def test_other_types_cross_as_the_nearest_plain_one(sent, received):
@@ -128,36 +130,36 @@ def test_values_cross_up_to_each_limit_and_no_further():
         (lambda count: set(range(count)), limits.VALUE_KEYS),
     ]:
         assert cross(make(limit)) == make(limit)
-        with pytest.raises(wire.WireError):
-            wire.pack(make(limit + 1))
+        with pytest.raises(values.TravelError):
+            values.pack(make(limit + 1))
 
 
 def reply(node):
     return wire.Reply(1, node)
 
 
-LIST_OF_ONE = wire.encode(wire.Group("list", [None]))[:-1]
+LIST_OF_ONE = wire.encode(Parcel("List", [None]))[:-1]
 FORGED = {
     "nested past the limit": reply(Raw(LIST_OF_ONE * 40 + b"\xc0")),
     "nested past the stack": reply(Raw(LIST_OF_ONE * 200_000 + b"\xc0")),
     "a length that is not there": reply(Raw(LIST_OF_ONE[:-1] + b"\xdd\xff\xff\xff\xff")),
-    "too many items": reply(wire.Group("list", [None] * (limits.VALUE_ITEMS + 1))),
-    "too many keys": reply(wire.Group("set", list(range(limits.VALUE_KEYS + 1)))),
-    "an unhashable key": reply(wire.Group("set", [wire.Group("list", [])])),
-    "a key without a value": reply(wire.Group("dict", [1])),
-    "an array of objects": reply(wire.Array("O", [1], bytes(8))),
-    "a shape without its data": reply(wire.Array("f8", [10**6, 10**6], bytes(8))),
-    "a vast empty shape": reply(wire.Array("f8", [10**12, 0], b"")),
-    "a negative side": reply(wire.Array("f8", [-1], bytes(8))),
-    "half a complex number": reply(wire.Blob("complex", bytes(8))),
+    "too many items": reply(Parcel("List", [None] * (limits.VALUE_ITEMS + 1))),
+    "too many keys": reply(Parcel("Set", list(range(limits.VALUE_KEYS + 1)))),
+    "an unhashable key": reply(Parcel("Set", [Parcel("List", [])])),
+    "a key without a value": reply(Parcel("Dict", [1])),
+    "an array of objects": reply(Array("O", [1], bytes(8))),
+    "a shape without its data": reply(Array("f8", [10**6, 10**6], bytes(8))),
+    "a vast empty shape": reply(Array("f8", [10**12, 0], b"")),
+    "a negative side": reply(Array("f8", [-1], bytes(8))),
+    "half a complex number": reply(Parcel("Number", [1.5])),
     "a request": wire.Run(b""),
     "too much print": wire.Reply(1, printed="x" * (limits.PRINTED_CHARACTERS + 1)),
-    "too long a message": wire.Reply(1, error=wire.Raised("E", "x" * (limits.MESSAGE_CHARACTERS + 1))),
-    "too many frames": wire.Reply(1, error=wire.Raised("E", "", [("f", 1, "g")] * (limits.FRAMES + 1))),
+    "too long a message": wire.Reply(1, error=wire.Raised("exception", "E", "x" * (limits.MESSAGE_CHARACTERS + 1))),
+    "too many frames": wire.Reply(1, error=wire.Raised("exception", "E", "", [("f", 1, "g")] * (limits.FRAMES + 1))),
 }
 
 
 @pytest.mark.parametrize("name", FORGED)
 def test_a_forged_message_is_refused(name):
-    with pytest.raises(wire.WireError):
+    with pytest.raises(values.TravelError):
         receive(wire.encode(FORGED[name]))

@@ -48,7 +48,7 @@ SLIPS = {
     "right(r, s, w) / r": "argument-factor",
     "round(right(r, s, w), 2)": "rounded",
     "int(right(r, s, w))": "whole-numbers",
-    "right(r, s, w) * (1 + 1e-4 * np.sin(r * s * w[0]))": "imprecise",
+    "right(r, s, w) * (1 + 1e-3 * np.sin(r * s * w[0]))": "imprecise",
     "print(right(r, s, w))": "printed",
     "right(r, s, w) and None": "no-return",
     "f'The score is {right(r, s, w)}'": "text",

@@ -1,0 +1,69 @@
+"""Runs an author's code: from the assignment's folder, and apart from every other assignment's."""
+
+import importlib
+import os
+import sys
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from ..assignment import HIDDEN_CHECKS, VISIBLE_CHECKS, Assignment
+from ..errors import AuthorError
+
+
+class CourseCode:
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._package = f"_course_{id(self)}"
+        files = [VISIBLE_CHECKS, HIDDEN_CHECKS, "conftest.py", *assignment.settings.files]
+        self._own = {
+            self._package,
+            *(file.partition("/")[0].removesuffix(".py") for file in files if file.endswith(".py")),
+        }
+        package = ModuleType(self._package)
+        package.__path__ = [str(assignment.reference.parent)]
+        self._modules = {self._package: package}
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Everything that calls the reference, a mistake or a check does so within this."""
+        folder, before = str(self._assignment.folder), os.getcwd()
+        others = {name: sys.modules.pop(name) for name in self._own if name in sys.modules}
+        sys.modules.update(self._modules)
+        count = len(sys.modules)
+        os.chdir(folder)
+        sys.path.append(folder)
+        # Python's cache can miss an edit that is made within a second, and would then give stale marks.
+        wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
+            with warnings.catch_warnings(), np.errstate(all="ignore"):  # wrong answers overflow as a matter of course
+                warnings.simplefilter("ignore")
+                yield
+        finally:
+            sys.dont_write_bytecode = wrote_bytecode
+            sys.path.remove(folder)
+            os.chdir(before)
+            names = self._modules if len(sys.modules) == count else list(sys.modules)
+            self._modules = {name: sys.modules.pop(name) for name in names if name.partition(".")[0] in self._own}
+            sys.modules.update(others)
+
+    def load(self, name: str, path: Path) -> ModuleType:
+        """A module of the course's reference folder."""
+        try:
+            return importlib.import_module(f"{self._package}.{name}")
+        except Exception as error:
+            raise AuthorError(authors_fault(path, error)) from None
+
+
+def authors_fault(path: Path, error: BaseException) -> str:
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+    cause = str(error).strip().partition("\n")[0]
+    if isinstance(error, SyntaxError):
+        path, lines, cause = Path(error.filename or path), [error.lineno], error.msg
+    where = f"{path}, line {lines[-1]}" if lines else str(path)
+    return f"{where}: {type(error).__name__}: {cause}".removesuffix(": ")

@@ -1,0 +1,98 @@
+"""An oracle's answers, written down for a student's kit, which cannot hold the reference."""
+
+import hashlib
+from collections.abc import Iterator
+
+from msgspec import Struct, msgpack
+
+from .. import values
+from ..sandbox import wire
+from ..values import travel
+from .calls import Answer, Call
+from .oracle import REFERENCE, Known, Member, Oracle
+
+
+class Record(Struct):
+    answers: dict[str, tuple[values.Node, wire.Raised | None]] = {}
+    mistakes: dict[str, list[Known]] = {}
+    members: dict[str, Member | None] = {}
+
+
+class Unrecorded(BaseException):
+    """A kit was asked for a value that it does not hold. No check should catch this."""
+
+
+class Recorder:
+    """An oracle that notes whatever it is asked, and nothing else."""
+
+    def __init__(self, oracle: Oracle) -> None:
+        self._oracle, self._record = oracle, Record()
+
+    def right(self, call: Call) -> Answer:
+        return self._note(REFERENCE, call, self._oracle.right(call))
+
+    def wrong(self, question: str, known: Known, call: Call) -> Answer:
+        return self._note(known.index, call, self._oracle.wrong(question, known, call))
+
+    def mistakes(self, question: str) -> list[Known]:
+        return self._record.mistakes.setdefault(question, self._oracle.mistakes(question))
+
+    def member(self, name: str) -> Member | None:
+        return self._record.members.setdefault(name, self._oracle.member(name))
+
+    def finish(self) -> bytes:
+        return msgpack.encode(self._record, order="deterministic")
+
+    def _note(self, source: int, call: Call, answer: Answer) -> Answer:
+        for key in _keys(source, call):
+            self._record.answers.setdefault(key, (values.pack(answer.value), answer.error))
+        return answer
+
+
+class RecordedOracle:
+    def __init__(self, record: bytes) -> None:
+        self._record = msgpack.decode(record, type=Record)
+
+    def right(self, call: Call) -> Answer:
+        return self._look_up(REFERENCE, call)
+
+    def wrong(self, question: str, known: Known, call: Call) -> Answer:
+        return self._look_up(known.index, call)
+
+    def mistakes(self, question: str) -> list[Known]:
+        return self._record.mistakes.get(question, [])
+
+    def member(self, name: str) -> Member | None:
+        if name not in self._record.members:
+            raise Unrecorded
+        return self._record.members[name]
+
+    def _look_up(self, source: int, call: Call) -> Answer:
+        if source not in call.known:
+            found = next(filter(None, map(self._record.answers.get, _keys(source, call))), None)
+            if not found:
+                raise Unrecorded
+            call.known[source] = Answer(values.unpack(found[0]), found[1])
+        return call.known[source]
+
+
+def _keys(source: int, call: Call) -> Iterator[str]:
+    """From the most exact, to one that holds on a machine whose last digits differ."""
+    for origin, digits in dict.fromkeys([(call.origin, 17), (call.origin, 8), ("", 8)]):
+        steps = [
+            (step.action, step.attribute, list(step.keywords), _spelt([*step.args, *step.keywords.values()], digits))
+            for step in (each.step for each in call.history)
+        ]
+        spelt = ascii((origin, digits, source, call.root, call.form_only, steps))
+        yield hashlib.sha256(spelt.encode()).hexdigest()[:12]
+
+
+def _spelt(node: object, digits: int) -> str:
+    if isinstance(node, travel.Array):
+        node = values.unpack(node).tolist()
+    if isinstance(node, travel.Parcel):
+        # pandas' versions differ in the name of the dtype of text.
+        node = ["object" if part == "str" else part for part in node.parts]
+    if isinstance(node, list):
+        return f"[{','.join(_spelt(item, digits) for item in node)}]"
+    return f"{float(node):.{digits}g}" if isinstance(node, float | int) else repr(node)

@@ -1,0 +1,116 @@
+"""What a failed check shows: the call, both values, and where they differ."""
+
+from itertools import takewhile
+
+import pytest
+
+from .. import values
+from ..checks.calls import Answer, Call
+from ..checks.oracle import Oracle
+from ..checks.suite import Run
+from ..results import Failure
+
+_PRINTED = 400
+_MOST_STEPS = 12  # of an object's history
+
+
+def of_values(call: Call, answer: Answer, oracle: Oracle) -> Failure:
+    """For a call that gave something, but not what the reference gives."""
+    expected = oracle.right(call).value
+    failure = Failure(
+        call=show_call(call, oracle), got=values.show(answer.value), printed=printed(answer), kind="value"
+    )
+    if notation := call.notation:
+        if problem := notation.problem(answer.value):
+            failure.message, failure.expected, failure.kind = problem, notation.form, "form"
+        else:
+            failure.got, failure.expected = notation.show(answer.value), notation.show(expected)
+        return failure
+    failure.expected = values.form(expected) if call.form_only else values.show(expected)
+    found = (
+        values.Difference("form", answer.value, expected)
+        if call.form_only
+        else values.difference(answer.value, expected, call.rule)
+    )
+    if found:
+        failure.message = _difference(call, found)
+        failure.kind = "form" if found.kind == "form" else "value"
+    return failure
+
+
+def of_assertion(run: Run, oracle: Oracle) -> Failure:
+    """What a plain assert found, without the check's source."""
+    failure = Failure(_reason(run.error), kind="assertion")
+    for call, answer in run.exchanges[-1:]:
+        failure.call, failure.got = show_call(call, oracle), values.show(answer.value)
+    return failure
+
+
+def printed(answer: Answer) -> str:
+    return answer.printed[:_PRINTED] + ("..." if answer.printed_size > _PRINTED else "")
+
+
+def show_call(call: Call, oracle: Oracle) -> str:
+    """As Python, with every call on the object that came before."""
+    if call.is_variable:
+        return ""
+    lines = [_show_step(each, oracle) for each in call.history]
+    if len(lines) > _MOST_STEPS:
+        lines[3 : 4 - _MOST_STEPS] = ["..."]
+    described = {values.show(each): each.__doc__.strip() for each in call.functions.values() if each.__doc__}
+    return "\n".join([*lines, *(f"where {name} gives {meaning}" for name, meaning in described.items())])
+
+
+def _show_step(call: Call, oracle: Oracle) -> str:
+    step, variable = call.step, call.root.lower() if call.root.lower() != call.root else "it"
+    if step.action == "read":
+        return f"{variable}.{step.attribute}"
+    if step.action == "set":
+        return f"{variable}.{step.attribute} = {values.show(call.args()[0])}"
+    member = oracle.member(call.name)
+    names = [f"{name}=" for name in (member and member.parameters) or []] + [""] * len(step.args)
+    shown = [name + values.show(arg) for name, arg in zip(names, call.args(), strict=False)]
+    shown += [f"{name}={values.show(arg)}" for name, arg in call.keywords().items()]
+    start = f"{variable}.{step.attribute}" if step.attribute else call.root
+    if step.action == "make":
+        start = f"{variable} = {start}"
+    line = f"{start}({', '.join(shown)})"
+    return line if len(line) <= 80 else f"{start}(" + f",\n{' ' * (len(start) + 1)}".join(shown) + ")"
+
+
+def _difference(call: Call, found: values.Difference) -> str:
+    whole = call.name if call.step.action == "read" else "result"
+    subject = f"`{whole}{found.where}`" if found.where or call.step.action == "read" else "Your result"
+    match found.kind:
+        case "form":
+            forms = values.form(found.expected), values.form(found.got)
+            if forms[0] == forms[1]:
+                return "It should be finite." if call.form_only else ""
+            if found.where:
+                return f"{subject} should be {forms[0]}, and yours is {forms[1]}."
+            return f"`{call.name}` should give {forms[0]}, and yours gives {forms[1]}."
+        case "labels":
+            lacks = f"lacks the labels {values.show(found.expected)}" if found.expected else ""
+            has = f"has the labels {values.show(found.got)}, which are not expected" if found.got else ""
+            return f"{subject} {' and '.join(filter(None, [lacks, has]))}."
+        case "order":
+            return f"{subject} has the right labels, but they should be in the order {values.show(found.expected)}."
+    if found.step is not None:
+        got, expected = (values.show(values.numbers(each)[found.step]) for each in (found.got, found.expected))  # type: ignore[index]
+        return f"{subject} is right until entry {found.step}, which is {got} and should be {expected}."
+    if found.where:
+        got, expected = values.show(found.got), values.show(found.expected)
+        return f"{subject} is the first part that differs: it is {got} and should be {expected}."
+    return ""
+
+
+def _reason(error: BaseException | None) -> str:
+    if error is None:
+        return "This earns part of the points."
+    if isinstance(error, pytest.skip.Exception):
+        return f"The check was skipped, so it earns nothing. {error}".strip()
+    lines = takewhile(lambda line: not line.startswith((" +", "  Use -v", "  Full diff")), str(error).split("\n"))
+    text = "\n".join(line for line in list(lines)[:8] if line.strip())[:600]
+    if isinstance(error, AssertionError | pytest.fail.Exception):
+        return text or "The result does not pass this check."
+    return f"The check cannot use what came back ({type(error).__name__}: {text})."

@@ -1,0 +1,138 @@
+"""Finds the faulty part of a wrong answer: a place where one small edit makes every call agree.
+
+The edits run in the worker, which is never told what is expected. The search is bounded by counts, not by time.
+"""
+
+import heapq
+import marshal
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby, islice
+from typing import NamedTuple, Protocol
+
+from .. import frames, limits
+from ..checks.calls import Answer, Call
+from ..checks.oracle import Oracle
+from ..results import Place, Suspect
+from ..sandbox import wire
+from ..submission.statements import Statement
+from . import edits
+
+_BATCH = 100
+_LEAST_EFFORT = 1_500  # that a trial may take on the first call, however little the student's own code does
+_MOST_EFFORT = 20_000  # past which the student's own code is taken to be endless
+_FULL_EFFORT = 200_000  # that an edit which has passed the first call may take on each of the others
+_MOST_STOPS = 2
+_MOST_FINALISTS = 25
+
+
+class Workshop(Protocol):
+    def try_out(self, trials: Sequence[tuple[wire.Trial, Call]]) -> list[Answer]: ...
+
+
+class Target(NamedTuple):
+    """A statement in which the fault may lie."""
+
+    statement: Statement
+    module: str  # its path, unless it is in the graded file
+    name: str
+    spare: Sequence[range] = ()  # lines that are not to be edited, such as other questions' methods
+
+
+class Candidate(NamedTuple):
+    target: Target
+    edit: edits.Edit
+    code: bytes
+
+
+class Fault(NamedTuple):
+    """The edits that each mend the answer. They are equally likely, so all are shown."""
+
+    mends: list[Candidate]
+
+    def suspects(self) -> list[Suspect]:
+        found = []
+        for target, own in groupby(self.mends, lambda each: each.target):
+            mending = [each.edit for each in own]
+            cell = target.statement.cell
+            for span in edits.marked(mending):
+                line = cell.text.split("\n")[span.line - cell.first_line]
+                edit = next(
+                    (each for each in mending if any(part.line == span.line for part in each.spans)), mending[0]
+                )
+                place = Place(cell.label, span.line)
+                found.append(Suspect(place, line, span.start, span.end, target.name, edit.description, edit.change))
+        return found
+
+
+class Search:
+    def __init__(self, workshop: Workshop, oracle: Oracle, calls: Sequence[Call]) -> None:
+        """An edit must make all of `calls` agree."""
+        self._workshop, self._oracle, self._calls = workshop, oracle, calls
+        self._effort = self._stops = self._finalists = 0
+        self.has_run = False  # any edited code
+
+    def run(self, targets: Sequence[Target], names: Sequence[str], failing: Call) -> Fault | None:
+        """`failing` is a small call that goes wrong, on which most edits can be dropped at little cost."""
+        unchanged = wire.Trial(targets[0].statement.code, targets[0].module, _MOST_EFFORT)
+        [before] = self._workshop.try_out([(unchanged, failing)])
+        if before.stopped or self._accepts(failing, before):
+            return None
+        is_endless = before.error and before.error.kind == "effort"
+        allowed = _LEAST_EFFORT if is_endless else max(_LEAST_EFFORT, 3 * before.effort)
+        merged = heapq.merge(*(_edits(target, names) for target in targets), key=lambda each: each[1].cost)
+        for _, equally_likely in groupby(islice(merged, limits.EDITS), lambda each: each[1].cost):
+            candidates = list(_compiled(equally_likely))
+            mends = [each for each in self._passing(candidates, failing, allowed) if self.mends_all(each)]
+            if mends:
+                return Fault(sorted(mends, key=lambda each: targets.index(each.target)))
+            if self._is_spent:
+                break
+        return None
+
+    def mends_all(self, candidate: Candidate) -> bool:
+        target = candidate.target
+        if self._finalists >= _MOST_FINALISTS or any(
+            span.line in lines for span in candidate.edit.spans for lines in target.spare
+        ):
+            return False
+        self._finalists += 1
+        trial = wire.Trial(candidate.code, target.module, _FULL_EFFORT)
+        for calls in (self._calls[:3], self._calls[3:]):  # so that a lucky one costs little
+            answers = self._try([(trial, call) for call in calls])
+            if len(answers) < len(calls) or not all(map(self._accepts, calls, answers)):
+                return False
+        return True
+
+    @property
+    def _is_spent(self) -> bool:
+        return self._effort > limits.EFFORT or self._stops > _MOST_STOPS
+
+    def _passing(self, candidates: list[Candidate], call: Call, effort: int) -> Iterator[Candidate]:
+        while candidates and not self._is_spent:
+            batch = candidates[: min(_BATCH, max(1, limits.EFFORT // effort // 4))]
+            answers = self._try([(wire.Trial(each.code, each.target.module, effort), call) for each in batch])
+            candidates = candidates[len(answers) :]
+            yield from (each for each, answer in zip(batch, answers, strict=False) if self._accepts(call, answer))
+
+    def _try(self, trials: list[tuple[wire.Trial, Call]]) -> list[Answer]:
+        answers = self._workshop.try_out(trials) if trials else []
+        self.has_run = True
+        self._effort += sum(max(answer.effort, 0) for answer in answers)
+        self._stops += sum(answer.stopped for answer in answers)
+        return answers
+
+    def _accepts(self, call: Call, answer: Answer) -> bool:
+        return call.accepts(answer, self._oracle.right(call))
+
+
+def _edits(target: Target, names: Sequence[str]) -> Iterator[tuple[Target, edits.Edit]]:
+    statement = target.statement
+    for edit in edits.of(statement.node, statement.cell.text, names, statement.cell.first_line):
+        yield target, edit
+
+
+def _compiled(found: Iterator[tuple[Target, edits.Edit]]) -> Iterator[Candidate]:
+    for target, edit in found:
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            yield Candidate(target, edit, marshal.dumps(edit.code(frames.filename(target.statement.cell.label))))

@@ -1,0 +1,154 @@
+"""The messages between the grader and a worker."""
+
+import struct
+from typing import Annotated, Any, Literal, NamedTuple
+
+from msgspec import DecodeError, Meta, Raw, Struct, msgpack
+
+from .. import limits
+from ..values import Node, TravelError
+
+HEADER = struct.Struct("!I")  # a frame is its length, then one message
+_Brief = Annotated[str, Meta(max_length=limits.MESSAGE_CHARACTERS)]
+
+Stop = Literal["timeout", "memory", "crash", "garbled"]  # after which the worker is replaced
+Mishap = Literal[
+    Stop,
+    "exception",
+    "missing",  # nothing has the name
+    "uncallable",  # the message is the type of what has it
+    "signature",  # the message is the function's own
+    "oversized",  # the message says which limit the result is past
+    "refused",  # a function of the grader's could not take the arguments
+    "effort",  # a trial took more steps than it was allowed
+]
+
+
+class Frame(NamedTuple):
+    """A line of the student's own code that was running."""
+
+    label: _Brief
+    line: int
+    function: _Brief
+
+
+class _Message(Struct, array_like=True, tag=True):
+    pass
+
+
+class Raised(_Message):
+    """Why there is no value."""
+
+    kind: Mishap
+    exception: _Brief = ""  # its class's name
+    message: _Brief = ""
+    frames: Annotated[list[Frame], Meta(max_length=limits.FRAMES)] = []
+    name: _Brief = ""  # the name or module that is missing
+
+
+class Pin(_Message):
+    """A name, or a class's method, that stands for the reference's."""
+
+    name: str
+    parameters: int | None  # how many it has; None for a variable
+
+
+class Prepare(_Message):
+    packages: list[str]
+    folder: str = ""  # of the graded file, within the scratch folder
+    modules: dict[str, list[bytes]] = {}  # each handed-in module's statements, by path
+    pins: list[Pin] = []
+    draws: bool = True  # whether matplotlib is the real one
+
+
+class Run(_Message):
+    """Run a statement. The reply's `stepped_over` says if it failed."""
+
+    code: bytes
+
+
+class Keep(_Message):
+    """Hold on to what a name stands for now, whatever later statements do with the name."""
+
+    name: str
+    send: bool  # reply with its value
+
+
+class Step(_Message):
+    """One thing that is done with a variable, a function, a class or one of its objects."""
+
+    action: Literal["read", "call", "make", "set"]
+    attribute: str = ""  # of the object that the first step made
+    args: list[Node] = []
+    keywords: dict[str, Node] = {}
+
+    def perform(self, target: Any, args: list[Any], keywords: dict[str, Any]) -> Any:
+        """The reference and the student's code both go through this, with the arguments unpacked."""
+        if self.action == "set":
+            return setattr(target, self.attribute, args[0])
+        found = getattr(target, self.attribute) if self.attribute else target
+        return found if self.action == "read" else found(*args, **keywords)
+
+
+class Trial(_Message):
+    """A statement that stands in for the student's own during one request."""
+
+    code: bytes
+    module: str  # the path of the handed-in module that it belongs to, if any
+    effort: int  # the most lines and calls that may be run
+
+
+class Ask(_Message):
+    """Take these steps, and reply with the last one's result."""
+
+    name: str
+    steps: list[Step]
+    slot: int = 0  # where an object is kept from one request to the next
+    trial: Trial | None = None
+
+
+class Batch(_Message):
+    serial: int  # of the first request; each one gets a Reply
+    requests: list[Raw]
+
+
+class Reply(_Message):
+    serial: int
+    value: Node = None
+    error: Raised | None = None
+    printed: Annotated[str, Meta(max_length=limits.PRINTED_CHARACTERS)] = ""
+    printed_size: int = 0
+    changed: list[int] = []  # the arguments that were updated in place
+    stepped_over: Annotated[list[Raised], Meta(max_length=limits.FAILURES)] = []
+    effort: int = 0  # of a trial
+
+
+class Callback(_Message):
+    """A call of the other side's function. The grader makes one only while it is serving one."""
+
+    handle: str
+    args: list[Node]
+    keywords: dict[str, Node] = {}
+
+
+class Return(_Message):
+    value: Node = None
+    failed: bool = False
+    updated: dict[int, Node] = {}  # by argument: a generator that was drawn from, or an object's changed attributes
+
+
+encode = msgpack.Encoder().encode
+_decode_from_worker = msgpack.Decoder(Reply | Callback | Return).decode
+
+
+def frame(message: _Message) -> bytes:
+    body = encode(message)
+    return HEADER.pack(len(body)) + body
+
+
+def decode_untrusted(data: bytes) -> Reply | Callback | Return:
+    try:
+        message: Reply | Callback | Return = _decode_from_worker(data)
+    except (DecodeError, RecursionError, ValueError, OverflowError) as error:
+        raise TravelError("malformed") from error
+    return message

@@ -1,0 +1,103 @@
+"""Stand-ins for what only shows things, and cannot or need not do so in a worker."""
+
+import importlib
+import io
+import sys
+from collections.abc import Iterator
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ... import limits
+
+
+class Printed(io.TextIOBase):
+    """Keeps the start of what is printed, and counts the rest."""
+
+    encoding = "utf-8"
+    text, size = "", 0
+
+    def write(self, text: str) -> int:
+        if self.size < limits.PRINTED_CHARACTERS:
+            self.text += text[: limits.PRINTED_CHARACTERS - self.size]
+        self.size += len(text)
+        return len(text)
+
+    def close(self) -> None:
+        """Stays open for the next call."""
+
+    def reconfigure(self, **_options: object) -> None:
+        """Scripts call this on the real stream."""
+
+
+class Shell:
+    """Stands for IPython: magics and shell commands do nothing."""
+
+    def __getattr__(self, _name: str) -> Any:
+        return lambda *_args, **_keywords: None
+
+
+class Blank:
+    """Takes any drawing instruction, and draws nothing."""
+
+    def __getattr__(self, name: str) -> "Blank":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *_args: object, **_keywords: object) -> "Blank":
+        return self
+
+    def __getitem__(self, _key: object) -> "Blank":
+        return self
+
+    def __setitem__(self, _key: object, _value: object) -> None:
+        pass
+
+    def __iter__(self) -> Iterator["Blank"]:
+        yield self  # as in `line, = plt.plot(...)`
+
+    def __enter__(self) -> "Blank":
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        pass
+
+    def subplots(self, nrows: int = 1, ncols: int = 1, *, squeeze: bool = True, **_keywords: object) -> Any:
+        panels = np.empty((nrows, ncols), dtype=object)
+        panels.fill(self)
+        return self, panels.squeeze()[()] if squeeze else panels
+
+
+class StandIns:
+    """An import hook for the modules below, and for the packages named in `blank`."""
+
+    def __init__(self, blank: set[str]) -> None:
+        self._blank = blank
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name in ("selfcheck", "tqdm.notebook") or name.partition(".")[0] in self._blank:
+            return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        names = vars(module)
+        if module.__name__ == "selfcheck":
+            names["check"] = names["check_saved"] = lambda *_args, **_keywords: None
+            names["attempted"] = lambda *_args: True
+        elif module.__name__ == "tqdm.notebook":  # whose bars need a browser
+            plain = importlib.import_module("tqdm.std")
+            names.update(tqdm=plain.tqdm, tqdm_notebook=plain.tqdm, trange=plain.trange, tnrange=plain.trange)
+        else:
+            names["__getattr__"] = lambda name: getattr(Blank(), name)
+
+
+def never_pause() -> None:
+    """An animation's pauses would be charged as time spent asleep."""
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        vars(pyplot)["pause"] = lambda interval: None

@@ -1,0 +1,97 @@
+"""Functions that run in the grader: those that a check passes in, and the reference's in place of the student's."""
+
+import inspect
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import msgpack
+
+from ... import values
+from ...values import generators
+from .. import wire
+from .channel import Channel
+
+_decode_turn = msgpack.Decoder(wire.Return | wire.Callback).decode
+
+
+class Refused(ValueError):
+    """The grader's function could not take the arguments."""
+
+
+class Remote:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._lock = threading.RLock()
+        self._handles: dict[Any, str] = {}
+
+    def function(self, handle: str, replaced: Any = None, parameters: int | None = None) -> Callable[..., Any]:
+        """One that stands for `replaced` is called as that was, with its names and defaults for the parameters."""
+
+        def remote(*args: Any, **keywords: Any) -> Any:
+            if parameters and callable(replaced) and (keywords or len(args) < parameters):
+                args, keywords = _in_order(replaced, args, keywords), {}
+            with self._lock:
+                return self._call(handle, list(args[:parameters]), keywords, is_method="." in handle)
+
+        remote.__name__ = handle
+        self._handles[remote] = handle
+        return remote
+
+    def pin(self, pin: wire.Pin, names: dict[str, Any]) -> None:
+        """Put the reference's function, method or value in place of the student's."""
+        name, _, method = pin.name.partition(".")
+        if pin.parameters is None:
+            names[name] = self.function(name)()
+        elif not method and not self._is_remote(names.get(name)):
+            names[name] = self.function(name, names.get(name), pin.parameters)
+        elif method and inspect.isclass(names.get(name)):
+            own = getattr(names[name], method, None)
+            if not self._is_remote(own):
+                setattr(names[name], method, self.function(pin.name, own, pin.parameters + 1))
+
+    def _is_remote(self, value: Any) -> bool:
+        return inspect.isfunction(value) and value in self._handles
+
+    def _call(self, handle: str, args: list[Any], keywords: dict[str, Any], is_method: bool) -> Any:
+        lent: dict[str, Callable[..., Any]] = {}
+
+        def lend(function: Callable[..., Any]) -> values.Handle:
+            if self._is_remote(function):
+                return values.Handle(self._handles[function])
+            lent[name := f"lent {len(lent)}"] = function
+            return values.Handle(name)
+
+        sent = [vars(args[0]), *args[1:]] if is_method else args  # an object travels as its attributes
+        named = {name: values.pack(arg, lend) for name, arg in keywords.items()}
+        self._channel.send(wire.frame(wire.Callback(handle, [values.pack(arg, lend) for arg in sent], named)))
+        result = self._serve_until_answered(lent)
+        for index, node in result.updated.items():
+            _update([*sent, *keywords.values()][index], values.unpack(node))
+        value = values.unpack(result.value)
+        return args[0] if is_method and isinstance(value, values.Opaque) else value  # a method that returns self
+
+    def _serve_until_answered(self, lent: dict[str, Callable[..., Any]]) -> wire.Return:
+        failure: BaseException | None = None
+        while isinstance(turn := _decode_turn(self._channel.receive()), wire.Callback):
+            try:
+                result = wire.Return(values.pack(lent[turn.handle](*map(values.unpack, turn.args))))
+            except BaseException as error:
+                result, failure = wire.Return(failed=True), error
+            self._channel.send(wire.frame(result))
+        if turn.failed:
+            raise failure or Refused("the function that the check supplies cannot take these arguments")
+        return turn
+
+
+def _update(own: Any, changed: Any) -> None:
+    if generators.is_generator(own):
+        generators.set_state(own, generators.state_of(changed))
+    else:
+        own.update(changed)
+
+
+def _in_order(function: Any, args: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+    bound = inspect.signature(function).bind(*args, **keywords)
+    bound.apply_defaults()
+    return (*bound.args, *bound.kwargs.values())

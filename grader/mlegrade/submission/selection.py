@@ -1,0 +1,113 @@
+"""Chooses the statements to run for an answer.
+
+`needed` is a quick choice, by names alone. It can miss a statement that acts at a distance, so an answer that
+fails with it is run again with `everything`.
+"""
+
+from collections.abc import Collection
+
+from .definitions import Definition
+from .program import Program
+from .statements import Statement
+
+DRAWING = ("matplotlib", "mpl_toolkits", "pylab")
+_INTROSPECTION = {"eval", "exec", "globals", "locals", "vars", "setattr", "__import__"}
+_OUTSIDE_STATE = {"random", "open"}
+
+
+def needed(program: Program, definition: Definition, end: int, with_sharers: bool) -> set[int]:
+    """What binds the names that the answer reads, and so on, when `end` statements have run."""
+    roots = _roots(program, definition, end)
+    chosen = _with_sharers(program, roots, end, every_binder=False) if with_sharers else program.closure(roots, end)
+    return chosen | {at for at in program.stars if at < end}
+
+
+def involved(program: Program, definition: Definition, end: int) -> set[int]:
+    """Every statement that has to do with the answer by way of the program's own names."""
+    roots = _roots(program, definition, end) | {
+        at for at in program.binders(definition.name) if at < definition.position
+    }
+    return _with_sharers(program, roots, end, every_binder=True)
+
+
+def everything(program: Program, definition: Definition, end: int, packages: Collection[str]) -> set[int]:
+    """The first `end` statements, less those that are not involved and only draw or import one of the packages."""
+    drawing = _drawing(program)
+    statements = program.statements
+    chosen = {at for at in range(end) if at not in drawing and statements[at].checked is None}
+    chosen |= involved(program, definition, end)
+    read = {name for at in chosen for name in statements[at].names.reads} | {definition.name}
+    return {at for at in chosen if not _only_imports(statements[at], packages) or statements[at].names.binds & read}
+
+
+def is_self_contained(program: Program, chosen: set[int], packages: Collection[str]) -> bool:
+    """Whether these statements use nothing but their own data and these packages, and nothing reaches into them."""
+    for at in chosen:
+        names = program.statements[at].names
+        spelt = names.reads | names.attributes | {part for module in names.modules for part in module.split(".")}
+        if spelt & _OUTSIDE_STATE or any(module.partition(".")[0] not in packages for module in names.modules):
+            return False
+    if all(program.statements[at].names.is_inert and not program.statements[at].names.reads for at in chosen):
+        return True
+    return not any(each.names.reads & _INTROSPECTION for each in program.statements[: max(chosen) + 1])
+
+
+def binds_unseen(program: Program) -> bool:
+    """Whether it may bind names that it never spells."""
+    return bool(program.stars) or any(each.names.reads & _INTROSPECTION for each in program.statements)
+
+
+def _roots(program: Program, definition: Definition, end: int) -> set[int]:
+    """The definition, and what stores into the answer afterwards."""
+    later = (at for at in program.binders(definition.name) if definition.position < at < end)
+    return {definition.position} | {at for at in later if definition.name in program.statements[at].names.changes}
+
+
+def _with_sharers(program: Program, roots: set[int], end: int, every_binder: bool) -> set[int]:
+    """The closure, and each statement that could change its data in place, as it has a way to reach them."""
+    while True:
+        chosen = program.closure(roots, end, every_binder=every_binder)
+        sharers = _sharers(program, chosen, end)
+        if sharers <= chosen:
+            return chosen
+        roots = chosen | sharers
+
+
+def _sharers(program: Program, chosen: set[int], end: int) -> set[int]:
+    statements = program.statements
+    data = {name for at in chosen for name in statements[at].names.changes}  # what a function sets from within
+    if not data and all(statements[at].names.is_inert for at in chosen if at < end - 1):
+        return set()
+    data |= {name for at in chosen if not statements[at].names.is_inert for name in statements[at].names.binds}
+    functions = [each.names for each in statements[:end] if each.names.is_inert and each.names.reads_later]
+    while reaching := [each for each in functions if not each.binds <= data and (each.reads | each.changes) & data]:
+        data = data.union(*(each.binds for each in reaching))
+    found = set()
+    for at in range(min(at for at in chosen if not statements[at].names.is_inert or statements[at].names.changes), end):
+        names = statements[at].names
+        if not names.is_inert and statements[at].checked is None and (at in chosen or names.reads & data):
+            found.add(at)
+            data |= names.binds
+    return found
+
+
+def _drawing(program: Program) -> set[int]:
+    """The statements that use matplotlib, or what was made along with a drawing."""
+    found: set[int] = set()
+    drawn: set[str] = set()
+    for at, statement in enumerate(program.statements):
+        names = statement.names
+        if names.has_star:
+            continue
+        if names.reads & drawn or any(module.startswith(DRAWING) for module in names.modules):
+            found.add(at)
+            drawn |= names.binds - (names.imports.keys() if not names.is_inert else set())
+        else:
+            drawn -= names.settles
+    return found
+
+
+def _only_imports(statement: Statement, packages: Collection[str]) -> bool:
+    names = statement.names
+    is_import = bool(names.imports) and names.is_inert and not names.reads_later and not names.has_star
+    return is_import and all(module.partition(".")[0] in packages for module in names.modules)

@@ -1,0 +1,80 @@
+"""What an answer's code uses: other answers, and forbidden shortcuts."""
+
+import ast
+import importlib
+from collections.abc import Collection
+
+from . import selection
+from .definitions import Definition
+from .statements import Statement
+from .work import Work, is_function
+
+
+def used_answers(work: Work, question: str, definition: Definition, questions: Collection[str]) -> set[str]:
+    """The other questions whose answers this one may use, directly or not."""
+    main = work.main
+    positions = selection.needed(main, definition, definition.place, with_sharers=True)
+    found = [main.statements[at] for at in positions] + work.support(definition, len(main))
+    return _mentioned(work, question, definition, found, questions)
+
+
+def defining_answers(work: Work, question: str, definition: Definition, questions: Collection[str]) -> set[str]:
+    """Those that its own code calls. It may read a variable without being defined by what computed that."""
+    data = {name for name, each in work.main.latest.items() if isinstance(each, Statement) and not is_function(each)}
+    found = work.support(definition, len(work.main), data - set(questions))
+    return _mentioned(work, question, definition, found, questions)
+
+
+def shortcut(
+    work: Work, question: str, definition: Definition, end: int, forbidden: list[str], questions: Collection[str]
+) -> tuple[str, Statement] | None:
+    """Something forbidden that an answer uses, and where. What other answers use is their own affair."""
+    for statement in work.support(definition, end, set(questions) - {question}) if forbidden else ():
+        if isinstance(statement.node, ast.Import | ast.ImportFrom):
+            continue
+        program = work.program_of(statement)
+        methods = _own_methods(statement, question, questions) if statement is work.source(question, definition) else []
+        paths = [path for name in methods for path in statement.methods[name][1].paths] or statement.names.paths
+        used = {program.resolve(path, statement) for path in paths}
+        for name in forbidden:
+            if any(each == name or each.startswith(f"{name}.") for each in used):
+                return name, statement
+            if f"*{name}" in program.imports and (used - program.latest.keys()) & set(_exports(name)):
+                return name, statement
+    return None
+
+
+def _mentioned(
+    work: Work, question: str, definition: Definition, found: list[Statement], questions: Collection[str]
+) -> set[str]:
+    source = work.source(question, definition)
+    records = [each.names for each in found if each is not source or "." not in question]
+    methods = _own_methods(source, question, ())
+    records += [source.methods[name][1] for name in methods]
+    read = {name for names in records for name in names.reads}
+    attributes = {name for names in records for name in names.attributes}
+    if work.helpers:  # as in `tools.heads`, or `from tools import heads as count`
+        read |= attributes | {module.rpartition(".")[2] for names in records for module in names.modules}
+    if "." in question:
+        read.add(definition.name)
+    used = set()
+    for other in set(questions) - {question}:
+        name, _, method = other.partition(".")
+        if name in read and (not method or method in attributes or method == "__init__"):
+            used.add(other)
+    return used
+
+
+def _own_methods(statement: Statement, question: str, avoiding: Collection[str]) -> list[str]:
+    """A method, the constructor, and the methods of its class that they call. For any other question, none."""
+    name, _, method = question.partition(".")
+    reached = [each for each in dict.fromkeys([method, "__init__"]) if method and each in statement.methods]
+    for current in reached:
+        called = statement.methods[current][1].attributes & statement.methods.keys()
+        reached += [each for each in sorted(called) if each not in reached and f"{name}.{each}" not in avoiding]
+    return reached
+
+
+def _exports(module: str) -> Collection[str]:
+    """The names that `from module import *` binds. The module is one that the author has named."""
+    return getattr(importlib.import_module(module), "__all__", ())
