@@ -43,8 +43,5 @@ BLANK_PACKAGES = ("seaborn", "plotly")  # these take any instruction and draw no
 EDITS = 1_200
 EFFORT = 300_000  # lines and calls that its trials may run in all
 
-# One class
-SHEET_BYTES = 50 * MB
-
 # One check's output in results.json. Escaped as HTML, with a picture, it stays under Gradescope's 100,000.
 OUTPUT_CHARACTERS = 10_000

@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # of results.json. A class's store holds these types too, so a new field needs a default.
 
 Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
 VISIBILITIES: tuple[Visibility, ...] = get_args(Visibility)  # from soonest seen to never

@@ -93,14 +93,14 @@ def test_nothing_carries_over_to_the_next_student(mark):
 import builtins, os, sys, tempfile
 import numpy as np
 
-def square(x):
+def look(x):
     found = [hasattr(each, "left") for each in (np, builtins, os)] + ["left" in sys.modules, "LEFT" in os.environ]
     found += [os.path.exists(os.path.join(each, "left")) for each in (".", tempfile.gettempdir(), os.environ["HOME"])]
     np.left = builtins.left = os.left = sys.modules["left"] = os.environ["LEFT"] = "x"
     open("left", "w").close()
     return -sum(found)
 
-cube = square
+square = cube = look
 """
     for _student in range(2):
         first, second = (each.failure.got for each in mark(source).outcomes if each.visibility == "visible")

@@ -112,7 +112,7 @@ class Diagnoser:
             yield guess(f"{name}-dropped", f"when the {name} observation is left out", partial(_sliced, kept))
         for one, other in combinations(range(min(len(names), len(kinds))), 2):
             if kinds[one] == kinds[other]:
-                seen = f"with `{names[one]}` and `{names[other]}` swapped. Check the order of the parameters"
+                seen = f"with `{names[one]}` and `{names[other]}` swapped. Look for the two in each other's places"
                 yield guess("arguments-swapped", seen, partial(_swapped, one, other))
         for name, change, spelt in _CHANGES:
             for index, (parameter, kind) in enumerate(zip(names, kinds, strict=False)):
@@ -152,7 +152,7 @@ def _same(point: Point, predicted: Answer) -> bool:
         return _is_blown_up(got)
     if predicted.error or got.error:
         return bool(predicted.error and got.error and predicted.error.exception == got.error.exception != "")
-    return point.near(got.value, predicted.value)
+    return point.fits(got.value, predicted.value)
 
 
 def _is_numeric(point: Point) -> bool:

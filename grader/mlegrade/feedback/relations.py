@@ -35,6 +35,12 @@ class Point(NamedTuple):
     def near(self, got: Any, expected: Any) -> bool:
         return self.call.agrees(got, expected)
 
+    def fits(self, got: Any, guessed: Any) -> bool:
+        """As `near`. A variable has only one value to go by, so a check's `scale` must not make any tiny one fit."""
+        if self.call.is_variable and not self.call.notation:
+            return values.difference(got, guessed, self.call.rule._replace(scale=0)) is None
+        return self.near(got, guessed)
+
 
 class _Pair(NamedTuple):
     point: Point
@@ -43,12 +49,12 @@ class _Pair(NamedTuple):
 
 
 _Relation = Callable[[Numbers, Call], Any]
-_RELATIONS: list[tuple[str, _Relation, str]] = [
-    ("negated", lambda v, _: -v, "the negative of the expected ones. Look for a minus sign too many or too few."),
+# These are told from a constant factor only where the number of observations varies.
+_BY_COUNT: list[tuple[str, _Relation, str]] = [
     (
         "mean-for-sum",
         lambda v, call: v / call.observations,
-        "the expected ones divided by the number of observations. Take the sum, not the mean.",
+        "the expected ones divided by the number of observations. Look for a mean, or a division by n.",
     ),
     (
         "sum-for-mean",
@@ -60,20 +66,23 @@ _RELATIONS: list[tuple[str, _Relation, str]] = [
         lambda v, call: -v / call.observations,
         "the expected ones with the sign changed and divided by the number of observations, as for a mean loss.",
     ),
+]
+_RELATIONS: list[tuple[str, _Relation, str]] = [
+    ("negated", lambda v, _: -v, "the negative of the expected ones. Look for a minus sign too many or too few."),
     (
         "log-base-10",
         lambda v, _: v / math.log(10),
-        "those for logs to base 10. Use the natural log: `np.log`, not `np.log10`.",
+        "those for logs to base 10. Logs here are natural.",
     ),
-    ("log-base-2", lambda v, _: v / math.log(2), "those for logs to base 2. Use the natural log, `np.log`."),
-    ("absolute", lambda v, _: abs(v), "the expected ones without their sign. The sign matters here."),
+    ("log-base-2", lambda v, _: v / math.log(2), "those for logs to base 2. Logs here are natural."),
+    ("absolute", lambda v, _: abs(v), "the expected ones without their sign. Look for a lost sign."),
     ("reciprocal", lambda v, _: 1 / v, "one over the expected ones. Look for a fraction that is upside down."),
     ("complement", lambda v, _: 1 - v, "one minus the expected ones, as for the opposite outcome."),
     ("squared", lambda v, _: v**2, "the squares of the expected ones. Look for a square too many, or a missing root."),
     ("rooted", lambda v, _: v**0.5, "the square roots of the expected ones. Look for a root that is not needed."),
-    ("log-taken", lambda v, _: np.log(v), "the logs of the expected ones. This question asks for the value itself."),
-    ("log-missing", lambda v, _: np.exp(v), "e to the power of the expected ones, so the log is missing or undone."),
-    ("percentage", lambda v, _: 100 * v, "100 times the expected ones. Give a fraction, not a percentage."),
+    ("log-taken", lambda v, _: np.log(v), "the logs of the expected ones. Look for a log too many."),
+    ("log-missing", lambda v, _: np.exp(v), "e to the power of the expected ones. Look for a missing log."),
+    ("percentage", lambda v, _: 100 * v, "100 times the expected ones. A fraction is wanted, not a percentage."),
     ("reversed", lambda v, _: np.flip(v), "the expected ones in reverse order."),
 ]
 
@@ -116,9 +125,9 @@ def of_form(points: list[Point]) -> Diagnosis | None:
         return Diagnosis("text", "Your result is text that shows the right value. Give the value itself.")
     for axis in (0, -1):
         if reduced(lambda many, axis=axis: many.sum(axis)):  # type: ignore[misc]
-            return Diagnosis("not-summed", "Your result has the right terms, one by one. Add them up.")
+            return Diagnosis("not-summed", "Your result has more numbers than it should, and their sum is right.")
     if reduced(lambda many: many.prod(0)):
-        return Diagnosis("not-multiplied", "Your result has the right factors, one by one. Multiply them together.")
+        return Diagnosis("not-multiplied", "Your result has more numbers than it should, and their product is right.")
     for at in (0, -1):
         several = throughout(lambda _, got: isinstance(got, tuple) and len(got) > 1)
         if several and throughout(lambda point, got, at=at: point.near(got[at], point.expected)):  # type: ignore[misc]
@@ -126,7 +135,7 @@ def of_form(points: list[Point]) -> Diagnosis | None:
     if throughout(lambda _, got: (found := values.numbers(got)) is not None and not np.isfinite(found).all()):
         return Diagnosis(
             "not-finite",
-            "Your result is NaN or infinite. That comes from the log or root of a number that is not positive, "
+            "Your result is NaN or infinite. Look for the log or root of a number that is not positive, "
             "a division by zero, or a number too large or too small for a float.",
         )
     return None
@@ -139,9 +148,10 @@ def of_values(points: list[Point], parameters: list[str]) -> Diagnosis | None:
         return None
 
     def holds(relation: _Relation) -> bool:
-        return all(point.near(got, relation(right, point.call)) for point, got, right in pairs)
+        return all(point.fits(got, relation(right, point.call)) for point, got, right in pairs)
 
-    for name, relation, seen in [*_RELATIONS, *_fitted(pairs, parameters)]:
+    by_count = _BY_COUNT if len({pair.point.call.observations for pair in pairs} - {0}) > 1 else []
+    for name, relation, seen in [*by_count, *_RELATIONS, *_fitted(pairs, parameters)]:
         if holds(relation):
             return Diagnosis(name, f"Your values are {seen}")
     return None
@@ -222,7 +232,7 @@ def of_dependence(points: dict[Call, Point], probes: list[Probe], parameters: li
                 f"The {part} your value and the expected one does not depend on {' or '.join(fine)}. So a {name} "
                 f"without {' or '.join(fine)} in it is missing, extra or wrong.",
             )
-    if all(values.agrees(pair.got, pair.right, 3e-3, pair.point.call.rule.scale) for pair in pairs.values()):
+    if all(values.agrees(pair.got, pair.right, 30 * pair.point.call.rule.tolerance, pair.point.call.rule.scale) for pair in pairs.values()):
         return Diagnosis(
             "imprecise",
             "Your values are close to the expected ones, but not close enough. Look for rounding, a shortened "
@@ -245,7 +255,7 @@ def of_memory(visible: list[Point], others: list[Point]) -> Diagnosis | None:
     ):
         return Diagnosis(
             "written-in",
-            "Your function has the answers to the visible checks, and computes none for other inputs. "
+            "Your function is right for the visible checks' inputs, and gives a stock value for most others. "
             "Work the result out from the arguments.",
         )
     return None
