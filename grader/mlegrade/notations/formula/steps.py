@@ -1,6 +1,7 @@
 """Looks for numbers which show that one step of working is wrong. Where it is in doubt, it finds none."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -31,6 +32,11 @@ class Counterexample(NamedTuple):
     left: float
     right: float
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the difference could not be taken for rounding."""
+        return not math.isclose(self.left, self.right, rel_tol=0.05)
+
 
 class Steps:
     """Checks the steps of one answer."""
@@ -42,10 +48,13 @@ class Steps:
 
     def unequal(self, left: Node, right: Node) -> Counterexample | None:
         """A point at which two expressions differ."""
-        tried = self._trials.fractional[:_POINTS_FOR_EQUAL]
-        if not any(self._breaking(Equation(left, right), tried)):
+        if not self.differ(left, right):
             return None
-        return next(self._breaking(Equation(left, right), self._trials.points))
+        examples = list(self._breaking(Equation(left, right), self._trials.points))
+        return next((each for each in examples if each.is_plain), examples[0])
+
+    def differ(self, left: Node, right: Node) -> bool:
+        return any(self._breaking(Equation(left, right), self._trials.fractional[:_POINTS_FOR_EQUAL]))
 
     def equal(self, left: Node, right: Node) -> bool:
         """Whether two expressions are seen to agree, which is more than not being seen to differ."""
@@ -83,7 +92,7 @@ class Steps:
                         return True
         return False
 
-    def _breaking(self, equation: Equation, points: Iterator[Point] | list[Point]) -> Iterator[Counterexample]:
+    def _breaking(self, equation: Equation, points: Iterable[Point]) -> Iterator[Counterexample]:
         for point in points:
             with suppress(NoValue):
                 left, right = self._value(equation.left, point), self._value(equation.right, point)

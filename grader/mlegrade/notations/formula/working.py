@@ -77,7 +77,7 @@ class _Reader:
         sets_to_number = bool(left.symbols()) != bool(right.symbols())
         if not sets_to_number and (not may_be_any or not left.symbols() or left.op == "derivative"):
             return False
-        return self._steps.unequal(left, right) is not None
+        return self._steps.differ(left, right)
 
     def _expression_faults(self, number: int, after: Node, has_equals_sign: bool) -> Iterator[str]:
         earlier_number, before = self._chain.links[-1]
