@@ -9,7 +9,8 @@ class Notation(Protocol):
     Each notation's module has `notation(name, question)`, which makes one or raises ValueError for bad settings.
     """
 
-    form: str  # what is wanted, with nothing of the answer: "one of a, b or c"
+    form: str  # what is wanted, with nothing of the answer: "a choice from a, b and c"
+    blank: str  # an answer that can be read, and is the same whichever is right
 
     def problem(self, value: Any) -> str:
         """Why it cannot be read, as a sentence for the student. Empty if it can."""

@@ -37,6 +37,7 @@ class Choice:
         self._by_text |= {_folded(f"({key}) {text}"): key for key, text in choices.items()}
         self._by_text |= {_folded(f"{key}{mark} {text}"): key for key, text in choices.items() for mark in ").:"}
         self.form = f"a choice from {_listed(self._keys)}"
+        self.blank = self._keys[0]
 
     def problem(self, value: Any) -> str:
         try:

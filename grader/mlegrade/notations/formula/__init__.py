@@ -49,6 +49,7 @@ class Formula:
         self._name, self._names, self._trials = name, Names(ranges), Trials(ranges)
         self._remembered = lru_cache(maxsize=_REMEMBERED)(self._read_text)
         self.form = f"a formula in {self._names.listed()}"
+        self.blank = "0"
 
     def problem(self, value: Any) -> str:
         return self._read(value).problem
