@@ -67,8 +67,13 @@ MISTAKES = [
         log_formula="log(λ) - λT",
         slope="1/λ - T",
         estimate="1/T",
+        **methods(lambda r, n, t: log(r) - r * t, lambda r, n, t: 1 / r - t),
+    ),
+    Mistake(
+        "one-bus",
+        "This is the rate if one bus came in all that time. The number of waits is missing.",
         rates=by_stop(lambda waits, table: 1 / waits.sum()),
-        **methods(lambda r, n, t: log(r) - r * t, lambda r, n, t: 1 / r - t, lambda r, n, t: 1 / t),
+        **methods(fit=lambda r, n, t: 1 / t),
     ),
     Mistake(
         "total-n-times",

@@ -213,7 +213,7 @@ LINE = [
     ),
     Mistake(
         "divisor-of-the-miss",
-        "Look again at what the squared miss is divided by. All of 2σ² goes below the line, so it needs brackets.",
+        "Look again at what the squared miss is divided by. All of 2σ² goes below the line, in brackets.",
         log_density=tuple(f"-log(2πσ^2)/2 - (y - w x)^2/{below}" for below in ("2*σ^2", "σ^2", "(2σ)", "2")),
     ),
     Mistake(
