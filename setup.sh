@@ -48,8 +48,11 @@ if [[ $(python3 --version) != "Python $version."* ]]; then
 fi
 environment "$python" "$root/venv" -r "$root/source/requirements.txt"
 
-# Every submission starts from a fresh container, so compile now. A broken check or no confinement stops the build.
+# Every submission starts from a fresh container, so fill the caches now. Workers get no environment, so this gets none.
+env -i MPLBACKEND=agg "$root/venv/bin/python" -I -c 'import matplotlib.pyplot'
 cd "$root/source/grader"
 "$root/venv/bin/python" -I -m compileall -q mlegrade ../reference
+
+# A broken check, or a container that cannot confine, stops the build.
 "$root/venv/bin/python" -E -m mlegrade.gradescope prepare "$root"
 chmod go= "$root/source"

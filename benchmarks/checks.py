@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from kinds import KINDS
 from submissions import ROOT, Submission
 
 from mlegrade import assignment as assignments
@@ -91,8 +92,8 @@ class _Recorder:
         """As Python, at five points. Only the last line of the working is read."""
         points = {symbol: np.linspace(*ends, 5) for symbol, ends in question.symbols.items()}
         scope = f"vars(np) | dict({', '.join(f'{symbol}={_literal(each)}' for symbol, each in points.items())})"
-        values = eval(expected.strip().splitlines()[-1].replace("^", "**"), vars(np) | points)
-        self.compare(f"eval({name}.strip().splitlines()[-1].replace('^', '**'), {scope})", values, 0, 1e-6)
+        values = eval(expected, vars(np) | points)
+        self.compare(f"eval({name}.strip().splitlines()[-1], {scope})", values, 0, 1e-6)
 
 
 def _literal(value: Any) -> str:
@@ -110,6 +111,9 @@ def checks(name: str) -> list[Check]:
     assignment = assignments.load(ROOT / "assignments" / name)
     questions = assignment.settings.questions
     reference, found = runpy.run_module(f"reference.{name}"), []
+    for kind in KINDS.values():
+        if kind.assignment == name:
+            reference |= kind.formulas
     for path in sorted(assignment.folder.glob("test_*.py")):
         for title, test in runpy.run_path(str(path)).items():
             if not title.startswith("test_"):

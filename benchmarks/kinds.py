@@ -37,6 +37,7 @@ class Kind(NamedTuple):
     goal: float
     imports: str = "import numpy as np"
     answers: dict[str, str] = {}  # in place of the solution's own
+    formulas: dict[str, str] = {}  # in Python's own spelling, the only one that plain assertions can read
     plot: str = ""
     slips: list[Slip] = _USUAL
     one_wrong_in: int = 3
@@ -67,6 +68,50 @@ _DRAWING = """def gradient_ascent(flips, theta0, step_size, n_steps):
     plt.xlabel("step")
     plt.show()
     return theta"""
+_ARRIVALS = Kind(
+    "`arrivals`",
+    10,
+    20,
+    f"{_PYPLOT}\nimport pandas as pd\nfrom numpy.typing import NDArray",
+    formulas={"log_formula": "n*log(lam) - lam*T", "slope": "n/lam - T", "estimate": "n/T"},
+    plot="""buses = pd.read_csv("simulated_waits.csv")
+figure, panels = plt.subplots(2, 2)
+for panel, (stop, rate) in zip(panels.flat, rates(buses).items()):
+    panel.hist(buses.loc[buses["stop"] == stop, "minutes"], density=True)
+    panel.plot(np.arange(25), rate * np.exp(-rate * np.arange(25)))
+plt.show()""",
+    slips=[
+        Slip("slope", r"- T\n\"", '+ T\n"'),
+        Slip("rates", r"count\(\) / waits.sum", "sum() / waits.count"),
+        Slip("Exponential.gradient", r"rate - np.sum", "rate + np.sum", ("stochastic_ascent",)),
+        Slip("Exponential.log_likelihood", r"np.log\(self.rate\)", "np.log(1 + self.rate)"),
+        Slip("stochastic_ascent", r"rate \+ step_size", "rate - step_size"),
+    ],
+    assignment="arrivals",
+    solution="arrivals.py",
+    trial="print(Exponential(0.5).gradient(np.arange(1.0, 3 + {number} % 7)))",
+)
+_IDEAS = Kind(
+    "`ideas`",
+    10,
+    20,
+    formulas={
+        "run_likelihood": "theta**2 * (1 - theta)**5",
+        "coin_slope": "h/theta - t/(1 - theta)",
+        "coin_estimate": "h/(h + t)",
+        "log_density": "-log(2*pi*sigma**2)/2 - (y - w*x)**2/(2*sigma**2)",
+        "best_variance": "RSS/n",
+    },
+    slips=[
+        Slip("maximised", r'"\w"', '"a"'),
+        Slip("coin_slope", r"- t/\(1 - theta\)\n\"", '+ t/(1 - theta)\n"'),
+        Slip("same_peak", r"\{.*\}", '{"a"}'),
+        Slip("best_variance", r"n\n\"", '(n - 1)\n"'),
+    ],
+    assignment="ideas",
+    solution="ideas.py",
+    trial="print(coin_estimate)",
+)
 
 KINDS = {
     "plain": Kind("plain notebooks", 8, 15),
@@ -85,5 +130,7 @@ KINDS = {
         {"mle": _WITH_SKLEARN},
     ),
     "drawing": Kind("an answer that draws with matplotlib", 10, 20, _PYPLOT, {"gradient_ascent": _DRAWING}),
+    "arrivals": _ARRIVALS,
+    "ideas": _IDEAS,
     "wrong": Kind("everyone wrong in a way that must be searched for", 4, 8, slips=_UNKNOWN, one_wrong_in=1),
 }

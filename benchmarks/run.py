@@ -76,6 +76,8 @@ class Benchmark:
         for slip, about in [(slips[0], "one edit mends"), (slips[-1], "no edit mends")]:
             wrong = self.ours.check_in_a_kernel(submission(slip=slip), slip.question, r"\b0 ?/ ?\d", self.repeats)
             yield under(f"A check cell, with a wrong answer that {about}", wrong, 0.5, "s")
+        formula = self.ours.check_in_a_kernel(submission("ideas"), "log_density", "σ|sigma", self.repeats)
+        yield under("A check cell, with a formula and its working", formula, 0.5, "s")
 
     def commands(self) -> Iterator[Row]:
         for command in ("--help", "list"):
@@ -86,12 +88,14 @@ class Benchmark:
             (taken,) = median(self.repeats, partial(self._reference_seconds, folder))
             yield Row(f"`mlegrade grade {name}`, one module", seconds(taken))
             yield Row(f"`mlegrade verify {name}`", seconds(self._command_seconds("verify", name)))
-        yield Row("`mlegrade build coin`", seconds(self.ours.build_seconds("coin")))
+        for name in ("coin", "ideas"):
+            yield Row(f"`mlegrade build {name}`", seconds(self.ours.build_seconds(name)))
 
     def desk(self) -> Iterator[Row]:
         for size in (max(self.size // 10, 2), self.size):
             yield Row(
-                f"Opening the desk on a class of {size}", seconds(self.ours.open_desk(whole_class("plain", size)))
+                f"Opening the desk on `ideas` for a class of {size}",
+                seconds(self.ours.open_desk(whole_class("ideas", size))),
             )
 
     def tables(self) -> Iterator[Row]:

@@ -55,6 +55,7 @@ def submission(kind: str = "plain", number: int = 0, slip: Slip | None = None) -
     """
     sample = KINDS[kind]
     answers = _solution(sample.solution) | sample.answers
+    answers |= {name: _with_working(name, formula, number) for name, formula in sample.formulas.items()}
     if slip:
         owner = slip.question.partition(".")[0]
         answers[owner], count = re.subn(slip.right, slip.wrong, answers[owner], count=1)
@@ -82,6 +83,13 @@ def whole_class(kind: str, size: int) -> list[Submission]:
         submission(kind, number, slips[number // every % len(slips)] if number % every == 1 % every else None)
         for number in range(size)
     ]
+
+
+def _with_working(name: str, formula: str, number: int) -> str:
+    """Three lines, of which two are this student's own."""
+    factor = number + 2
+    steps = [f"{factor} * ({formula}) / {factor}", f"{formula} + {factor} - {factor}", formula]
+    return "\n".join([f'{name} = r"""', *steps, '"""'])
 
 
 @cache

@@ -24,7 +24,7 @@ from mlegrade.authoring import archive, pins
 from mlegrade.authoring.autograder_zip import build
 from mlegrade.errors import AuthorError
 from small_course import HIDDEN_INPUT, RIGHT
-from support import ROOT, mlegrade, notebook, solution
+from support import ROOT, changed, mlegrade, notebook, solution
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 
@@ -37,8 +37,8 @@ def built_in(name):
     return assignments.load(ROOT / "assignments" / name)
 
 
-def unpacked(folder, settings="", changed=None):
-    return AutograderRoot(folder / "root", build(small_course.write(folder / "course", settings, changed)))
+def unpacked(folder, settings="", files=None):
+    return AutograderRoot(folder / "root", build(small_course.write(folder / "course", settings, files)))
 
 
 @pytest.fixture(scope="module")
@@ -62,9 +62,9 @@ def is_our_fault(results):
 
 
 def test_the_zip_gives_the_same_results_as_the_command(coin):
-    negated = "right = log_likelihood\ndef log_likelihood(theta, flips):\n    return -right(theta, flips)"
+    wrong = changed(mle="def mle(flips):\n    return -np.mean(flips)", likelihood="likelihood = lambda t, f: t")
     hostile = dict.fromkeys(["conftest.py", "work/pytest.py", "sitecustomize.py"], "raise SystemExit")
-    results = coin.run({"work/coin (1).ipynb": notebook(solution(), negated)} | hostile)
+    results = coin.run({"work/coin (1).ipynb": notebook(wrong)} | hostile)
     assert results == json.loads(mlegrade("grade", "coin", coin.path / "submission", "--one", "--json").stdout)
     assert 50 < results["score"] < 100 and "Hidden checks remain" in results["output"]
     assert "data:image/png" in seen_at_once(results) and "seccomp" in results["extra_data"]["protections"]
@@ -87,13 +87,13 @@ def test_the_zip_holds_what_its_assignment_needs_and_no_more():
 
 
 def test_a_course_brings_its_own_modules_data_and_packages(tmp_path):
-    changed = {
+    files = {
         "reference/powers.py": "from .tools.number import TWO\n" + RIGHT.replace("x * x", "x ** TWO"),
         "reference/tools/number.py": "import pathlib\nTWO = int(pathlib.Path(__file__).with_name('two').read_text())",
         "reference/tools/two": "2",
         "reference/exam.py": "import absent",
     }
-    root = unpacked(tmp_path, 'packages = ["numpy", "execnet"]', changed)
+    root = unpacked(tmp_path, 'packages = ["numpy", "execnet"]', files)
     assert root.run(WORK)["score"] == 100 and not (root.source / "reference" / "exam.py").exists()
     last = (root.source / "requirements.txt").read_text().splitlines()[-1]
     assert last == f"execnet<={metadata.version('execnet')}"
@@ -162,7 +162,7 @@ def test_setup_makes_a_private_environment_with_the_machines_pip_settings(tmp_pa
 
 def test_a_broken_check_stops_the_build_of_the_image(tmp_path):
     broken = small_course.HEADER + small_course.check("cube_wrongly", 70, "agree.cube()")
-    root = unpacked(tmp_path, changed={"assignments/powers/test_hidden.py": broken})
+    root = unpacked(tmp_path, files={"assignments/powers/test_hidden.py": broken})
     stopped = prepare(root)
     assert stopped.returncode == 1 and "test_cube_wrongly" in stopped.stderr
 
@@ -216,8 +216,8 @@ GREED = {  # each stops by itself at about a gigabyte or at 20 processes
 
 @pytest.mark.parametrize("greed", GREED)
 def test_a_greedy_submission_gets_results_within_the_containers_memory(coin, greed):
-    body = f"def parse_flips(text):\n    import mmap, os, time\n    {GREED[greed]}\n"
-    coin.submit({"coin.py": f"{solution()}\nright = parse_flips\n{body}    return right(text)"})
+    answer = f"def parse_flips(text):\n    import mmap, os, time\n    {GREED[greed]}\n"
+    coin.submit({"coin.py": changed(parse_flips=f"{answer}    return [int(flip == 'H') for flip in text]")})
     script, most_bytes, most_processes = coin.start(), 0, 0
     while script.poll() is None:
         with suppress(psutil.NoSuchProcess):

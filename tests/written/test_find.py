@@ -222,6 +222,12 @@ def test_two_answers_in_one_place_are_not_one_answer_and_a_zero(waits, cells):
     assert summary(waits, cells) == [both, "lost", "empty"]
 
 
+def test_a_check_cell_under_a_blank_answer_is_not_an_answer(waits, cells):
+    verdict = {"output_type": "display_data", "data": {"text/html": "No answer was found."}}
+    cells.insert(heading(cells, "why") + 2, code("check('why')", verdict))
+    assert summary(waits, cells) == ["empty"] * 3
+
+
 def test_a_name_code_answers_and_the_handouts_figure_are_not_writing(waits, cells):
     for cell in cells:
         cell["source"] = cell["source"].replace("...  # your code here", "# as in the lecture\n    return 1")

@@ -4,40 +4,22 @@ import ast
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from ..assignment import HANDOUT, Assignment, assignment_folders, built_in_course
+from ..assignment import Assignment, assignment_folders, built_in_course
 from ..errors import AuthorError
 from ..gradescope import manifest
-from ..handout_text import source
-from . import archive, pins
+from . import archive, engine_parts, pins
 
 Files = dict[str, bytes]
 
-# The zip holds all of the engine but these, so a new module needs no mention here.
-_NOT_FOR_GRADING = (
-    "__main__.py",
-    "authoring/",
-    "classroom/",
-    "cli.py",
-    "commands/",
-    "decisions/",
-    "desk/",
-    "platforms/",
-    "render/report",
-    "render/templates/report",
-    "selfcheck/",
-)
-_ENGINE = "grader/mlegrade"
-
 
 def build(assignment: Assignment) -> bytes:
-    left_out = tuple(f"{_ENGINE}/{start}" for start in _NOT_FOR_GRADING)
-    engine = {path: content for path, content in archive.engine(_ENGINE).items() if not path.startswith(left_out)}
+    engine = engine_parts.needed_by("gradescope", "grader/mlegrade")
     course = _course(assignment)
     # Reading them as text gives LF, even in a clone on Windows.
     scripts = {name: (built_in_course() / name).read_text("utf-8").encode() for name in ("setup.sh", "run_autograder")}
     generated = {
         "python-version.txt": f"{assignment.settings.python}\n".encode(),
-        "requirements.txt": pins.requirements(assignment, engine, course | _handout_code(assignment)).encode(),
+        "requirements.txt": pins.requirements(assignment, engine, course).encode(),
         manifest.FILE: manifest.encode(assignment),
     }
     return archive.pack(course | scripts | generated | engine)
@@ -47,6 +29,7 @@ def _course(assignment: Assignment) -> Files:
     """The assignment's own folder, reference and mistakes, the course's data, and whatever any of them imports."""
     spare = archive.tree(assignment.course / "assignments", "assignments")
     spare |= archive.tree(assignment.course / "reference", "reference", without="answers")
+    # The tree leaves out hidden files, and these may be among them.
     spare |= {f"assignments/{assignment.name}/{name}": content for name, content in assignment.files().items()}
     others = {folder.name for folder in assignment_folders(assignment.course)} - {assignment.name}
     files: Files = {}
@@ -77,11 +60,3 @@ def _imported_names(assignment: Assignment, path: str, content: bytes) -> Iterat
             yield from node.name.split(".")
         elif isinstance(node, ast.ImportFrom) and node.module:
             yield from node.module.split(".")
-
-
-def _handout_code(assignment: Assignment) -> Files:
-    """Its cells as one module, because an answer may use whatever they import."""
-    if not (assignment.folder / HANDOUT).exists():
-        return {}
-    cells = [piece.text for piece in source.read(assignment) if isinstance(piece, source.Code)]
-    return {"handout.py": "\n".join(cells).encode()}

@@ -32,7 +32,7 @@ class _Part(NamedTuple):
     text: str
 
 
-def notebook(assignment: Assignment, points: dict[str, float], visible: float | None = None) -> bytes:
+def notebook(assignment: Assignment, points: dict[str, float], visible: float) -> bytes:
     parts = [
         _introduction(assignment, points, visible, in_notebook=True),
         _Part("code", _NOTEBOOK_IMPORTS),
@@ -51,7 +51,7 @@ def notebook(assignment: Assignment, points: dict[str, float], visible: float | 
     return saved.encode()
 
 
-def module(assignment: Assignment, points: dict[str, float], visible: float | None = None) -> str:
+def module(assignment: Assignment, points: dict[str, float], visible: float) -> str:
     """Its experiments run only as a script, so importing it needs neither matplotlib nor selfcheck."""
     parts = [
         _introduction(assignment, points, visible, in_notebook=False),
@@ -70,7 +70,7 @@ def module(assignment: Assignment, points: dict[str, float], visible: float | No
     return "\n\n".join(blocks).rstrip() + "\n"
 
 
-def _introduction(assignment: Assignment, points: dict[str, float], visible: float | None, in_notebook: bool) -> _Part:
+def _introduction(assignment: Assignment, points: dict[str, float], visible: float, in_notebook: bool) -> _Part:
     paragraphs = [
         f"# {assignment.settings.title}",
         _worth(assignment, sum(points.values()), visible),
@@ -80,18 +80,15 @@ def _introduction(assignment: Assignment, points: dict[str, float], visible: flo
     return _Part("prose", "\n\n".join(paragraphs))
 
 
-def _worth(assignment: Assignment, checked: float, visible: float | None) -> str:
+def _worth(assignment: Assignment, checked: float, visible: float) -> str:
     written = sum(question.points or 0 for question in assignment.written.values())
-    total = f"This assignment is worth {number(checked + written)} points"
-    if visible is None:
-        return f"{total}."
     shares = {
         "the visible checks, which you can run": visible,
         "hidden checks, which run after you hand in": checked - visible,
         "written answers": written,
     }
     clauses = [f"{number(share)} for {what}" for what, share in shares.items() if round(share, 2)]
-    return f"{total}: {'; '.join(clauses)}."
+    return f"This assignment is worth {number(checked + written)} points: {'; '.join(clauses)}."
 
 
 def _body(assignment: Assignment, points: dict[str, float], in_notebook: bool) -> list[_Part]:

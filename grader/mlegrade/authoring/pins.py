@@ -12,6 +12,9 @@ from ..assignment import Assignment
 from ..errors import AuthorError
 from . import kit_requirements
 
+# The image needs these, though the author's own system or Python may not, and then their imports cannot be traced.
+_PLATFORM = {"landlock", "pyseccomp", "tomli"}
+
 
 class Pin(NamedTuple):
     name: str
@@ -23,9 +26,7 @@ def requirements(assignment: Assignment, engine: Mapping[str, bytes], course: Ma
     """The pins of what this code uses, and each other package that it uses, no newer than the author's own."""
     wanted: set[str] = {canonicalize_name(each.name) for each in kit_requirements.of(assignment, engine, course)}
     pins = read()
-    # What we need only on Linux, or only on an older Python, may not be here for its imports to be traced.
-    declared = (Requirement(line) for line in metadata.requires("mlegrade") or [] if "extra ==" not in line)
-    wanted |= {canonicalize_name(each.name) for each in declared if each.marker}
+    wanted |= _PLATFORM
     others = sorted(wanted - {pin.name for pin in pins})
     while more := {pin.name for pin in pins if pin.needed_by & wanted} - wanted:
         wanted |= more

@@ -102,10 +102,9 @@ def _refuse_unfit(
 
 def _with_imports(assignment: Assignment, node: ast.stmt, code: str) -> str:
     """The code, after those of the reference's imports that it needs."""
-    questions = {question.partition(".")[0] for question in assignment.outline}
     imports = _imports(assignment)
     lines = []
-    for name in sorted(_globals_read(code) - questions - {"np", *dir(builtins)}):
+    for name in sorted(_globals_read(code) - {"np", *assignment.roots, *dir(builtins)}):
         if name not in imports:
             cause = f"the code that students start from would use {name}, which they lack, so write its value out"
             raise AuthorError(f"{assignment.reference}, line {node.lineno}: {cause}")

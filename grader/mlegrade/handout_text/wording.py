@@ -49,7 +49,7 @@ def rules(assignment: Assignment) -> str:
             "Keep the order of the arguments too, use only what each function is given, and `return` the result.",
             "An answer may call your others, earlier or later, and a mistake in one of those is charged only once.",
         ]
-    packages = ["the standard library", *(f"`{name}`" for name in assignment.settings.packages)]
+    packages = ["the standard library", *(f"`{name}`" for name in assignment.packages)]
     sentences.append(f"You may import {listed(packages, 'and')}.")
     return "\n".join(sentences)
 
