@@ -93,10 +93,8 @@ class Benchmark:
 
     def desk(self) -> Iterator[Row]:
         for size in (max(self.size // 10, 2), self.size):
-            yield Row(
-                f"Opening the desk on `ideas` for a class of {size}",
-                seconds(self.ours.open_desk(whole_class("ideas", size))),
-            )
+            taken = self.ours.open_desk(whole_class("ideas", size))
+            yield Row(f"Opening the desk on `ideas`, for a class of {size}", seconds(taken))
 
     def tables(self) -> Iterator[Row]:
         for rows in (1_000, 100_000):

@@ -130,6 +130,17 @@ def test_each_form_of_file_gives_the_same_answers(waits, cells, form):
     assert summary(waits, form(cells)) == ["empty", cells[heading(cells, "why") + 1]["source"], "empty"]
 
 
+@pytest.mark.parametrize("name", ["ideas", "arrivals"])
+def test_the_built_in_handouts_are_empty_until_written_in(name):
+    assignment = assignments.load(ROOT / "assignments" / name)
+    given = assignment, dict.fromkeys(assignment.outline, 5), 10
+    cells = json.loads(handout.notebook(*given))["cells"]
+    for data in [handout.module(*given).encode(), saved(cells), by_nbconvert(cells), by_colab(cells)]:
+        assert {answer.state for answer in find(assignment, "work", data)} == {"empty"}
+        filled_in = data.replace(b"Your answer here.", b"Because.")
+        assert {text(answer) for answer in find(assignment, "work", filled_in)} == {"Because."}
+
+
 def test_an_answer_comes_with_its_points_and_prompt(waits, cells):
     answers = found(waits, cells)
     assert [answers[name].max_score for name in QUESTIONS] == [6, 4, 10] and answers["why"].prompt == "Why take logs?"
