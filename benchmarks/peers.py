@@ -11,10 +11,10 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import mkdtemp
 
-from checks import checks, marks_due
 from measure import Command, require_equal, run, together
 from submissions import ROOT, Submission, code, notebook
 
+from checks import checks, marks_due
 from mlegrade import assignment as assignments
 
 Prepared = tuple[list[tuple[Command, Path]], Callable[[], list[float]]]  # what to time, and how to read the marks

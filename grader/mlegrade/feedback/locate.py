@@ -37,6 +37,7 @@ class Target(NamedTuple):
     module: str  # its path, unless it is in the graded file
     name: str
     spare: Sequence[range] = ()  # lines that are not to be edited, such as other questions' methods
+    witnesses: Sequence[Call] = ()  # calls of the other answers that use it
 
 
 class Candidate(NamedTuple):
@@ -46,22 +47,19 @@ class Candidate(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """The edits that each mend the answer. They are equally likely, so all are shown."""
+    """The likeliest edits that mend the answer."""
 
     mends: list[Candidate]
 
     def suspects(self) -> list[Suspect]:
-        found = []
-        for target, own in groupby(self.mends, lambda each: each.target):
-            mending = [each.edit for each in own]
-            cell = target.statement.cell
-            for span in edits.marked(mending):
-                line = cell.text.split("\n")[span.line - cell.first_line]
-                edit = next(
-                    (each for each in mending if any(part.line == span.line for part in each.spans)), mending[0]
-                )
-                place = Place(cell.label, span.line)
-                found.append(Suspect(place, line, span.start, span.end, target.name, edit.description, edit.change))
+        """None if the edits are on different lines, as then some of those lines may be as the student meant them."""
+        target, edit, _ = self.mends[0]
+        lines = {(each.target.statement, frozenset(span.line for span in each.edit.spans)) for each in self.mends}
+        cell, found = target.statement.cell, []
+        for span in edits.marked(each.edit for each in self.mends) if len(lines) == 1 else ():
+            line = cell.text.split("\n")[span.line - cell.first_line]
+            place = Place(cell.label, span.line)
+            found.append(Suspect(place, line, span.start, span.end, target.name, edit.description, edit.change))
         return found
 
 
@@ -84,8 +82,10 @@ class Search:
         for _, equally_likely in groupby(islice(merged, limits.EDITS), lambda each: each[1].cost):
             candidates = list(_compiled(equally_likely))
             mends = [each for each in self._passing(candidates, failing, allowed) if self.mends_all(each)]
-            if mends:
-                return Fault(sorted(mends, key=lambda each: targets.index(each.target)))
+            ranked = [(rank, each) for each in mends if (rank := self._rank(each, failing))]
+            if ranked:
+                best = max(rank for rank, _ in ranked)
+                return Fault([each for rank, each in ranked if rank == best])
             if self._is_spent:
                 break
         return None
@@ -103,6 +103,20 @@ class Search:
             if len(answers) < len(calls) or not all(map(self._accepts, calls, answers)):
                 return False
         return True
+
+    def _rank(self, candidate: Candidate, failing: Call) -> tuple[int, bool, int] | None:
+        """How likely a mend is to be the right one. None if it breaks another answer."""
+        target = candidate.target
+        edited, unchanged = (
+            wire.Trial(code, target.module, _FULL_EFFORT) for code in (candidate.code, target.statement.code)
+        )
+        asked = [(edited, failing), *((trial, call) for call in target.witnesses for trial in (unchanged, edited))]
+        own, *others = self._try(asked)
+        verdicts = [self._accepts(call, answer) for (_, call), answer in zip(asked[1:], others, strict=False)]
+        changes = [after - before for before, after in zip(verdicts[::2], verdicts[1::2], strict=False)]
+        if len(others) < len(asked) - 1 or -1 in changes:
+            return None
+        return sum(changes), not own.changed, -len(candidate.edit.spans)
 
     @property
     def _is_spent(self) -> bool:

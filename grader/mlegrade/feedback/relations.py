@@ -232,7 +232,10 @@ def of_dependence(points: dict[Call, Point], probes: list[Probe], parameters: li
                 f"The {part} your value and the expected one does not depend on {' or '.join(fine)}. So a {name} "
                 f"without {' or '.join(fine)} in it is missing, extra or wrong.",
             )
-    if all(values.agrees(pair.got, pair.right, 30 * pair.point.call.rule.tolerance, pair.point.call.rule.scale) for pair in pairs.values()):
+    if all(
+        values.agrees(pair.got, pair.right, 30 * pair.point.call.rule.tolerance, pair.point.call.rule.scale)
+        for pair in pairs.values()
+    ):
         return Diagnosis(
             "imprecise",
             "Your values are close to the expected ones, but not close enough. Look for rounding, a shortened "

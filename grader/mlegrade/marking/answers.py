@@ -67,7 +67,7 @@ class Answers:
                         add(helper)
                 ordered.append(question)
 
-        for question in failing:
+        for question in sorted(failing, key=self.is_value):  # a slip in a helper can be found only through a function
             add(question)
         return ordered
 

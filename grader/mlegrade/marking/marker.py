@@ -78,7 +78,7 @@ class Marker:
         answers = Answers(assignment, work, readings)
         runner = Runner(assignment, work, sandbox, deadline)
         judge = Judge(assignment, self.suite, self.oracle, self._stand_ins, answers, readings, runner)
-        finder = FaultFinder(assignment, work, answers, self.oracle, judge.mends)
+        finder = FaultFinder(assignment, work, answers, self.oracle, self.suite.checks, judge.mends)
         commentator = Commentator(assignment, work, readings, self.oracle, finder, is_kit=not self._stand_ins)
         judged: dict[str, list[Judgement]] = {}
         try:
