@@ -62,6 +62,12 @@ def test_a_changed_answer_reopens_only_its_own_decision(decisions):
     assert points(decisions, SLIP) == {"mle": 5, "why": 4}
 
 
+def test_the_same_code_is_reopened_when_a_new_file_makes_it_earn_more(decisions):
+    mark(decisions, SLIP, "mle", points=5)
+    mended = paper("a", "-x", score=10)
+    assert [points(decisions, each) for each in (mended, replace(mended, work="new"))] == [{"mle": 5}, "held"]
+
+
 def test_the_same_file_keeps_its_decision_when_the_grader_reads_it_differently(decisions):
     mark(decisions, replace(SLIP, report=replace(SLIP.report, responses=[])), "mle", points=5)
     assert points(decisions, SLIP) == {"mle": 5}
@@ -90,9 +96,10 @@ def test_a_member_keeps_the_credit_when_the_groups_key_changes(decisions):
     assert points(decisions, paper("late")) == {}
 
 
-def test_answers_of_which_nothing_is_known_are_no_group(decisions):
-    credit(decisions, paper("a", "x + 1"), points=5)
-    assert [points(decisions, paper("b", code)) for code in ("x + 1", "x + 2")] == [{"mle": 5}, {}]
+@pytest.mark.parametrize("failure", [{}, {"kind": "syntax", "behaviour": "none"}])
+def test_answers_of_which_nothing_is_known_are_grouped_only_with_their_copies(decisions, failure):
+    credit(decisions, paper("a", "x + 1", **failure), points=5)
+    assert [points(decisions, paper("b", code, **failure)) for code in ("x + 1", "x + 2")] == [{"mle": 5}, {}]
 
 
 def test_a_change_to_the_rubric_reaches_everyone_who_has_the_item(decisions):

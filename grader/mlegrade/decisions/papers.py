@@ -25,7 +25,9 @@ class Paper(Struct):
         answers: list[object] = []
         for response in self.report.responses:
             if question in ("", response.question) and (response.text or response.value):
-                answers.append((response.text, response.value))
+                # The same code can come to work, once something that it uses is mended.
+                earned = sum(each.score for each in self.report.outcomes if each.question == response.question)
+                answers.append((response.text, response.value, float(earned)))
         for written in self.report.written:
             if question in ("", written.question):
                 answers.append([(part.kind, part.text, sorted(part.images.values())) for part in written.parts])

@@ -140,9 +140,9 @@ def _reasons(paper: Paper, adjusted: Report, faults: list[Fault]) -> list[str]:
 
 def _absences(marks: list[Mark], faults: list[Fault], by_hand: set[str]) -> list[str]:
     """A zero for work that is not there may be a wrong file or a wrong name."""
-    blank = {fault.question for fault in faults if fault.key in ("unattempted", "missing")}
+    blank = {fault.question for fault in faults if fault.is_absent}
     blank |= {mark.question for mark in marks if mark.written and mark.written.state != "answered"}
     if faults and all(mark.question in blank for mark in marks) and not by_hand:
         return ["No question was attempted under its own name, so this may be the wrong file."]
-    unnamed = [fault.question for fault in faults if fault.key == "missing" and fault.question not in by_hand]
+    unnamed = [fault.question for fault in faults if fault.is_unnamed and fault.question not in by_hand]
     return [f"Nothing is named `{question}`; the answer may be there under another name." for question in unnamed]

@@ -13,7 +13,7 @@ from ..decisions import Decisions, Paper, Ruling, rule
 from ..decisions.entries import Subject
 from ..decisions.groups import group_subject
 from ..decisions.rubric import values
-from ..faults import UNATTEMPTED, digest
+from ..faults import digest
 from ..students import Student
 
 
@@ -132,7 +132,7 @@ class Cohort:
                 seat = self._seat(student, paper)
                 seats.append(seat)
                 for fault in seat.ruling.faults:
-                    if fault.key != UNATTEMPTED:
+                    if not fault.is_absent:
                         subject = group_subject(paper, fault)
                         groups.setdefault(subject, Group(subject, fault.sentence, [])).members.append(seat)
         # In the order of their aliases, so that a place in the queue gives no name away.

@@ -7,6 +7,7 @@ import signal
 import socket
 import threading
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
 from waitress.server import create_server
@@ -29,11 +30,12 @@ def serve(folder: Path, port: int, opens_browser: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     address = f"http://{ADDRESS}:{listener.getsockname()[1]}/{token}/"
-    print(f"The desk is at {address}\nEach decision is saved as you make it. Ctrl-C closes the desk.", flush=True)
-    if opens_browser:
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     desk.publisher.request()  # for decisions that were merged in, or made just before a kill
-    server.run()
+    with suppress(KeyboardInterrupt):
+        print(f"The desk is at {address}\nEach decision is saved as you make it. Ctrl-C closes the desk.", flush=True)
+        if opens_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        server.run()
 
     desk.publisher.close()
     if desk.publisher.problem:

@@ -67,7 +67,7 @@ async function act(step, ownForm = null) {
   isBusy = document.body.ariaBusy = true;
   try {
     for (const form of unsavedForms().filter((each) => each !== ownForm)) await post(form);
-    if (find("#notice").className === "bad") find("#notice").className = "";
+    find("#notice").className = "";
     await step();
   } catch (error) {
     waitingKeys.length = 0; // they were meant for a page that never came
@@ -85,7 +85,7 @@ function submit(form, button) {
 }
 
 // Says whether the key meant anything.
-function press({ key, shiftKey }) {
+function press({ key, shiftKey, repeat }) {
   const focused = document.activeElement;
   if (isField(focused)) {
     if (key !== "Escape" && (key !== "Enter" || shiftKey)) return false;
@@ -100,8 +100,8 @@ function press({ key, shiftKey }) {
     control.focus();
     if (control.matches("input")) control.select();
     else control.selectionStart = control.value.length;
-  } else {
-    control.click();
+  } else if (!repeat || control.matches("a")) {
+    control.click(); // a key that is held down may move on, but decides only once
   }
   return true;
 }
