@@ -76,7 +76,7 @@ def test_a_class_is_marked_by_keyboard_and_survives_a_kill_and_a_regrade(browser
 
     course.kill_desk()
     marker = Marker(browser, course.open_desk())
-    marker.wait(lambda: "is up to date" in marker.text("#published"))
+    marker.wait(lambda: "Gradebook up to date" in marker.text("#published"))
     assert course.scores() == {1: 104, 2: 74, 3: 74, 4: 70, 5: 44, PDF: 70.5}
     assert "Only a sign." in course.feedback(2)
     assert "The idea" in course.feedback(1)

@@ -149,12 +149,12 @@ class Cohort:
         report = replace(paper.report, adjustments=ruling.adjustments)
         behaviours = {response.question: response.behaviour for response in report.responses}
         total = report.adjustment("")
-        # Work that cannot be read has nothing to show, and a total stands in place of every question.
-        is_read_here = report.status == "graded" and not (total and total.points is not None)
+        has_total = total is not None and total.points is not None  # which stands in place of every question
         answers = {}
         for mark in report.marks():
             finding = ruling.findings.get(mark.question)
-            is_waiting = (mark.is_unmarked and is_read_here) or bool(finding and finding.trouble)
+            is_readable = report.status == "graded" or bool(mark.written and mark.written.parts)
+            is_waiting = (mark.is_unmarked and is_readable and not has_total) or bool(finding and finding.trouble)
             is_by_hand = mark.adjustment is not None and mark.adjustment.points is not None
             has_score = not (is_waiting or mark.is_unmarked) and (is_by_hand or report.status == "graded")
             is_empty = mark.written is not None and mark.written.state != "answered"
