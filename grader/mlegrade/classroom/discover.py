@@ -69,7 +69,8 @@ def discover(request: Request, earlier: State) -> Discovery:
     given = _given(request, kept, ours)
     members = {submission.digest: submission.members for submission in given}
     submissions, notices = attempts.updated(kept, [replace(each, members={}) for each in given])
-    downloads = [sources.resolved(origin, out) for origin in {each.origin for each in submissions} if origin]
+    origins = map(sources.Paths(out).whole, {each.origin for each in submissions if each.origin})
+    no_part_of_the_course = {*origins, *map(str, ours), *(str(path.resolve()) for path in request.paths)}
 
     state = State(
         assignment=safe(assignment.name),
@@ -77,7 +78,7 @@ def discover(request: Request, earlier: State) -> Discovery:
         questions=list(assignment.settings.questions),
         question_choices={name: each.choices for name, each in assignment.settings.questions.items() if each.choices},
         late=assignment.settings.late,
-        fingerprint=fingerprint(assignment, request.policy, [*ours, *downloads, *map(Path.resolve, request.paths)]),
+        fingerprint=fingerprint(assignment, request.policy, no_part_of_the_course),
         submissions=submissions,
         roster=roster.read(rosters[0].path) if rosters and rosters[0].must_be_read else earlier.roster,
         choices=_choices(request, earlier.choices),
@@ -98,11 +99,12 @@ def discover(request: Request, earlier: State) -> Discovery:
 
 
 def _given(request: Request, kept: list[Submission], ours: list[Path]) -> list[Submission]:
-    names = {str(sources.resolved(each.origin, request.out)): each.students[0].name for each in kept if each.origin}
+    paths = sources.Paths(request.out)
+    names = {paths.whole(each.origin): each.students[0].name for each in kept if each.origin}
     with closing(Inputs(request.one, ours)) as inputs:
         given = Downloads(inputs, request.assignment.name, request.layout, names).submissions(request.paths)
     for submission in given:
-        submission.origin = sources.relative(Path(submission.origin), request.out)
+        submission.origin = paths.remembered(submission.origin)
     return given
 
 

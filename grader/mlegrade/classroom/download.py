@@ -1,7 +1,9 @@
 """Turns the paths on the command line into one submission for each student."""
 
+import os
 import re
 from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -25,6 +27,7 @@ class Downloads:
     def __init__(self, inputs: Inputs, assignment: str, layout: Layout | None, earlier: dict[str, str]) -> None:
         """`earlier` has the name of each student whose work a former run took from a plain file, by its path."""
         self._inputs, self._assignment, self._layout, self._earlier = inputs, assignment.casefold(), layout, earlier
+        self._resolved = cache(os.path.realpath)
         self._attempts: list[Submission] = []
         self._plain: list[tuple[Path, Listing]] = []
 
@@ -50,7 +53,7 @@ class Downloads:
         found = [each for platform in platforms.every().values() for each in platform.take(listing, self._inputs)]
         for submission in found:
             source, entry = next(iter(submission.members.values()), (origin, ""))
-            submission.origin, submission.entry = str(source.resolve()), safe(entry)
+            submission.origin, submission.entry = self._resolved(source), safe(entry)
             for student in submission.students:
                 student.name, student.id, student.key = safe(student.name), safe(student.id), safe(student.key)
                 student.platform_id, student.feedback_name = safe(student.platform_id), safe(student.feedback_name)

@@ -3,20 +3,19 @@
 import hashlib
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib.util import find_spec
-from pathlib import Path
 
 from ..assignment import PACKAGE, Assignment
 from .store import PRIVATE
 
 
-def fingerprint(assignment: Assignment, policy: str, skip: list[Path]) -> str:
+def fingerprint(assignment: Assignment, policy: str, skip: Collection[str]) -> str:
     """`skip` is the class's own downloads and sheets, which may lie inside the course."""
     packages = [_installed(name) for name in assignment.settings.packages]
     digest = hashlib.sha256(ascii((sys.version, policy, packages)).encode())
     reference = assignment.reference.parent
-    skipped = set(map(str, [*skip, PACKAGE / "course", reference / "answers"]))
+    skipped = {*skip, str(PACKAGE / "course"), str(reference / "answers")}
     for root in map(str, (PACKAGE, reference, assignment.folder)):
         for path in _files(root, skipped):
             with open(path, "rb") as file:

@@ -67,7 +67,7 @@ class ResultsFolder:
     def origin(self, student: Student) -> str:
         """Where their work came from, for a person who wants to open it. Empty if that is not known."""
         submission = self.submission(student)
-        path = str(sources.resolved(submission.origin, self.path)) if submission.origin else ""
+        path = sources.Paths(self.path).whole(submission.origin) if submission.origin else ""
         return f"{path}: {submission.entry}" if submission.entry else path
 
     def paper(self, student: Student) -> Paper:

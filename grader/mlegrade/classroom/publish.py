@@ -22,10 +22,13 @@ def publish(folder: ResultsFolder) -> list[Row]:
     with folder.store.publishing():
         folder.refresh()
         folder.decisions.refresh()
-        remember_groups(folder.decisions, folder.papers())
         if folder.path is None:
             return [marked(folder, student).row for student in folder.students()]
         files = Output(folder.path, folder.store)
+        if _is_published(folder, files):
+            return msgspec.msgpack.decode(folder.store.get("run", "rows") or b"", type=list[Row])
+        folder.store.put("run", "published", b"")
+        remember_groups(folder.decisions, folder.papers())
         entries = [_publish_pages(folder, files, student) for student in folder.students()]
         _publish_class(folder, files, entries)
         return [entry.row for entry in entries]
@@ -42,6 +45,17 @@ def publish_pages(folder: ResultsFolder, students: list[Student]) -> None:
 def class_files(folder: ResultsFolder) -> list[str]:
     """The names of those that were last written."""
     return msgspec.json.decode(folder.store.get("run", "files") or b"[]", type=list[str])
+
+
+def _is_published(folder: ResultsFolder, files: Output) -> bool:
+    pages = [page for student in folder.students() for page in output.pages(student)]
+    is_unchanged = folder.store.get("run", "published") == _class_stamp(folder)
+    return is_unchanged and all(map(files.exists, [*class_files(folder), *pages]))
+
+
+def _class_stamp(folder: ResultsFolder) -> bytes:
+    """Of everything that the rows come from, and of their form, which a later release may change."""
+    return _stamp(folder.revision(), folder.decisions.digest, Row.__struct_fields__)
 
 
 def _publish_pages(folder: ResultsFolder, files: Output, student: Student) -> handback.Entry:
@@ -71,10 +85,7 @@ def _rendered(student: Student, result: Marked) -> dict[str, bytes]:
 
 
 def _publish_class(folder: ResultsFolder, files: Output, entries: list[handback.Entry]) -> None:
-    stamp = _stamp(folder.revision(), entries)
-    if folder.store.get("run", "published") == stamp and all(map(files.exists, class_files(folder))):
-        return
-    from ..render import report
+    from ..render import report  # only here, as above
 
     rows = [entry.row for entry in entries]
     contents = {
@@ -84,7 +95,6 @@ def _publish_class(folder: ResultsFolder, files: Output, entries: list[handback.
     }
     names = [*contents, output.HANDBACK]
     files.claim(names)
-    folder.store.put("run", "published", b"")
     for name, content in contents.items():
         files.write(name, content)
     handback.write(folder, files, entries)
@@ -95,7 +105,8 @@ def _publish_class(folder: ResultsFolder, files: Output, entries: list[handback.
         folder.store.keep_only("pages", {row.folder for row in rows})
         moves.note_published(folder.store, rows)
         folder.store.put("run", "files", msgspec.json.encode(names))
-        folder.store.put("run", "published", stamp)
+        folder.store.put("run", "rows", msgspec.msgpack.encode(rows))
+        folder.store.put("run", "published", _class_stamp(folder))
 
 
 def _marks_to_take_away(folder: ResultsFolder, entries: list[handback.Entry]) -> dict[str, bytes]:

@@ -13,6 +13,22 @@ from ..sheets import SHEET_BYTES
 from .state import Source
 
 
+class Paths:
+    """A results folder remembers paths from itself, so that they hold in a course that is copied or moved."""
+
+    def __init__(self, out: Path | None) -> None:
+        self._start = str((out or Path()).resolve())
+
+    def remembered(self, whole: str) -> str:
+        try:
+            return safe(os.path.relpath(whole, self._start).replace(os.sep, "/"))
+        except ValueError:  # on another of Windows' drives
+            return safe(whole)
+
+    def whole(self, remembered: str) -> str:
+        return os.path.normpath(os.path.join(self._start, remembered))
+
+
 class Found(NamedTuple):
     source: Source
     path: Path
@@ -30,14 +46,14 @@ class Found(NamedTuple):
 
 def find(remembered: list[Source], given: list[Path], out: Path | None) -> list[Found]:
     """The remembered sheets, and after them the new ones."""
-    found = {}
+    paths, found = Paths(out), {}
     for source in remembered:
-        path = resolved(source.path, out)
+        path = Path(paths.whole(source.path))
         found[source.name] = Found(source, path, _digest(path), is_given=False)
     for path in given:
         if not (digest := _digest(path)):
             raise UsageError(f"there is no file {path}")
-        place = relative(path, out)
+        place = paths.remembered(str(path.parent.resolve() / path.name))
         same = [each for each in found.values() if each.digest and each.path.samefile(path)]
         moved = [each for each in found.values() if not each.digest and each.path.name == path.name]
         if same or moved:
@@ -46,19 +62,6 @@ def find(remembered: list[Source], given: list[Path], out: Path | None) -> list[
             source = Source(f"./{place}" if safe(path.name) in found else safe(path.name), place)
         found[source.name] = Found(source, path, digest, is_given=True)
     return list(found.values())
-
-
-def relative(path: Path, out: Path | None) -> str:
-    """How a results folder remembers a path."""
-    whole = path.parent.resolve() / path.name
-    try:
-        return safe(Path(os.path.relpath(whole, (out or Path()).resolve())).as_posix())
-    except ValueError:  # on another of Windows' drives
-        return safe(str(whole))
-
-
-def resolved(remembered: str, out: Path | None) -> Path:
-    return Path(os.path.normpath((out or Path()).resolve() / remembered))
 
 
 def _digest(path: Path) -> str:

@@ -18,7 +18,7 @@ class Source(Struct, omit_defaults=True):
     """A sheet that was given once, and is read again whenever it changes."""
 
     name: str  # its own among the sheets of its kind
-    path: str  # from the results folder, so that a copied course uses its own copy
+    path: str  # from the results folder
     digest: str = ""  # of the file, when it was last taken in
     dues: dict[str, datetime] = {}  # of a sheet of extensions, by student
 
