@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -32,6 +33,10 @@ class Sheet(Struct):
 
     def cell(self, row: int, column: int | None) -> str:
         return "" if column is None else self.verbatim[row][column].strip()
+
+    def id(self, row: int, column: int) -> str:
+        """Without the `#` that keeps its zeros in a spreadsheet, or the `.0` that a script gives a number."""
+        return re.sub(r"^#|(?<=\d)\.0+$", "", self.cell(row, column))
 
     def cells(self, column: int) -> dict[int, str]:
         return {row: self.cell(row, column) for row in self.verbatim}
@@ -65,12 +70,13 @@ def read(path: Path, titles: Collection[str]) -> Sheet:
 
 
 def plain_title(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", cell).casefold())
 
 
 def decimal(text: str) -> float | None:
     """None for anything but plain digits, with a decimal point or comma. 1,000 could be either, so is neither."""
-    if re.fullmatch(r"[0-9.,]{1,20}", text) and not re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+    text = unicodedata.normalize("NFKC", text)
+    if re.fullmatch(r"[0-9.,]{1,20}(E[+-]0\d)?", text) and not re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         with suppress(ValueError):
             return float(text.replace(",", "."))
     return None

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from .sheets import Sheet
+from .sheets import Sheet, plain_title
 
 Members = dict[str, tuple[Path, str]]  # for each path in a submission, the input that holds it and its path there
 
@@ -91,9 +91,9 @@ def people_on(sheet: Sheet) -> dict[int, Student]:
         cells = {
             kind: [cell for column in found if (cell := sheet.cell(row, column))] for kind, found in columns.items()
         }
-        ids = [id.removeprefix("#") for id in cells["id"]]  # the sign keeps a spreadsheet from dropping zeros
+        ids = [id for column in columns["id"] if (id := sheet.id(row, column))]
         name = _first([*cells["name"], " ".join(cells["first"] + cells["last"]), *ids, *cells["email"]])
-        if name and name != "Points Possible":  # the second row of a gradebook from Canvas
+        if plain_title(name) not in ("", "pointspossible"):  # the second row of a gradebook from Canvas
             people[row] = Student(name, _first(ids), _first(cells["email"]), aliases=ids[1:])
     return people
 

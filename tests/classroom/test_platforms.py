@@ -53,10 +53,11 @@ Student,ID,SIS User ID,SIS Login ID,Section,Quiz (76),Homework 1 (77),Current Sc
     Points Possible,,,,,5.00,20.00,(read only)
 "Garcia Lopez, Maria",102,103,maria,-A,4,,80
 "Lee, Sam",103,102,sam1,A,5,,100
-"Lee, Sam",104,9,sam2,A,3,,60
+"Lee, Sam",104.0,9,sam2,A,3,,60
 "Pdf, Only",105,10,pdf,A,3,7,60
 "None, Handed",106,11,none,A,3,,60
 "Text, Box",107,12,text,A,3,,60
+Total,,,,,21,7,
 """
 
 
@@ -78,6 +79,7 @@ def test_canvas(course):
     due = {("77", "102"): 20, ("77", "103"): 12, ("77", "104"): 8, ("77", "106"): 10}
     assert canvas_grades(course.out / "canvas-import.csv", ["76", "77"]) == due
     assert lines(course.out / "canvas-import.csv")[2][4] == "-A"
+    assert len(course.table()) == 6
     pages = course.handback()
     assert "PDF" in pages.pop("pdfonly_105_9005_feedback.html")
     attachments = {"102": ["9001"], "103": ["9002"], "104": ["9003", "9004"]}

@@ -17,7 +17,7 @@ class StaffSheet:
         """`titles` has what each column may be called, the best first."""
         self.sheet = sheets.read(path, {*_STUDENT_TITLES, *(title for each in titles.values() for title in each)})
         self._directory = directory
-        self._wanted = ["student", *titles]
+        self._wanted = ["student", *(f"{name} (if any)" if name in optional else name for name in titles)]
         self._first("student", _STUDENT_TITLES, is_needed=True)
         self._student_columns = [column for title in _STUDENT_TITLES for column in self.sheet.columns([title])]
         self.columns = {name: self._first(name, each, name not in optional) for name, each in titles.items()}

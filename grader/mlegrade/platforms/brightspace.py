@@ -61,7 +61,7 @@ class _Export(Gradebook):
         super().__init__(sheet, people_on(sheet))
         for column in sheet.columns(["userid"]):
             for row, person in self.people.items():
-                person.platform, person.platform_id = Brightspace.name, sheet.cell(row, column)
+                person.platform, person.platform_id = Brightspace.name, sheet.id(row, column)
         self._title = item["title"]
         self._maximum = sheets.decimal(item["maximum"] or "")
 

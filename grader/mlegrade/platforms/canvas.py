@@ -6,6 +6,7 @@ import statistics
 from collections import Counter, defaultdict
 
 from .. import sheets
+from ..errors import UsageError
 from ..rows import Row
 from ..sheets import Sheet
 from ..students import Members, Student, Submission, people_on
@@ -15,7 +16,7 @@ _WORK = r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<page>(?:text|link)\.html)
 _AFTER_NAME = re.compile(rf"_(?P<late>(?:LATE|late)_)?(?P<user>[1-9]\d*)_{_WORK}", re.DOTALL)
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<user>[^_]+)_{_WORK}", re.DOTALL)
 _CLASH_SUFFIX = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]+){4})(?=\.\w+$)")
-_ASSIGNMENT_COLUMN = re.compile(r"(.+) \(\d+\)", re.DOTALL)
+_ASSIGNMENT_COLUMN = re.compile(r"(?P<title>.+?)\s*[(（](?P<id>\d+)[)）]", re.DOTALL)
 _IDENTITY_TITLES = {"student", "lastname", "firstname", "id", "section"}
 _IDENTITY_TITLES |= {"sisuserid", "sisloginid", "integrationid", "rootaccount"}
 
@@ -44,15 +45,17 @@ class Canvas(Platform):
         ids = sheet.columns(["id"])
         if not (ids and sheet.columns(["section"]) and sheet.columns(["student", "lastname"])):
             return None
-        matches = dict(enumerate(map(_ASSIGNMENT_COLUMN.fullmatch, sheet.header)))
-        titles = {column: match[1] for column, match in matches.items() if match}
+        found = {
+            column: match for column, title in enumerate(sheet.header) if (match := _ASSIGNMENT_COLUMN.fullmatch(title))
+        }
+        titles = {column: match["title"] for column, match in found.items()}
         column = chosen_column(sheet, titles, choices, is_needed=bool(students)) if titles else None
         if column is None:
             return None
-        people = people_on(sheet)
+        people = {row: person for row, person in people_on(sheet).items() if sheet.id(row, ids[0])}
         for row, person in people.items():
-            person.platform, person.platform_id = self.name, sheet.cell(row, ids[0])
-        return _Export(sheet, people, column)
+            person.platform, person.platform_id = self.name, sheet.id(row, ids[0])
+        return _Export(sheet, people, column, f"{titles[column]} ({found[column]['id']})")
 
     def marks_alone(self, marks: list[tuple[Student, Row]], choices: Choices) -> bytes | None:
         if not any(student.platform_id for student, _ in marks):
@@ -82,25 +85,26 @@ class Canvas(Platform):
 
 
 class _Export(Gradebook):
-    def __init__(self, sheet: Sheet, people: dict[int, Student], column: int) -> None:
+    def __init__(self, sheet: Sheet, people: dict[int, Student], column: int, title: str) -> None:
         super().__init__(sheet, people)
-        self._column = column
-        rows = [row for row, cells in sheet.verbatim.items() if "Points Possible" in map(str.strip, cells)]
-        if not rows or sheets.decimal(sheet.cell(rows[0], column)) is None:
-            problem = f"the Points Possible of {sheet.header[column]!r} should be here, as Canvas exports it"
-            raise sheet.error(min(rows or sheet.verbatim, default=2), problem)
-        self._maximum_row = rows[0]
+        self._title = title
+        rows = [row for row, cells in sheet.verbatim.items() if "pointspossible" in map(sheets.plain_title, cells)]
+        self._maximum = sheets.decimal(sheet.cell(rows[0], column)) if rows else None
+        if self._maximum is None:
+            raise UsageError(f"{sheet.name} has no number as Points Possible for {title!r}; export the gradebook again")
 
     def filled_in(self, marks: dict[int, Row]) -> bytes:
         """Without the other assignments, whose grades may have changed since the export."""
         sheet, identity = self.sheet, self.sheet.columns(_IDENTITY_TITLES)
-        maximum = sheet.cell(self._maximum_row, self._column)
-        grades = {self._maximum_row: sheets.points(sheets.decimal(maximum))}
+        [user_id, *_] = sheet.columns(["id"])
+        lines = [
+            [*(sheet.header[column] for column in identity), self._title],
+            ["    Points Possible", *[""] * (len(identity) - 1), sheets.points(self._maximum)],
+        ]
         for at, row in sorted(marks.items()):
             if row.score is not None:  # a blank cell would erase a grade
-                grades[at] = scaled(row, sheets.decimal(maximum))
-        lines = [[sheet.header[column] for column in [*identity, self._column]]]
-        lines += [[*(sheet.verbatim[at][column] for column in identity), grade] for at, grade in grades.items()]
+                cells = [sheet.id(at, each) if each == user_id else sheet.verbatim[at][each] for each in identity]
+                lines.append([*cells, scaled(row, self._maximum)])
         return sheets.write_verbatim(lines)
 
 
