@@ -18,6 +18,7 @@ from .limits import MB
 from .render.text import number, safe
 
 SHEET_BYTES = 50 * MB  # of the file, and of a workbook once it is unpacked
+TAB_CELLS = 2_000_000  # from the first to the last that is filled, in one tab of a workbook
 _HEADER_ROWS = 30  # how far down the header may be
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Also after a tab, a newline or a semicolon, where a spreadsheet set up for another country starts a new cell.
@@ -135,8 +136,12 @@ def _read_workbook(path: Path, content: bytes, titles: Collection[str]) -> Sheet
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         tabs = {}
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            tabs[name] = [[_text(cell) for cell in row] for row in rows]
+            tab = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            last_row, last_column = tab.end or (0, 0)
+            if (last_row + 1) * (last_column + 1) > TAB_CELLS:
+                problem = f"{name} spans more than {TAB_CELLS:,} cells, as far as row {last_row + 1:,}"
+                raise UsageError(f"{path}: {problem}; delete what lies outside the table")
+            tabs[name] = [[_text(cell) for cell in row] for row in tab.to_python(skip_empty_area=False)]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UsageError(f"{path} cannot be read as a workbook ({error}); save it as .xlsx, .ods or CSV") from None
 

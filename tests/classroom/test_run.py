@@ -14,11 +14,11 @@ import psutil
 import pytest
 
 from classroom.samples import table, unpacked, written, zipped
-from support import ROOT, mlegrade, notebook, solution
+from support import ROOT, changed, mlegrade, notebook, solution
 
 RIGHT = solution("coin")
-NO_MLE = RIGHT + "\n\ndef mle(flips):\n    return -1.0\n"
-STUCK = RIGHT + "\n\ndef mle(flips):\n    while True:\n        pass\n"
+NO_MLE = changed(mle="def mle(flips):\n    return -1.0")
+STUCK = changed(mle="def mle(flips):\n    while True:\n        pass")
 CLASS = {"ann.py": RIGHT, "=1+1/coin.ipynb": notebook(NO_MLE).decode(), "sam.ipynb": '{"cells": [', "zoë.py": RIGHT}
 HIDDEN_CHECK = """
 from gradescope_utils.autograder_utils.decorators import visibility

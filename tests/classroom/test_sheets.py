@@ -159,6 +159,14 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch
         sheets.read(path, ["student"])
 
 
+def test_a_stray_cell_far_from_the_table_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["Z100000"] = "x"
+    book.save(tmp_path / "sheet.xlsx")
+    with pytest.raises(UsageError, match="as far as row 100,000"):
+        sheets.read(tmp_path / "sheet.xlsx", ["student"])
+
+
 def due(*parts, hours=-8):
     return datetime(2027, *parts, tzinfo=timezone(timedelta(hours=hours)))
 

@@ -12,7 +12,7 @@ from .store import PRIVATE
 
 def fingerprint(assignment: Assignment, policy: str, skip: Collection[str]) -> str:
     """`skip` is the class's own downloads and sheets, which may lie inside the course."""
-    packages = [_installed(name) for name in assignment.settings.packages]
+    packages = [_installed(name) for name in assignment.packages]
     digest = hashlib.sha256(ascii((sys.version, policy, packages)).encode())
     reference = assignment.reference.parent
     skipped = {*skip, str(PACKAGE / "course"), str(reference / "answers")}
