@@ -199,3 +199,21 @@ def test_neither_a_students_files_nor_the_users_settings_reach_pytest(tmp_path):
     env = {"PYTEST_ADDOPTS": "-k nothing", "PYTEST_PLUGINS": "absent"}
     done = mlegrade("grade", folder, ".", "--one", "--json", cwd=tmp_path / "work", env=env)
     assert json.loads(done.stdout)["score"] == 1
+
+
+def test_two_calls_alike_are_two_calls(checks):
+    visible = "@weight(1)\ndef test_double(student): assert student.double(3) == student.double(3)"
+    with checks(visible) as grade:
+        assert grade(RIGHT).score == 1
+        assert grade("calls = []\ndef double(x):\n    calls.append(x)\n    return len(calls)").score == 0
+
+
+def test_a_function_drawn_from_rng_follows_the_seed(tmp_path):
+    hidden = "@weight(1)\ndef test_double(agree, rng):\n    k = rng.rand()\n    agree.double(lambda x: k * x)"
+    folder = course(tmp_path, "@weight(1)\ndef test_double(agree): agree.double(abs)", hidden)
+    right = "def double(f):\n    return 2 * f(1.5)\n"
+    write(tmp_path, {"reference/a.py": right})
+    with Grader(assignment.load(folder)) as grader:
+        for seed in (1, 2):
+            grader.marker.reseed(seed)
+            assert grader.grade(lambda: {"a.py": right.encode()}).score == 2

@@ -161,6 +161,7 @@ class Judge:
         for end, version in self._other_readings(question, definition, first):
             trials.append((end, run(end, checks, version)))
             if not trials[-1][1].failed:
+                self.standing.odd.add(question)
                 return Judgement(question, definition, trials[-1][1], trials[-1][1])
         own = _best(trials, definition.place)
         helped = self._helped(question, definition, checks, helpers, trials)

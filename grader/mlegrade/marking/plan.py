@@ -3,6 +3,7 @@
 from .. import limits
 from ..assignment import Assignment
 from ..sandbox import wire
+from ..submission.names import resolve
 from ..submission.selection import DRAWING
 from ..submission.statements import Statement
 from ..submission.work import Work
@@ -14,7 +15,7 @@ _PANDAS_DRAWS = {"plot", "hist", "boxplot"}
 
 class Plan:
     def __init__(self, assignment: Assignment, work: Work, version: Version, patience: Patience) -> None:
-        self._work, self._packages = work, assignment.packages
+        self._packages = assignment.packages
         self._mended = {mend.statement: mend.code for mend in version.mends}
         script = version.script
         own = {at: work.main.statements[at] for at in script.positions}
@@ -63,7 +64,8 @@ class Plan:
         slow = {*self._packages, *limits.DISPLAY_PACKAGES} - {"numpy", "selfcheck", *DRAWING}
         names = {name for name in imported if name.partition(".")[0] in slow}
         if names & slow:  # a bare `import scipy` loads its parts as they are used
-            used = (self._work.main.resolve(path, each) for each in statements for path in each.names.paths)
+            imports = {alias: origin for each in statements for alias, origin in each.names.imports.items()}
+            used = (resolve(path, imports) for each in statements for path in each.names.paths)
             names |= {name for name in used if name.partition(".")[0] in names and name.count(".") > 1}
         warm = {".".join(name.split(".")[:2]) for name in names}
         through_pandas = "pandas" in names and any(each.names.attributes & _PANDAS_DRAWS for each in statements)

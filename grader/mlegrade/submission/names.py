@@ -47,6 +47,12 @@ def of(node: ast.stmt, code: CodeType) -> Names:
     return names
 
 
+def resolve(path: str, imports: dict[str, str]) -> str:
+    """A dotted name in full: `numpy.log` for `np.log`."""
+    head, dot, rest = path.partition(".")
+    return imports.get(head, head) + dot + rest
+
+
 class _Reader:
     def __init__(self) -> None:
         self.names = Names()

@@ -75,11 +75,6 @@ class Program:
         """The statements that give these names their values as the file ends."""
         return {position for name in names for position in self._sources(name, len(self), False, False)}
 
-    def resolve(self, path: str, statement: Statement) -> str:
-        """A dotted name in full: `numpy.log` for `np.log`."""
-        head, dot, rest = path.partition(".")
-        return statement.names.imports.get(head, self.imports.get(head, head)) + dot + rest
-
     def line(self, place: Place) -> str:
         for cell in reversed(self.document.cells):
             if cell.label == place.label and cell.first_line <= place.line:

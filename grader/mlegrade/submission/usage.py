@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from . import selection
 from .definitions import Definition
+from .names import resolve
 from .statements import Statement
 from .work import Work, is_function
 
@@ -29,13 +30,15 @@ def shortcut(
     work: Work, question: str, definition: Definition, end: int, forbidden: list[str], questions: Collection[str]
 ) -> tuple[str, Statement] | None:
     """Something forbidden that an answer uses, and where. What other answers use is their own affair."""
-    for statement in work.support(definition, end, set(questions) - {question}) if forbidden else ():
+    support = work.support(definition, end, set(questions) - {question}) if forbidden else []
+    imports = {alias: origin for each in support for alias, origin in each.names.imports.items()}
+    for statement in support:
         if isinstance(statement.node, ast.Import | ast.ImportFrom):
             continue
         program = work.program_of(statement)
         methods = _own_methods(statement, question, questions) if statement is work.source(question, definition) else []
         paths = [path for name in methods for path in statement.methods[name][1].paths] or statement.names.paths
-        used = {program.resolve(path, statement) for path in paths}
+        used = {resolve(path, imports) for path in paths}
         for name in forbidden:
             if any(each == name or each.startswith(f"{name}.") for each in used):
                 return name, statement

@@ -46,6 +46,9 @@ class Opaque(Struct, array_like=True, tag=True, eq=False):
     def __eq__(self, other: object) -> bool:
         return False
 
+    def __ne__(self, other: object) -> bool:
+        return True
+
     def __hash__(self) -> int:
         return id(self)
 

@@ -1,0 +1,80 @@
+"""The grader finds the faulty part by itself, and says nothing where it cannot be sure."""
+
+import json
+
+import pytest
+
+import small_course
+from autograder_root import seen_at_once
+from mlegrade.grading import Grader
+from mlegrade.render import results_json
+from support import changed, lost, said
+
+LOOP = """def gradient_ascent(f, t, s, n):
+    i = 0
+    while i < n:
+        t += s * gradient(t, f)
+        i += 1
+    return t"""
+COUNTED = {
+    "parse_flips": "def size(flips):\n    return len(flips) - 1\n\n"
+    "def parse_flips(text):\n    return [int(c == 'H') for c in text]",
+    "likelihood": "def likelihood(t, f):\n    return t ** sum(f) * (1 - t) ** (size(f) - sum(f))",
+    "gradient": "def gradient(t, f):\n    return sum(f) / t - (size(f) - sum(f)) / (1 - t)",
+    "mle": "def mle(f):\n    return sum(f) / size(f)",
+}
+
+
+def marked(report):
+    return {(each.question, suspect.function, suspect.text) for each in report.outcomes for suspect in each.suspects}
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "part"),
+    [
+        ("mle", "def mle(f):\n    return np.sum(f) // len(f)", "//"),
+        ("mle", "def mle(f):\n    print(f.mean())", "print"),
+        ("gradient_ascent", LOOP.replace("t +=", "t ="), "="),
+        ("gradient_ascent", LOOP.replace("        i += 1", "    i += 1"), "i += 1"),
+    ],
+)
+def test_the_faulty_part_is_marked(grade, question, answer, part):
+    [(asked, function, text)] = marked(grade(changed(**{question: answer})))
+    assert (asked, function) == (question, question)
+    assert part in text
+
+
+def test_nothing_is_marked_where_two_lines_are_as_likely(grade):
+    report = grade(changed(gradient_ascent=LOOP.replace("i < n", "i <= n")))
+    assert (lost(report), marked(report)) == ({"gradient_ascent"}, set())
+
+
+def test_a_slip_in_a_helper_is_charged_once_and_named(grade):
+    report = grade(changed(**COUNTED))
+    assert lost(report) == {"likelihood"}
+    assert {function for _, function, _ in marked(report)} == {"size"}
+    assert "fails only because of `size`" in said(report, "mle")
+
+
+@pytest.mark.parametrize("body", ["return 0", "...", "return flips"])
+def test_a_helper_that_holds_no_attempt_earns_nothing(grade, body):
+    work = changed(**COUNTED).replace("return len(flips) - 1", body)
+    assert lost(grade(work)) == {"likelihood", "gradient", "mle"}
+
+
+def test_a_helper_that_right_answers_use_is_not_blamed(grade):
+    work = changed(**COUNTED).replace("len(flips) - 1", "len(flips)").replace("/ size(f)", "/ (size(f) + 1)")
+    assert {function for _, function, _ in marked(grade(work))} == {"mle"}
+
+
+def test_students_see_neither_the_fix_nor_anything_hidden(tmp_path):
+    spy = "seen = []\ndef square(x):\n    seen.append(x)\n    print(seen)\n    return x + x\n"
+    with Grader(small_course.write(tmp_path)) as grader:
+        report = grader.grade(lambda: {"powers.py": spy.encode()})
+    [edit] = {suspect.edit for each in report.outcomes for suspect in each.suspects}
+    results = results_json.render(report)
+    assert results["tests"][0]["extra_data"]["suspect"] == "+ x"
+    assert "x * x" in edit and "x * x" not in json.dumps(results)
+    assert not any(
+        str(secret) in seen_at_once(results) for secret in (small_course.HIDDEN_INPUT, small_course.HIDDEN_INPUT**2)
+    )
