@@ -3,6 +3,8 @@
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import weight
 
+LOOSE = 1e-3  # for where an epsilon of 1e-6 adds up or is magnified
+
 
 def slope_of_wave(x):
     """3 cos(x / 2)"""
@@ -12,6 +14,16 @@ def slope_of_wave(x):
 def slope_of_bowl(x):
     """(x + 1) / 2"""
     return (x + 1) / 2
+
+
+def slope_of_ripple(x):
+    """sin(x)"""
+    return float(np.sin(x))
+
+
+def slope_of_ridge(x):
+    """-sin(x)"""
+    return -float(np.sin(x))
 
 
 def normal_points(rng):
@@ -25,7 +37,7 @@ def normal_points(rng):
 @weight(8)
 def test_log_of_product_of_ordinary_numbers(agree, rng):
     """log_of_product of small numbers, large numbers, one number and repeated numbers"""
-    agree.log_of_product(rng.uniform(0.35, 0.9, size=6))
+    agree.log_of_product(rng.uniform(0.35, 0.9, size=6), tolerance=LOOSE)
     agree.log_of_product(rng.uniform(1.5, 40, size=12))
     agree.log_of_product(rng.uniform(2, 9, size=1))
     agree.log_of_product(np.repeat(rng.uniform(2, 9, size=2), [3, 2]))
@@ -41,7 +53,7 @@ def test_log_of_product_that_underflows(agree, rng):
 def test_joint_probability_of_many_events(agree, rng):
     """joint_probability of 2, 6 and 40 events, and of equally likely ones"""
     for n in (2, 6, 40):
-        agree.joint_probability(rng.uniform(0.1, 0.9, size=n), tolerance=1e-5)  # an epsilon in each factor adds up
+        agree.joint_probability(rng.uniform(0.1, 0.9, size=n), tolerance=LOOSE)
     agree.joint_probability(np.full(5, rng.uniform(0.6, 0.9)))
 
 
@@ -66,7 +78,7 @@ def test_normal_pdf_from_peak_to_tail(agree, rng):
     """normal_pdf at the mean and five deviations from it"""
     mu, variance = rng.uniform(2, 5), rng.uniform(0.02, 0.1)
     agree.normal_pdf(mu, mu, variance)
-    agree.normal_pdf(mu + 5 * variance**0.5, mu, variance, tolerance=1e-5)
+    agree.normal_pdf(mu + 5 * variance**0.5, mu, variance, tolerance=LOOSE)
 
 
 @weight(8)
@@ -95,10 +107,13 @@ def test_gradient_ascent_to_the_right(agree, rng):
 
 @weight(7)
 def test_gradient_ascent_to_the_left(agree, rng):
-    """gradient_ascent from right of a peak, after 2, 3, 4 and 12 updates"""
+    """gradient_ascent from right of a peak, after 2 to 34 updates, on flat and on steep ground"""
     start, step_size = rng.uniform(6, 8), rng.uniform(0.05, 0.09)
     for n_steps in (2, 3, 4, 12):
         agree.gradient_ascent(slope_of_wave, start, step_size, n_steps)
+    # The first steps are tiny and then grow, so a loop that stops early never leaves the valley.
+    agree.gradient_ascent(slope_of_ripple, -rng.uniform(1e-9, 2e-9), 0.9, 34)
+    agree.gradient_ascent(slope_of_bowl, -rng.uniform(3000, 4000), step_size, 2)
 
 
 @weight(5)
@@ -112,7 +127,9 @@ def test_gradient_descent_to_the_left(agree, rng):
 
 @weight(5)
 def test_gradient_descent_to_the_right(agree, rng):
-    """gradient_descent from left of a valley, after 2, 3, 4 and 12 updates"""
+    """gradient_descent from left of a valley, after 2 to 34 updates, on flat and on steep ground"""
     start, step_size = rng.uniform(-8, -6), rng.uniform(0.05, 0.09)
     for n_steps in (2, 3, 4, 12):
         agree.gradient_descent(slope_of_wave, start, step_size, n_steps)
+    agree.gradient_descent(slope_of_ridge, rng.uniform(1e-9, 2e-9), 0.9, 34)
+    agree.gradient_descent(slope_of_bowl, -rng.uniform(3000, 4000), step_size, 2)

@@ -5,8 +5,9 @@ from gradescope_utils.autograder_utils.decorators import weight
 
 # Ranges for theta and for the share of heads. Neither comes near the other or near a fair coin.
 LOW, HIGH = (0.17, 0.4), (0.6, 0.83)
-# An estimate may come from a numerical search, which stops within about 1e-5.
-SEARCHED = {"scale": 1, "tolerance": 2e-5}
+NEAR_0, NEAR_1 = (0.012, 0.016), (0.984, 0.988)  # where clipping to 0.01 and 0.99 is harmless, and any more is not
+LOOSE = 1e-3  # admits an epsilon of 1e-6 in each of many factors, and a finite difference
+SEARCHED = {"scale": 1, "tolerance": 2e-3}  # admits a numerical search, or a grid of 1,000 points
 
 
 def flips_of(rng, n, share):
@@ -17,6 +18,11 @@ def flips_of(rng, n, share):
 def either_side(rng):
     """A theta and some flips, with theta below the estimate and then above it."""
     return [(rng.uniform(*LOW), flips_of(rng, 9, HIGH)), (rng.uniform(*HIGH), flips_of(rng, 41, LOW))]
+
+
+def near_the_ends(rng):
+    """A theta near 0 and one near 1, each with a flip that it makes unlikely."""
+    return [(rng.uniform(*NEAR_0), np.array([0, 1, 0])), (rng.uniform(*NEAR_1), np.array([1, 1, 1, 0]))]
 
 
 def one_sided(rng):
@@ -40,37 +46,39 @@ def test_parse_flips_of_any_length(agree, rng):
 @weight(7)
 def test_likelihood_of_mixed_flips(agree, rng):
     """likelihood of mixed heads and tails"""
-    for theta, flips in either_side(rng):
-        agree.likelihood(theta, flips, tolerance=1e-5)  # an epsilon in each of many factors adds up
+    for theta, flips in either_side(rng) + near_the_ends(rng):
+        agree.likelihood(theta, flips, tolerance=LOOSE)
 
 
 @weight(3)
 def test_likelihood_of_one_sided_flips(agree, rng):
     """likelihood of all heads or all tails"""
     for theta, flips in one_sided(rng):
-        agree.likelihood(theta, flips)
+        agree.likelihood(theta, flips, tolerance=LOOSE)
 
 
 @weight(2)
 def test_likelihood_at_the_ends(agree):
     """likelihood when theta is 0 or 1"""
     for theta, flips in [(1.0, [1, 1, 1]), (0.0, [0, 0]), (1.0, [1, 0, 1]), (0.0, [0, 1, 0, 0])]:
-        agree.likelihood(theta, np.array(flips), scale=1, tolerance=1e-3)  # which admits clipping theta
+        agree.likelihood(theta, np.array(flips), scale=1, tolerance=5e-3)  # admits clipping theta by 0.001
 
 
 @weight(6)
 def test_log_likelihood_of_mixed_flips(agree, rng):
     """log_likelihood of mixed heads and tails"""
-    # Few flips, and no theta near an end, so that stability is not charged for here.
-    agree.log_likelihood(rng.uniform(0.3, 0.4), flips_of(rng, 7, HIGH))
-    agree.log_likelihood(rng.uniform(0.6, 0.7), flips_of(rng, 8, LOW))
+    # No likelihood here is tiny, so that stability is not charged for.
+    agree.log_likelihood(rng.uniform(0.3, 0.4), flips_of(rng, 7, HIGH), tolerance=LOOSE)
+    agree.log_likelihood(rng.uniform(0.6, 0.7), flips_of(rng, 8, LOW), tolerance=LOOSE)
+    for theta, flips in near_the_ends(rng):
+        agree.log_likelihood(theta, flips, tolerance=LOOSE)
 
 
 @weight(3)
 def test_log_likelihood_of_one_sided_flips(agree, rng):
     """log_likelihood of all heads or all tails"""
     for theta, flips in one_sided(rng):
-        agree.log_likelihood(theta, flips)
+        agree.log_likelihood(theta, flips, tolerance=LOOSE)
 
 
 @weight(4)
@@ -83,33 +91,36 @@ def test_log_likelihood_of_many_flips(agree, rng):
 def test_gradient_around_the_peak(agree, rng):
     """gradient below, above and at the estimate"""
     for theta, flips in either_side(rng):
-        agree.gradient(theta, flips)
-    agree.gradient(rng.uniform(0.02, 0.05), flips_of(rng, 300, LOW))
-    agree.gradient(rng.uniform(0.95, 0.98), flips_of(rng, 23, HIGH))
+        agree.gradient(theta, flips, tolerance=LOOSE)
+    # Near an end the curve bends so sharply that a finite difference is rougher.
+    agree.gradient(rng.uniform(*NEAR_0), flips_of(rng, 300, LOW), tolerance=10 * LOOSE)
+    agree.gradient(rng.uniform(*NEAR_1), flips_of(rng, 23, HIGH), tolerance=10 * LOOSE)
     flips = flips_of(rng, 19, HIGH)
-    agree.gradient(float(flips.mean()), flips, scale=len(flips))
+    agree.gradient(float(flips.mean()), flips, scale=len(flips), tolerance=LOOSE)
 
 
 @weight(4)
 def test_gradient_of_one_sided_flips(agree, rng):
     """gradient for all heads or all tails"""
     for theta, flips in one_sided(rng):
-        agree.gradient(theta, flips)
+        agree.gradient(theta, flips, tolerance=LOOSE)
 
 
 @weight(5)
 def test_second_derivative_of_mixed_flips(agree, rng):
     """second_derivative for mixed heads and tails"""
     for theta, flips in either_side(rng):
-        agree.second_derivative(theta, flips)
-    agree.second_derivative(rng.uniform(0.9, 0.95), flips_of(rng, 300, HIGH))
+        agree.second_derivative(theta, flips, tolerance=2 * LOOSE)
+    agree.second_derivative(rng.uniform(0.9, 0.95), flips_of(rng, 300, HIGH), tolerance=5 * LOOSE)
+    for theta, flips in near_the_ends(rng):
+        agree.second_derivative(theta, flips, tolerance=20 * LOOSE)
 
 
 @weight(2)
 def test_second_derivative_of_one_sided_flips(agree, rng):
     """second_derivative for all heads or all tails"""
     for theta, flips in one_sided(rng):
-        agree.second_derivative(theta, flips)
+        agree.second_derivative(theta, flips, tolerance=2 * LOOSE)
 
 
 @weight(5)
@@ -129,18 +140,22 @@ def test_mle_of_one_sided_flips(agree):
 
 @weight(6)
 def test_gradient_ascent_from_below(agree, rng):
-    """gradient_ascent from below the estimate, after 0, 1 and 7 updates"""
+    """gradient_ascent from below the estimate, after 0, 1, 7 and 50 updates, with long steps and tiny ones"""
     flips, theta0 = flips_of(rng, 13, HIGH), rng.uniform(*LOW)
     for n_steps in (0, 1, 7):
-        agree.gradient_ascent(flips, theta0, 0.002, n_steps)
+        agree.gradient_ascent(flips, theta0, 0.002, n_steps, tolerance=LOOSE)
+    # Each step is under 1e-6, and they add up only if the loop does not stop early.
+    agree.gradient_ascent(np.array([1, 0, 1]), rng.uniform(*NEAR_0), 5e-9, 50)
 
 
 @weight(6)
 def test_gradient_ascent_from_above(agree, rng):
-    """gradient_ascent from above the estimate, after 2, 5 and 24 updates"""
+    """gradient_ascent from above the estimate, after 2, 5 and 24 updates, on steep and on flat ground"""
     flips, theta0 = flips_of(rng, 31, LOW), rng.uniform(*HIGH)
     for n_steps in (2, 5, 24):
-        agree.gradient_ascent(flips, theta0, 0.0004, n_steps)
+        agree.gradient_ascent(flips, theta0, 0.0004, n_steps, tolerance=LOOSE)
+    agree.gradient_ascent(flips, rng.uniform(*NEAR_1), 0.00002, 2, tolerance=LOOSE)
+    agree.gradient_ascent(np.array([0, 1, 0]), 1 / 3 + 0.0007, 0.03, 5, tolerance=LOOSE)  # the slope is under 0.01
 
 
 @weight(3)

@@ -11,6 +11,8 @@ X5 = np.array([[2.0, 0.0, 1.0], [1.0, 3.0, -1.0], [-1.0, 1.0, 2.0], [0.0, 2.0, 1
 Y5 = np.array([0, 1, 0, 0, 1])
 W5 = np.array([0.4, -0.3, 0.6])
 
+LOOSE = 1e-3  # admits a finite difference
+
 
 @weight(4)
 def test_sigmoid_by_hand(agree):
@@ -40,15 +42,15 @@ def test_log_likelihood_by_hand(agree):
 @weight(6)
 def test_gradient_by_hand(agree):
     """gradient for a few labels"""
-    agree.gradient(W, X, Y)
-    agree.gradient(W5, X5, Y5)
-    agree.gradient(np.array([0.8, -0.7]), X, Y)
+    agree.gradient(W, X, Y, tolerance=LOOSE)
+    agree.gradient(W5, X5, Y5, tolerance=LOOSE)
+    agree.gradient(np.array([0.8, -0.7]), X, Y, tolerance=LOOSE)
 
 
 @weight(6)
 def test_gradient_ascent_by_hand(agree):
     """gradient_ascent after 1, 0, 2 and 3 updates"""
-    agree.gradient_ascent(X, Y, W, 0.1, 1)
-    agree.gradient_ascent(X, Y, W, 0.1, 0)
-    agree.gradient_ascent(X, Y, W, 0.1, 2)
-    agree.gradient_ascent(X5, Y5, W5, 0.3, 3)
+    agree.gradient_ascent(X, Y, W, 0.1, 1, tolerance=LOOSE)
+    agree.gradient_ascent(X, Y, W, 0.1, 0, tolerance=LOOSE)
+    agree.gradient_ascent(X, Y, W, 0.1, 2, tolerance=LOOSE)
+    agree.gradient_ascent(X5, Y5, W5, 0.3, 3, tolerance=LOOSE)

@@ -11,6 +11,8 @@ X6 = np.array([[2, 0, 1], [1, 3, -1], [-1, 1, 2], [0, 2, 1], [1, 1, 2], [1, 0, -
 Y6 = np.array([3.0, -2.0, -1.2, 0.5, 2.5, 0.1])
 W6 = np.array([1.5, -1.0, 0.5])
 
+LOOSE = 1e-3  # admits an epsilon of 1e-6, a finite difference and a numerical search
+
 
 @weight(2)
 def test_predict_by_hand(agree):
@@ -38,43 +40,42 @@ def test_likelihood_by_hand(agree):
 @weight(4)
 def test_log_likelihood_by_hand(agree):
     """log_likelihood for a few rows"""
-    agree.log_likelihood(W, X, Y, 4.0)
-    agree.log_likelihood(W6, X6, Y6, 0.7)
-    agree.log_likelihood(np.array([2.0, 3.0]), X, Y, 9.0)
+    agree.log_likelihood(W, X, Y, 4.0, tolerance=LOOSE)
+    agree.log_likelihood(W6, X6, Y6, 0.7, tolerance=LOOSE)
+    agree.log_likelihood(np.array([2.0, 3.0]), X, Y, 9.0, tolerance=LOOSE)
 
 
 @weight(4)
 def test_gradient_by_hand(agree):
     """gradient for a few rows"""
-    agree.gradient(W, X, Y, 4.0)
-    agree.gradient(W6, X6, Y6, 0.7)
-    agree.gradient(np.array([2.0, 3.0]), X, Y, 9.0)
+    agree.gradient(W, X, Y, 4.0, tolerance=LOOSE)
+    agree.gradient(W6, X6, Y6, 0.7, tolerance=LOOSE)
+    agree.gradient(np.array([2.0, 3.0]), X, Y, 9.0, tolerance=LOOSE)
 
 
 @weight(3)
 def test_gradient_ascent_by_hand(agree):
     """gradient_ascent after 1, 0, 2 and 3 updates"""
-    agree.gradient_ascent(X, Y, 4.0, W, 0.1, 1)
-    agree.gradient_ascent(X, Y, 4.0, W, 0.1, 0)
-    agree.gradient_ascent(X, Y, 4.0, W, 0.1, 2)
-    agree.gradient_ascent(X6, Y6, 0.7, W6, 0.02, 3)
+    agree.gradient_ascent(X, Y, 4.0, W, 0.1, 1, tolerance=LOOSE)
+    agree.gradient_ascent(X, Y, 4.0, W, 0.1, 0, tolerance=LOOSE)
+    agree.gradient_ascent(X, Y, 4.0, W, 0.1, 2, tolerance=LOOSE)
+    agree.gradient_ascent(X6, Y6, 0.7, W6, 0.02, 3, tolerance=LOOSE)
 
 
 @weight(3)
 def test_gradient_descent_by_hand(agree):
     """gradient_descent after 1, 0, 2 and 3 updates"""
-    agree.gradient_descent(X, Y, W, 0.01, 1)
-    agree.gradient_descent(X, Y, W, 0.01, 0)
-    agree.gradient_descent(X, Y, W, 0.01, 2)
-    agree.gradient_descent(X6, Y6, W6, 0.02, 3)
+    agree.gradient_descent(X, Y, W, 0.01, 1, tolerance=LOOSE)
+    agree.gradient_descent(X, Y, W, 0.01, 0, tolerance=LOOSE)
+    agree.gradient_descent(X, Y, W, 0.01, 2, tolerance=LOOSE)
+    agree.gradient_descent(X6, Y6, W6, 0.02, 3, tolerance=LOOSE)
 
 
 @weight(3)
 def test_mle_by_hand(agree):
     """mle for a few rows"""
-    # The tolerance admits a numerical search.
-    agree.mle(X, Y, tolerance=2e-5)
-    agree.mle(X6, Y6, tolerance=2e-5)
+    agree.mle(X, Y, tolerance=LOOSE)
+    agree.mle(X6, Y6, tolerance=LOOSE)
 
 
 @weight(2)

@@ -38,7 +38,7 @@ def logs_of(answer: Answer) -> Forms:
     def logged(epsilon: float, *arguments: Any) -> Any:
         return np.log(answer(*arguments) + epsilon)
 
-    return tuple(partial(logged, epsilon) for epsilon in (0, 1e-9, 1e-10, 1e-12, 1e-15, 1e-16, 2.0**-52, 1e-300))
+    return tuple(partial(logged, epsilon) for epsilon in (0, 1e-6, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 1e-16, 2.0**-52, 1e-300))
 
 
 def likelihood_mistakes(likelihood: Answer, log_likelihood: Answer) -> list[Mistake]:

@@ -2,8 +2,10 @@
 
 import pytest
 
+import liberties
 from mlegrade import assignment as assignments
 from support import ROOT, solution
+from support import lost as questions_lost
 
 NAMES = ["basics", "coin", "logistic", "regression"]
 
@@ -35,40 +37,39 @@ def test_an_answer_that_works_nothing_out_earns_nothing(grade, name, value):
     assert grade("\n".join(lines), name).score == 0
 
 
-LIBERTIES = {
-    "basics": """
-def log_of_product(xs): return np.log(xs + EPS).sum()
-def joint_probability(ps): return np.exp(np.log(np.clip(ps, EPS, 1)).sum())
-def normal_log_pdf(x, mu, v): return -np.log(2 * np.pi * v + EPS) / 2 - (x - mu)**2 / (2 * v + EPS)
-""",
-    "coin": """
-def log_likelihood(t, x): return np.sum(x * np.log(t + EPS) + (1 - x) * np.log(1 - t + EPS))
-def likelihood(t, x): return np.exp(log_likelihood(np.clip(t, EPS, 1 - EPS), x))
-def gradient(t, x): return np.sum(x / (t + EPS) - (1 - x) / (1 - t + EPS))
-def mle(x): return np.clip(x.mean(), EPS, 1 - EPS)
-""",
-    "logistic": """
-def sigmoid(z): return 1 / (1 + np.exp(-np.clip(z, -500, 500)))
-def log_likelihood(w, X, y):
-    p = sigmoid(X @ w)
-    return np.sum(y * np.log(p + EPS) + (1 - y) * np.log(1 - p + EPS))
-def likelihood(w, X, y): return np.exp(log_likelihood(w, X, y))
-""",
-    "regression": """
-def log_likelihood(w, X, y, v): return np.log(np.exp(-(y - X @ w)**2 / 2 / v) / np.sqrt(2 * np.pi * v) + EPS).sum()
-def likelihood(w, X, y, v): return np.exp(log_likelihood(w, X, y, v))
-def mle(X, y): return np.linalg.solve(X.T @ X + EPS * np.eye(len(X.T)), X.T @ y)
-""",
-}
-
-
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("epsilon", [1e-8, 1e-15])
+@pytest.mark.parametrize("epsilon", [1e-6, 1e-15])
 def test_epsilons_and_clipping_earn_everything(grade, name, epsilon):
-    assert lost(grade(f"{solution(name)}\nEPS = {epsilon}\n{LIBERTIES[name]}", name)) == set()
+    assert lost(grade(f"{solution(name)}\nEPS = {epsilon}\n{liberties.GUARDS[name]}", name)) == set()
 
 
-@pytest.mark.parametrize("log", ["np.log({})", "math.log({})", "np.log({} + 1e-9)"])
+@pytest.mark.parametrize("name", liberties.NUMERICAL_SLOPES)
+@pytest.mark.parametrize("difference", liberties.DIFFERENCES)
+def test_a_finite_difference_earns_everything(grade, name, difference):
+    answers = liberties.DIFFERENCES[difference] + liberties.NUMERICAL_SLOPES[name]
+    assert lost(grade(solution(name) + answers, name)) == set()
+
+
+@pytest.mark.parametrize(("name", "answer"), liberties.OTHER_WAYS)
+def test_short_constants_a_fine_grid_and_mild_clipping_earn_everything(grade, name, answer):
+    assert lost(grade(solution(name) + answer, name)) == set()
+
+
+@pytest.mark.parametrize(("name", "question"), liberties.LOOPS)
+def test_a_loop_that_stops_early_or_caps_its_steps_loses_marks(grade, name, question):
+    def loses(extra):
+        return question in questions_lost(grade(solution(name) + liberties.loop(name, question, extra), name))
+
+    assert not loses("if not np.any(g): break")
+    assert [extra for extra in liberties.LOOP_SHORTCUTS if not loses(extra)] == []
+
+
+@pytest.mark.parametrize(("name", "question", "answer"), liberties.HARD_CLIPPING)
+def test_hard_clipping_loses_marks(grade, name, question, answer):
+    assert question in questions_lost(grade(solution(name) + answer, name))
+
+
+@pytest.mark.parametrize("log", ["np.log({})", "math.log({})", "np.log({} + 1e-6)"])
 @pytest.mark.parametrize(
     ("name", "question", "helper"),
     [
