@@ -161,10 +161,10 @@ def test_gradient_ascent_from_above(agree, rng):
 @weight(3)
 def test_theta_hat_five_value(agree):
     """theta_hat_five is the estimate for HTHHT"""
-    agree.theta_hat_five(**SEARCHED)
+    agree.theta_hat_five(tolerance=3e-3)  # admits a numerical search
 
 
 @weight(3)
 def test_theta_hat_fifty_value(agree):
     """theta_hat_fifty is the estimate for 29 heads in 50 flips"""
-    agree.theta_hat_fifty(**SEARCHED)
+    agree.theta_hat_fifty(tolerance=3e-3)  # admits a numerical search

@@ -1,5 +1,6 @@
 """Known wrong answers to the coin assignment."""
 
+from collections.abc import Callable
 from math import comb, lgamma
 from typing import Any
 
@@ -10,8 +11,23 @@ from mlegrade import Mistake
 
 from .. import coin
 from . import shared
-from .counting import COUNTING_MISTAKES, counted, misread
-from .loops import CLOSED_FORM, Loop, climb, loop_mistakes, objective_mistakes
+from .loops import Loop, climb, closed_form, loop_mistakes, objective_mistakes
+from .shared import Answer
+
+
+def counted(formula: Callable[[Any, int, int], Any]) -> Answer:
+    """An answer from a formula in p (theta), h (the number of heads) and t (the number of tails)."""
+    return lambda theta, flips: formula(np.float64(theta), *coin.heads_and_tails(flips))
+
+
+def misread(change: Callable[[Any], Any]) -> dict[str, Answer]:
+    """Each right formula, applied to flips that have been changed."""
+    return {
+        "likelihood": lambda theta, flips: coin.likelihood(theta, change(flips)),
+        "log_likelihood": lambda theta, flips: coin.log_likelihood(theta, change(flips)),
+        "gradient": lambda theta, flips: coin.gradient(theta, change(flips)),
+        "second_derivative": lambda theta, flips: coin.second_derivative(theta, change(flips)),
+    }
 
 
 def ascent(loop: Loop, flips: Any, theta0: float, step_size: float, n_steps: int) -> Any:
@@ -19,18 +35,14 @@ def ascent(loop: Loop, flips: Any, theta0: float, step_size: float, n_steps: int
 
 
 MISTAKES = [
-    *COUNTING_MISTAKES,
-    *shared.likelihood_mistakes(coin.likelihood, coin.log_likelihood),
     Mistake(
-        "negated",
-        shared.NEGATED,
-        log_likelihood=shared.negative(coin.log_likelihood),
-        gradient=shared.negative(coin.gradient),
-        second_derivative=shared.negative(coin.second_derivative),
+        "not-numbers",
+        "Your flips are still text. Each should be the number 1 or the number 0.",
+        parse_flips=(list, str, lambda text: text.replace("H", "1").replace("T", "0")),
     ),
     Mistake(
         "heads-tails-swapped",
-        "Heads and tails have changed places. A 1 is heads, and theta is the probability of heads.",
+        "Your result is that for heads and tails the other way round. A 1 is heads, and θ is the probability of heads.",
         **misread(lambda flips: 1 - flips),
         parse_flips=lambda text: 1 - coin.parse_flips(text),
         mle=lambda flips: 1 - coin.mle(flips),
@@ -39,258 +51,117 @@ MISTAKES = [
         theta_hat_fifty=0.42,
     ),
     Mistake(
-        "plus-for-minus",
-        "There is a plus where a minus belongs: the tails number n − k, and each has probability 1 − θ.",
-        likelihood=counted(lambda p, h, t: p**h * (1 + p) ** t, lambda p, h, t: p**h * (1 - p) ** (t + 2 * h)),
-        log_likelihood=counted(
-            lambda p, h, t: h * log(p) + t * log(1 + p), lambda p, h, t: h * log(p) + (t + 2 * h) * log(1 - p)
-        ),
-        gradient=counted(lambda p, h, t: h / p - t / (1 + p), lambda p, h, t: h / p - (t + 2 * h) / (1 - p)),
-        second_derivative=counted(
-            lambda p, h, t: -h / p**2 - t / (1 + p) ** 2, lambda p, h, t: -h / p**2 - (t + 2 * h) / (1 - p) ** 2
-        ),
+        "tails-missing",
+        "Only the heads count in your result. Each tail is evidence too, with probability 1 − θ.",
+        **misread(lambda flips: flips[flips == 1]),
     ),
     Mistake(
-        "theta-for-tails",
-        "The tails are given the probability θ too. If heads has probability θ, tails has what is left.",
-        gradient=counted(lambda p, h, t: (h - t) / p),
-    ),
-    Mistake(
-        "brackets",
-        "Your values are what the formula gives with a pair of brackets missing or misplaced. Python does ** "
-        "first, then * and /, then + and −, so 1 − θ and n − k each need their own.",
-        likelihood=counted(
-            lambda p, h, t: p**h * (1 - p) ** (h + t) - h,
-            lambda p, h, t: p**h * (1 - p**t),
-            lambda p, h, t: p**h - p**t,
-            lambda p, h, t: (p**h * (1 - p)) ** t,
-            lambda p, h, t: p ** (h * (1 - p) ** t),
-            lambda p, h, t: p**h - p ** (h + t) - h,
-        ),
-        log_likelihood=counted(
-            lambda p, h, t: h * log(p) + h + t - h * log(1 - p),
-            lambda p, h, t: h * log(p) + t * (1 - log(p)),
-            lambda p, h, t: (h * log(p) + t) * log(1 - p),
-            lambda p, h, t: h * (log(p) + t * log(1 - p)),
-            lambda p, h, t: h * log(p) + (h + t) * log(1 - p) - h,
-        ),
-        gradient=counted(
-            lambda p, h, t: h / p - t - p,
-            lambda p, h, t: h / p - (h + t) - h / (1 - p),
-            lambda p, h, t: h / p - (h + t) - h - p,
-            lambda p, h, t: (h / p - t) / (1 - p),
-            lambda p, h, t: (h - (h + t) * p) / p * (1 - p),
-        ),
-        second_derivative=counted(
-            lambda p, h, t: -h / p**2 - t / (1 - p**2),
-            lambda p, h, t: -h / p**2 - t - p**2,
-            lambda p, h, t: -h / p**2 - (h + t) - h / (1 - p) ** 2,
-            lambda p, h, t: -((h / p) ** 2) - (t / (1 - p)) ** 2,
-            lambda p, h, t: (h / p) ** 2 - (t / (1 - p)) ** 2,
-        ),
-    ),
-    Mistake(
-        "tails-sign",
-        "A sign is wrong in the part for tails; the part for heads is right. Look at n − k, at 1 − θ and at what "
-        "joins the two parts.",
-        likelihood=counted(lambda p, h, t: p**h * (p - 1) ** t),
-        log_likelihood=counted(lambda p, h, t: h * log(p) - t * log(1 - p)),
-        gradient=counted(lambda p, h, t: h / p + t / (1 - p)),
-        second_derivative=counted(lambda p, h, t: -h / p**2 + t / (1 - p) ** 2),
-    ),
-    Mistake(
-        "tails-inverted",
-        "In effect you divide by the part for tails. It is multiplied, and its power is n − k, which is not negative.",
-        likelihood=counted(lambda p, h, t: p**h / (1 - p) ** t),
-    ),
-    Mistake(
-        "heads-sign",
-        "The term for heads has the wrong sign; the term for tails is right. Check it against the formula.",
-        log_likelihood=counted(lambda p, h, t: -h * log(p) + t * log(1 - p)),
-        gradient=counted(lambda p, h, t: -h / p - t / (1 - p)),
-        second_derivative=counted(lambda p, h, t: h / p**2 - t / (1 - p) ** 2),
-    ),
-    Mistake(
-        "times-for-power",
-        "You multiply where the formula raises to a power. In Python a power is written with two stars.",
-        likelihood=counted(
-            lambda p, h, t: p * h * (1 - p) * t,
-            lambda p, h, t: p * h * (1 - p) ** t,
-            lambda p, h, t: p**h * (1 - p) * t,
-        ),
-        second_derivative=counted(
-            lambda p, h, t: -h / p * 2 - t / (1 - p) * 2, lambda p, h, t: -h / (p * 2) - t / ((1 - p) * 2)
-        ),
-    ),
-    Mistake(
-        "divide-and-multiply",
-        "Multiplying and dividing have changed places somewhere. Check each term against the formula.",
-        log_likelihood=counted(
-            lambda p, h, t: h / log(p) + t * log(1 - p), lambda p, h, t: h * log(p) + t / log(1 - p)
-        ),
-        gradient=counted(
-            lambda p, h, t: h * p - t * (1 - p),
-            lambda p, h, t: h * p - t / (1 - p),
-            lambda p, h, t: h / p - t * (1 - p),
-        ),
-        second_derivative=counted(
-            lambda p, h, t: -h * p**2 - t / (1 - p) ** 2, lambda p, h, t: -h / p**2 - t * (1 - p) ** 2
-        ),
-        mle=lambda flips: flips.sum() * len(flips),
-    ),
-    Mistake(
-        "sum-for-product",
-        shared.SUM_FOR_PRODUCT,
-        likelihood=counted(
-            lambda p, h, t: h * p + t * (1 - p),
-            lambda p, h, t: 1 + h * p + t * (1 - p),
-            lambda p, h, t: p**h + (1 - p) ** t,
-            lambda p, h, t: (h * p + t * (1 - p)) / (h + t),
-        ),
-        log_likelihood=counted(lambda p, h, t: log(h * p + t * (1 - p)), lambda p, h, t: log(p**h + (1 - p) ** t)),
-    ),
-    Mistake(
-        "logs-multiplied",
-        shared.LOGS_MULTIPLIED,
-        log_likelihood=counted(
-            lambda p, h, t: h * log(p) * t * log(1 - p), lambda p, h, t: log(p) ** h * log(1 - p) ** t
-        ),
-    ),
-    Mistake(
-        "counts-misplaced",
-        "The counts of heads and tails are in the wrong place. A log brings a power down in front, as a multiplier.",
-        log_likelihood=counted(
-            lambda p, h, t: log(h * p) + log(t * (1 - p)),
-            lambda p, h, t: log(p) ** h + log(1 - p) ** t,
-            lambda p, h, t: h + log(p) + t + log(1 - p),
-            lambda p, h, t: p * log(h) + (1 - p) * log(t),
-        ),
-    ),
-    Mistake(
-        "log-missing",
-        "A log is missing. Both θ and 1 − θ go inside one.",
-        log_likelihood=counted(
-            lambda p, h, t: h * p + t * (1 - p),
-            lambda p, h, t: h * log(p) + t * (1 - p),
-            lambda p, h, t: h * p + t * log(1 - p),
-        ),
-    ),
-    Mistake(
-        "mixed-log-bases",
-        "One of your two logs is to base 10. Both are natural, which is `np.log`.",
-        log_likelihood=counted(
-            lambda p, h, t: h * np.log10(p) + t * log(1 - p), lambda p, h, t: h * log(p) + t * np.log10(1 - p)
-        ),
+        "counts-missing",
+        "Your result is that for one head and one tail, whatever the flips. Each side counts as often as it came up.",
+        **misread(lambda flips: [1, 0]),
     ),
     Mistake(
         "binomial-coefficient",
-        "You include the binomial coefficient, which counts every order of the flips. We want this one order alone.",
+        "Your values include the binomial coefficient, which counts every order of the flips. We want this one order.",
         likelihood=counted(lambda p, h, t: comb(h + t, h) * p**h * (1 - p) ** t),
         log_likelihood=counted(
             lambda p, h, t: lgamma(h + t + 1) - lgamma(h + 1) - lgamma(t + 1) + h * log(p) + t * log(1 - p)
         ),
     ),
-    Mistake(
-        "underflow",
-        shared.UNDERFLOW,
-        log_likelihood=shared.logs_of(coin.likelihood),
+    shared.sum_for_product(
+        likelihood=(counted(lambda p, h, t: h * p + t * (1 - p)), counted(lambda p, h, t: p**h + (1 - p) ** t)),
+        log_likelihood=counted(lambda p, h, t: log(h * p + t * (1 - p))),
     ),
     Mistake(
         "likelihood-by-logs",
-        "Your likelihood is right except where θ is 0 or 1, where a log would not exist. Powers have no such trouble.",
+        "Your likelihood is right except where θ is 0 or 1. A log or a division can fail there, and a power does not.",
         likelihood=counted(lambda p, h, t: np.exp(h * log(p) + t * log(1 - p))),
     ),
-    Mistake(
-        "base-and-power-swapped",
-        "The counts are raised to the probabilities. It is the probabilities that are raised to the counts.",
-        likelihood=counted(lambda p, h, t: h**p * t ** (1 - p)),
+    shared.logs_multiplied(
+        log_likelihood=(
+            counted(lambda p, h, t: h * log(p) * t * log(1 - p)),
+            counted(lambda p, h, t: log(p) ** h * log(1 - p) ** t),
+        )
     ),
     Mistake(
-        "terms-multiplied",
-        "You multiply the two terms. The term for tails is taken away from the term for heads.",
-        gradient=counted(lambda p, h, t: h / p * t / (1 - p), lambda p, h, t: -h / p * t / (1 - p)),
-    ),
-    Mistake(
-        "denominators-mixed",
-        "The heads are divided by 1 − θ. Heads go with θ, and tails with 1 − θ.",
-        gradient=counted(lambda p, h, t: h / (1 - p) - t / p, lambda p, h, t: (h - t) / (1 - p)),
-    ),
-    Mistake(
-        "log-of-tails",
-        "The log for tails is not that of 1 − θ. A log does not split over a difference, and `log1p` adds 1 itself.",
-        log_likelihood=counted(lambda p, h, t: (h - t) * log(p), lambda p, h, t: h * log(p) + t * log(2 - p)),
-    ),
-    Mistake(
-        "distance-for-slope",
-        "This is the distance from θ to the estimate. It has the gradient's sign, but not its size.",
-        gradient=counted(lambda p, h, t: h / (h + t) - p),
-    ),
-    Mistake(
-        "gradient-squared",
-        "This is the square of the gradient. The second derivative is the slope of the gradient.",
-        second_derivative=counted(
-            lambda p, h, t: (h / p - t / (1 - p)) ** 2, lambda p, h, t: -((h / p - t / (1 - p)) ** 2)
+        "counts-misplaced",
+        "Your values have the counts inside the logs, or as powers of them. A log brings a power down in front.",
+        log_likelihood=(
+            counted(lambda p, h, t: log(h * p) + log(t * (1 - p))),
+            counted(lambda p, h, t: log(p) ** h + log(1 - p) ** t),
         ),
     ),
-    Mistake(
-        "upside-down",
-        "Your fractions are upside down. The counts go on top, and the probabilities underneath.",
-        gradient=counted(lambda p, h, t: p / h - (1 - p) / t),
+    shared.underflow(log_likelihood=coin.likelihood),
+    shared.negated(
+        log_likelihood=coin.log_likelihood, gradient=coin.gradient, second_derivative=coin.second_derivative
     ),
     Mistake(
-        "slope-of-likelihood",
-        shared.SLOPE_OF_LIKELIHOOD,
-        gradient=lambda theta, flips: coin.likelihood(theta, flips) * coin.gradient(theta, flips),
+        "tails-sign",
+        "In your values the part for heads is right, and the part for tails has the wrong sign. As θ rises, 1 − θ "
+        "falls, so each derivative of it brings a minus.",
+        gradient=counted(lambda p, h, t: h / p + t / (1 - p)),
+        second_derivative=counted(lambda p, h, t: -h / p**2 + t / (1 - p) ** 2),
     ),
-    Mistake(
-        "denominator-missing",
-        "Your value is the gradient times θ(1 − θ). It is zero in the right place, but its denominator is missing.",
-        gradient=counted(lambda p, h, t: h - (h + t) * p),
-    ),
-    Mistake(
-        "count-not-divided",
-        "A count stands alone in your result. The heads are divided by θ, and the tails by 1 − θ.",
-        gradient=counted(lambda p, h, t: h - t / (1 - p), lambda p, h, t: h / p - t),
-    ),
-    Mistake(
-        "logs-kept",
-        "There are still logs in your gradient. Differentiating log θ gives 1/θ, with no log left.",
-        gradient=counted(lambda p, h, t: h / log(p) - t / log(1 - p), lambda p, h, t: h * log(p) - t * log(1 - p)),
-    ),
+    shared.slope_of_likelihood(coin.likelihood, coin.gradient),
     Mistake(
         "not-differentiated",
-        "This is the function of the question before. We want its slope.",
+        "Your values are those of the question before. We want the slope of that function.",
         gradient=coin.log_likelihood,
         second_derivative=coin.gradient,
     ),
     Mistake(
-        "wrong-power",
-        "A denominator has the wrong power. The derivative of 1/θ is −1/θ², so both denominators are squared.",
-        second_derivative=counted(
-            lambda p, h, t: -h / p - t / (1 - p),
-            lambda p, h, t: -h / p**2 - t / (1 - p),
-            lambda p, h, t: -h / p - t / (1 - p) ** 2,
-            lambda p, h, t: -h / p**3 - t / (1 - p) ** 3,
-        ),
+        "gradient-squared",
+        "Your values are the square of the gradient. The second derivative is the slope of the gradient.",
+        second_derivative=counted(lambda p, h, t: (h / p - t / (1 - p)) ** 2),
     ),
     Mistake(
-        "squared-denominators",
-        "Your denominators are squared, as in the second derivative. In the gradient they are not.",
-        gradient=counted(lambda p, h, t: h / p**2 - t / (1 - p) ** 2, lambda p, h, t: -h / p**2 - t / (1 - p) ** 2),
+        "count-for-share",
+        "This is the number of heads. The estimate is a probability, so it lies between 0 and 1.",
+        mle=np.sum,
+        theta_hat_five=3,
+        theta_hat_fifty=29,
     ),
     Mistake(
-        "floor-division",
-        "A quotient is rounded down to a whole number. In Python, // rounds down and / does not.",
-        gradient=counted(
-            lambda p, h, t: h // p - t // (1 - p),
-            lambda p, h, t: h // p - t / (1 - p),
-            lambda p, h, t: h / p - t // (1 - p),
+        "odds-for-share",
+        "This compares the heads with the tails. The estimate compares them with all the flips.",
+        mle=lambda flips: flips.sum() / (1 - flips).sum(),
+        theta_hat_five=3 / 2,
+        theta_hat_fifty=29 / 21,
+    ),
+    Mistake(
+        "max-for-argmax",
+        "This is the height of the peak. The estimate is the θ at which the peak stands.",
+        mle=(
+            lambda flips: coin.likelihood(coin.mle(flips), flips),
+            lambda flips: coin.log_likelihood(coin.mle(flips), flips),
         ),
-        mle=lambda flips: flips.sum() // len(flips),
+        theta_hat_five=(0.6**3 * 0.4**2, 3 * log(0.6) + 2 * log(0.4)),
+        theta_hat_fifty=(0.58**29 * 0.42**21, 29 * log(0.58) + 21 * log(0.42)),
+    ),
+    Mistake(
+        "estimate-clipped",
+        "Your estimate never reaches 0 or 1. For all tails it is 0, and for all heads it is 1.",
+        mle=lambda flips: np.clip(coin.mle(flips), 0.01, 0.99),
+    ),
+    Mistake(
+        "smoothed",
+        "Your estimate is that for an extra head and an extra tail. Maximum likelihood uses only the flips seen.",
+        mle=lambda flips: (flips.sum() + 1) / (len(flips) + 2),
+    ),
+    Mistake(
+        "fair-coin",
+        "This is the θ of a fair coin. The estimate comes from the flips alone.",
+        theta_hat_five=0.5,
+        theta_hat_fifty=0.5,
+    ),
+    Mistake(
+        "flips-for-tails",
+        "This is the estimate for 29 heads and 50 tails. The 50 flips include the 29 heads.",
+        theta_hat_fifty=29 / 79,
     ),
     *loop_mistakes(gradient_ascent=ascent),
     *objective_mistakes(
         gradient_ascent=(ascent, lambda theta, flips, *rest: coin.log_likelihood(np.float64(theta), flips))
     ),
-    Mistake("closed-form", CLOSED_FORM, gradient_ascent=lambda flips, *rest: coin.mle(flips)),
+    closed_form(gradient_ascent=lambda flips, *rest: coin.mle(flips)),
 ]

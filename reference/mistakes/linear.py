@@ -1,101 +1,59 @@
 """The mistakes of any model whose gradient is Xᵀ times the errors: linear and logistic regression."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from mlegrade import Mistake
 
-from . import shared
+from .loops import Slope
 from .shared import Answer
 
-BROADCAST = (
-    "Your values compare every observation with every prediction. That happens when an array of shape (n,) meets "
-    "one of shape (n, 1): NumPy makes an n by n table of them. Keep both as (n,)."
+broadcast = partial(
+    Mistake,
+    "broadcast",
+    "Your values compare every observation with every prediction. One cause is an array of shape (n,) that meets one "
+    "of shape (n, 1), from which NumPy makes an n by n table.",
 )
 
 
-def gradient_mistakes(errors: Answer, likelihood: Answer) -> list[Mistake]:
+def gradient_mistakes(errors: Answer) -> list[Mistake]:
     """`errors` takes the gradient's arguments, and gives the vector that Xᵀ should multiply."""
 
-    def combined(*formulas: Callable[[Any, Any], Any]) -> shared.Forms:
-        def answer(formula: Callable[[Any, Any], Any]) -> Answer:
-            return lambda w, X, *rest: formula(X, errors(w, X, *rest))
-
-        return tuple(map(answer, formulas))
+    def combined(formula: Callable[[Any, Any], Any]) -> Answer:
+        return lambda w, X, *rest: formula(X, errors(w, X, *rest))
 
     return [
         Mistake(
-            "gradient-sign",
-            "Your gradient points downhill, as that of a loss would. We climb the log-likelihood, so each error is "
-            "the observed value minus the predicted one, with no minus sign in front.",
-            gradient=combined(lambda X, e: -X.T @ e),
-        ),
-        Mistake(
             "inputs-missing",
-            "The inputs are missing from your gradient. Each error must be multiplied by its row of X before adding "
-            "up, which gives one slope for each weight.",
-            gradient=combined(lambda X, e: e, lambda X, e: e.sum(), lambda X, e: np.full(X.shape[1], e.sum())),
-        ),
-        Mistake(
-            "slopes-added",
-            "You add the slopes together, or average them. The gradient keeps one slope for each weight.",
-            gradient=combined(lambda X, e: np.sum(X.T @ e), lambda X, e: np.mean(X.T @ e)),
+            "Your values are the errors alone, or their sum. Each error pulls along its own row of X, and adding "
+            "those pulls up gives one slope for each weight.",
+            gradient=(combined(lambda X, e: e), combined(lambda X, e: e.sum())),
         ),
         Mistake(
             "not-a-matrix-product",
-            "The errors and X are multiplied entry by entry, and not then added up over the observations. A matrix "
-            "product, written `@`, does both.",
-            gradient=combined(lambda X, e: X.T * e, lambda X, e: X * e[:, None], lambda X, e: X.sum(axis=1) * e),
-        ),
-        Mistake(
-            "added-too-soon",
-            "You add up the errors before multiplying by the inputs. Each error goes with its own row of X.",
-            gradient=combined(lambda X, e: X.sum(axis=0) * e.sum()),
-        ),
-        Mistake(
-            "errors-unsigned",
-            "Your errors have lost their signs. The sign says which way each observation pulls, so keep it.",
-            gradient=combined(lambda X, e: X.T @ abs(e)),
-        ),
-        Mistake(
-            "weights-for-inputs",
-            "You multiply the errors by the weights. Each error is multiplied by its row of X.",
-            gradient=lambda w, X, *rest: w * errors(w, X, *rest).sum(),
-        ),
-        Mistake(
-            "slope-of-likelihood",
-            shared.SLOPE_OF_LIKELIHOOD,
-            gradient=lambda w, X, *rest: likelihood(w, X, *rest) * X.T @ errors(w, X, *rest),
+            "Your result has each error times its inputs, not yet added up over the observations. `*` only "
+            "multiplies; a matrix product, written `@`, also adds.",
+            gradient=(combined(lambda X, e: X.T * e), combined(lambda X, e: X * e[:, None])),
         ),
     ]
 
 
-def row_mistakes(**questions: Answer) -> list[Mistake]:
-    """Each question is given as its right answer, whose arguments begin with w, X and y."""
-
-    def on(answer: Answer, part: slice) -> Answer:
-        return lambda w, X, y, *rest: answer(w, X[part], y[part], *rest)
-
-    return shared.part_mistakes("row", lambda part: {name: on(answer, part) for name, answer in questions.items()})
-
-
-def one_at_a_time(slope: Answer, start: Any, step: float, n: int) -> Any:
-    w = np.array(start, dtype=float)
-    for j in list(range(len(w))) * n:
-        w[j] += step * slope(w)[j]
-    return w
-
-
-def weight_mistakes(**questions: Answer) -> list[Mistake]:
+def one_weight_at_a_time(**questions: Answer) -> Mistake:
     """Each question is given as for `loop_mistakes`."""
 
-    def using(run: Answer) -> Answer:
-        return lambda *arguments: run(one_at_a_time, *arguments)
+    def loop(slope: Slope, start: Any, step: float, n: int) -> Any:
+        w = np.array(start, dtype=float)
+        for _ in range(n):
+            for j in range(len(w)):
+                w[j] += step * slope(w)[j]
+        return w
 
-    sentence = (
-        "You change one weight and then work out the next one's slope from the changed weights. Work out the whole "
-        "gradient first, and then update all the weights together."
+    return Mistake(
+        "one-weight-at-a-time",
+        "Your result is what comes of changing one weight before working out the next one's slope. The whole gradient "
+        "comes first, and then all the weights change together.",
+        **{name: partial(run, loop) for name, run in questions.items()},
     )
-    return [Mistake("one-weight-at-a-time", sentence, **{name: using(run) for name, run in questions.items()})]
