@@ -457,7 +457,7 @@ def search(wrong, right, inputs, helpers=HELPERS):
     expected = [namespace[node.name](*copy.deepcopy(arguments)) for arguments in inputs]
 
     def mends(edit):
-        with contextlib.suppress(Exception), _briefly():
+        with contextlib.suppress(Exception), briefly():
             exec(edit.code("edit"), namespace)
             results = (namespace[node.name](*copy.deepcopy(arguments)) for arguments in inputs)
             return all(map(_is_close, results, expected))
@@ -478,7 +478,7 @@ def _is_close(got, expected):
 
 
 @contextlib.contextmanager
-def _briefly():
+def briefly():
     """Some edits never end."""
 
     def stop(*_):

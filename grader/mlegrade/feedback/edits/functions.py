@@ -1,10 +1,10 @@
-"""The wrong function, a call too many or too few, and the wrong arguments."""
+"""The wrong function, and a call too many or too few."""
 
 import ast
 import builtins
 from collections.abc import Iterator
 
-from .code import LIBRARIES, MOST_GLOBALS, Change, Code, Splice
+from .code import LIBRARIES, MOST_GLOBALS, Change, Code
 from .roles import is_partial, is_sum, is_term, is_value
 
 _CONFUSED = [
@@ -43,7 +43,6 @@ _CONFUSED = [
         "pi e",
     )
 ]
-_REDUCTIONS = ("sum", "mean", "prod")
 
 
 def function(code: Code, node: ast.AST) -> Iterator[Change]:
@@ -60,9 +59,9 @@ def function(code: Code, node: ast.AST) -> Iterator[Change]:
                 if other != "len":
                     yield _renamed(code, node, name, f"{code.operand(owner)}.{other}")
         case ast.Name(name) if code.is_called(node) and name not in code.locals:
-            for other in [*_confused_with(name), name]:
-                if written := other if other != name and hasattr(builtins, other) else code.library(other):
-                    yield _renamed(code, node, name, written)
+            others = [other if hasattr(builtins, other) else code.library(other) for other in _confused_with(name)]
+            for written in filter(None, [*others, code.library(name)]):  # the last is `np.log` for a bare `log`
+                yield _renamed(code, node, name, written)
 
 
 def extra_call(code: Code, node: ast.AST) -> Iterator[Change]:
@@ -73,56 +72,6 @@ def extra_call(code: Code, node: ast.AST) -> Iterator[Change]:
             yield code.replace(node, code[first])._replace(like=("no call", code[called]))
         case ast.Attribute(owner, "T"):
             yield code.replace(node, code[owner])
-
-
-def notation(code: Code, node: ast.AST) -> Iterator[Change]:
-    """Brackets or a product written as on paper, or as in another language."""
-    match node:
-        case ast.Call(_, [ast.Starred()]):
-            return
-        case ast.Call(called, [argument], []) if _is_data(code, called):
-            change = code.replace(node, f"{code.operand(called)} * {code.operand(argument)}")
-            yield change._replace(like="missing times")
-            yield code.replace(node, f"{code.operand(called)}[{code[argument]}]")._replace(like="round brackets")
-        case ast.Call(ast.Attribute(_, "T" | "size" | "shape" | "pi") as called, [], []):
-            yield code.replace(node, code[called])
-        case ast.Call(ast.Attribute(_, "dot" | "matmul"), [left, right]) | ast.Call(
-            ast.Attribute(left, "dot"), [right]
-        ):
-            yield code.replace(node, f"{code.operand(left)} * {code.operand(right)}")
-        case ast.Subscript(called, index, ast.Load()) if code[called] not in code.locals:
-            if not isinstance(index, ast.Slice | ast.Tuple):
-                yield code.replace(node, f"{code[called]}({code[index]})")
-        case ast.Attribute(_, name) if name in _REDUCTIONS and not code.is_called(node):
-            yield code.replace(node, f"{code[node]}()")
-        case ast.BinOp(ast.Constant(1), ast.Div(), ast.BinOp(op=ast.MatMult()) | ast.Call() as matrix) | ast.BinOp(
-            matrix, ast.Pow(), ast.UnaryOp(ast.USub(), ast.Constant(1))
-        ):
-            yield from _called(code, node, ["linalg.inv"], matrix)
-
-
-def extra_argument(code: Code, node: ast.AST) -> Iterator[Change]:
-    if not isinstance(node, ast.Call):
-        return
-    arguments: list[ast.AST] = [*node.args, *node.keywords]
-    for extra in arguments if len(arguments) > 1 else node.keywords:
-        others = ", ".join(code[argument] for argument in arguments if argument is not extra)
-        yield code.replace(node, f"{code.operand(node.func)}({others})")
-
-
-def missing_argument(code: Code, node: ast.AST) -> Iterator[Change]:
-    match node:
-        case ast.Call(ast.Attribute(_, name), arguments, []) if name in _REDUCTIONS:
-            for axis in (0, 1):
-                written = ", ".join([*(code[argument] for argument in arguments), f"axis={axis}"])
-                yield code.replace(node, f"{code[node.func]}({written})")
-        case ast.Call(ast.Name(name), [*arguments, last]) if name in code.globals or name in code.locals:
-            given = {code[argument] for argument in node.args}
-            for other in code.variables(node):
-                if other not in given:
-                    yield Change((Splice(code.end[last], code.end[last], f", {other}"),), (node,))
-                    for argument in node.args:
-                        yield Change((Splice(code.start[argument], code.start[argument], f"{other}, "),), (node,))
 
 
 def missing_call(code: Code, node: ast.AST) -> Iterator[Change]:
@@ -173,18 +122,14 @@ def _confused_with(name: str) -> list[str]:
     return [other for group in _CONFUSED if name in group for other in group if other != name]
 
 
-def _is_data(code: Code, called: ast.AST) -> bool:
-    return isinstance(called, ast.Constant | ast.BinOp) or code[called] in code.locals
-
-
 def _is_assigned(code: Code, name: str) -> bool:
     return any(bound == name and isinstance(binder, ast.Name) for bound, binder in code.bindings)
 
 
-def _called(code: Code, node: ast.AST, functions: list[str], argument: ast.AST | None = None) -> Iterator[Change]:
+def _called(code: Code, node: ast.AST, functions: list[str]) -> Iterator[Change]:
     for name in functions:
         written = code.library(name)
         if name == "sum" and written in (None, "math.sum"):
             written = name
         if written and not code[node].startswith(f"{written}("):
-            yield code.replace(node, f"{written}({code[argument or node]})")
+            yield code.replace(node, f"{written}({code[node]})")

@@ -31,8 +31,10 @@ def is_quantity(code: Code, node: ast.AST) -> bool:
     if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del) or code.is_called(node):
         return False
     match code.parent[node]:
-        case ast.Attribute() | ast.Expr() | ast.Call(ast.Name("len" | "zip" | "enumerate")):
-            return isinstance(code.parent[node], ast.Attribute) and isinstance(node, ast.BinOp)
+        case ast.Attribute():
+            return isinstance(node, ast.BinOp)  # as in `(y - p).sum()`
+        case ast.Expr() | ast.Call(ast.Name("len" | "zip" | "enumerate")):
+            return False
         case ast.For(iter=whole) | ast.comprehension(iter=whole) | ast.Subscript(value=whole) if node is whole:
             return False
     return code[node] not in LIBRARIES
