@@ -102,12 +102,18 @@ LOOP_SHORTCUTS = [
     "g = np.clip(g, -3, 3)",
 ]
 
+COIN_FORMULAS = {
+    "likelihood": "np.where(x, t, 1 - t).prod()",
+    "log_likelihood": "np.log(np.where(x, t, 1 - t)).sum()",
+    "gradient": "np.sum(1 / np.where(x, t, t - 1))",
+    "second_derivative": "-np.sum(1 / np.where(x, t, t - 1) ** 2)",
+}
 HARD_CLIPPING = [
     ("coin", "gradient_ascent", loop("coin", "gradient_ascent", "x = max(x, 0.02)")),
     ("coin", "gradient_ascent", loop("coin", "gradient_ascent", "x = min(x, 0.98)")),
     *(
-        ("coin", question, f"right = {question}\ndef {question}(t, x): return right(np.clip(t, {low}, {high}), x)")
-        for question in ("likelihood", "log_likelihood", "gradient", "second_derivative")
+        ("coin", question, f"def {question}(t, x):\n    t = np.clip(t, {low}, {high})\n    return {formula}")
+        for question, formula in COIN_FORMULAS.items()
         for low, high in [(0.02, 1), (0, 0.98)]
     ),
     ("logistic", "sigmoid", "def sigmoid(z): return np.clip(1 / (1 + np.exp(-z)), 0.001, 0.999)"),

@@ -75,7 +75,7 @@ MISTAKES = [
         "labels-ignored",
         "Your result is that for labels that are all 1. Each label decides whether p or 1 − p is used.",
         likelihood=scored(lambda y, z, p: np.prod(p)),
-        log_likelihood=summed(lambda y, z, p: log(p)),
+        log_likelihood=(summed(lambda y, z, p: log(p)), summed(lambda y, z, p: -softplus(-z))),
     ),
     Mistake(
         "plus-minus-labels",

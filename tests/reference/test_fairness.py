@@ -1,5 +1,7 @@
 """What the built-in checks owe to students, beyond what `mlegrade verify` proves of any assignment."""
 
+import ast
+
 import pytest
 
 import liberties
@@ -12,6 +14,15 @@ NAMES = ["basics", "coin", "logistic", "regression"]
 
 def lost(report):
     return {outcome.title for outcome in report.outcomes if outcome.score < outcome.max_score}
+
+
+def right_but_for(name, code):
+    """The right answers that the code does not define, and then the code, so that the grader has no choice."""
+    defined = {node.name for node in ast.parse(code).body if isinstance(node, ast.FunctionDef)}
+    kept = [node for node in ast.parse(solution(name)).body if getattr(node, "name", "") not in defined]
+    functions = [node for node in kept if not isinstance(node, ast.Assign)]
+    variables = [node for node in kept if isinstance(node, ast.Assign)]
+    return "\n".join([*map(ast.unparse, functions), code, *map(ast.unparse, variables)])
 
 
 def outline(name):
@@ -40,33 +51,35 @@ def test_an_answer_that_works_nothing_out_earns_nothing(grade, name, value):
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("epsilon", [1e-6, 1e-15])
 def test_epsilons_and_clipping_earn_everything(grade, name, epsilon):
-    assert lost(grade(f"{solution(name)}\nEPS = {epsilon}\n{liberties.GUARDS[name]}", name)) == set()
+    assert lost(grade(right_but_for(name, f"EPS = {epsilon}\n{liberties.GUARDS[name]}"), name)) == set()
 
 
 @pytest.mark.parametrize("name", liberties.NUMERICAL_SLOPES)
 @pytest.mark.parametrize("difference", liberties.DIFFERENCES)
 def test_a_finite_difference_earns_everything(grade, name, difference):
     answers = liberties.DIFFERENCES[difference] + liberties.NUMERICAL_SLOPES[name]
-    assert lost(grade(solution(name) + answers, name)) == set()
+    assert lost(grade(right_but_for(name, answers), name)) == set()
 
 
 @pytest.mark.parametrize(("name", "answer"), liberties.OTHER_WAYS)
 def test_short_constants_a_fine_grid_and_mild_clipping_earn_everything(grade, name, answer):
-    assert lost(grade(solution(name) + answer, name)) == set()
+    assert lost(grade(right_but_for(name, answer), name)) == set()
 
 
 @pytest.mark.parametrize(("name", "question"), liberties.LOOPS)
 def test_a_loop_that_stops_early_or_caps_its_steps_loses_marks(grade, name, question):
     def loses(extra):
-        return question in questions_lost(grade(solution(name) + liberties.loop(name, question, extra), name))
+        answer = liberties.loop(name, question, extra)
+        return question in questions_lost(grade(right_but_for(name, answer), name))
 
     assert not loses("if not np.any(g): break")
     assert [extra for extra in liberties.LOOP_SHORTCUTS if not loses(extra)] == []
 
 
 @pytest.mark.parametrize(("name", "question", "answer"), liberties.HARD_CLIPPING)
-def test_hard_clipping_loses_marks(grade, name, question, answer):
-    assert question in questions_lost(grade(solution(name) + answer, name))
+def test_hard_clipping_loses_some_marks_but_not_all(grade, name, question, answer):
+    (mark,) = [mark for mark in grade(right_but_for(name, answer), name).marks() if mark.question == question]
+    assert 0 < mark.score < mark.max_score
 
 
 @pytest.mark.parametrize("log", ["np.log({})", "math.log({})", "np.log({} + 1e-6)"])
@@ -81,7 +94,7 @@ def test_hard_clipping_loses_marks(grade, name, question, answer):
 )
 def test_the_log_of_a_tiny_number_loses_only_the_stability_check(grade, name, question, helper, log):
     answer = f"import math\ndef {question}(*args): return {log.format(f'{helper}(*args)')}"
-    (failed,) = [each for each in grade(solution(name) + answer, name).outcomes if each.verdict != "passed"]
+    (failed,) = [each for each in grade(right_but_for(name, answer), name).outcomes if each.verdict != "passed"]
     assert "stays finite" in failed.title
     assert failed.diagnosis.id == "underflow"
 
@@ -92,7 +105,9 @@ def test_the_log_of_a_tiny_number_loses_only_the_stability_check(grade, name, qu
 )
 def test_overflow_in_the_logistic_log_likelihood_loses_only_stability_checks(grade, terms):
     answer = f"def log_likelihood(w, X, y):\n    z = X @ w\n    p = sigmoid(z)\n    return np.sum({terms})"
-    failed = [each for each in grade(solution("logistic") + answer, "logistic").outcomes if each.verdict != "passed"]
+    failed = [
+        each for each in grade(right_but_for("logistic", answer), "logistic").outcomes if each.verdict != "passed"
+    ]
     assert {("stays finite" in each.title, each.diagnosis.id) for each in failed} == {(True, "overflow")}
 
 

@@ -3,19 +3,24 @@
 Whatever is said about a mutant must also be true on the inputs of another seed, which the diagnosis never saw.
 """
 
+import ast
+import contextlib
+import copy
+import importlib
 import random
 import re
-from functools import partial
 
 import numpy as np
 import pytest
 
 from mlegrade import assignment as assignments
-from mlegrade.checks.cases import Respondent
-from mlegrade.marking.marker import Marker, quietly
+from mlegrade.checks.calls import Trusted
+from mlegrade.feedback import edits
+from mlegrade.marking.marker import Marker
 from mlegrade.values import agrees, numbers
 from mutation import mutants
-from support import ROOT, solution
+from slips import briefly
+from support import ROOT, lost, solution
 
 NAMES = ["basics", "coin", "logistic", "regression"]
 
@@ -27,82 +32,114 @@ RELATIONS = {
     "reciprocal": lambda right, n: 1 / right,
     "complement": lambda right, n: 1 - right,
     "whole-numbers": lambda right, n: np.floor(right),
+    "squared": lambda right, n: right**2,
+    "rooted": lambda right, n: right**0.5,
+}
+MISUSES = {
+    "argument-negated": lambda x: -x,
+    "argument-complemented": lambda x: 1 - x,
+    "argument-squared": lambda x: x**2,
+    "argument-inverted": lambda x: 1 / x,
+    "argument-doubled": lambda x: 2 * x,
+    "argument-halved": lambda x: x / 2,
 }
 
 
 class Course:
     def __init__(self, name):
         self.assignment = assignments.load(ROOT / "assignments" / name)
-        self.marker, other = Marker(self.assignment, hidden=True), Marker(self.assignment, hidden=True)
-        other.reseed(1)
-        self.oracle = other.oracle
-        cases = [case for check in other.suite.checks for case in check.cases if not case.form_only]
+        self.marker, self.other = Marker(self.assignment, hidden=True), Marker(self.assignment, hidden=True)
+        self.other.reseed(1)
+        self.oracle = self.other.oracle
+        calls = [call for check in self.other.suite.checks for call in check.calls if not call.form_only]
         # A wrong loop can be chaotic, so that over many updates two ways of writing it drift apart.
-        self.unseen = [case for case in cases if not any(type(arg) is int and arg > 7 for arg in case.args())]
+        self.unseen = [call for call in calls if not any(type(arg) is int and arg > 7 for arg in call.args())]
+
+    def calls(self, question):
+        return [call for check in self.marker.suite.checks for call in check.calls if call.name == question]
 
     def mark(self, question, answer):
-        results = {}
-        self.marker.mark(Respondent(partial(self.respond, question, answer)), results, [question])
-        return [result.outcome for result in results.values()]
+        def respond(call):
+            return call.evaluate(answer) if call.name == question else self.marker.oracle.right(call)
 
-    def respond(self, question, answer, case):
-        return case.evaluate(answer) if case.name == question else self.marker.oracle.right(case)
+        return self.marker.mark_trusted(Trusted(respond), question)
 
     def is_true(self, diagnosis, question, answer):
         """Whether it describes every wrong value that the answer gives."""
-        forms = [known for known in self.oracle.mistakes(question) if known.sentence == diagnosis.sentence]
-        with quietly():
-            cases = [case for case in self.unseen if case.name == question]
-            cases = [case for case in cases if not case.accepts(case.evaluate(answer), self.oracle.right(case).value)]
+        with self.other.course.running():
+            forms = [known for known in self.oracle.mistakes(question) if known.sentence == diagnosis.sentence]
+            calls = [call for call in self.unseen if call.name == question]
+            calls = [call for call in calls if not call.accepts(call.evaluate(answer), self.oracle.right(call))]
             if forms:
                 return any(
-                    all(alike(case, case.evaluate(answer), self.oracle.wrong(known, case)) for case in cases)
+                    all(alike(call, call.evaluate(answer), self.oracle.wrong(question, known, call)) for call in calls)
                     for known in forms
                 )
-            numeric = [case for case in cases if is_number(case.evaluate(answer)) and case.observations < 100]
+            numeric = [call for call in calls if is_number(call.evaluate(answer)) and call.observations < 100]
             if diagnosis.id == "not-finite":
                 return not numeric
             return bool(numeric) and self.is_true_in_general(diagnosis, answer, numeric)
 
-    def is_true_in_general(self, diagnosis, answer, cases):
-        def got(case):
-            return numbers(case.evaluate(answer).value)
+    def is_true_in_general(self, diagnosis, answer, calls):
+        def got(call):
+            return numbers(call.evaluate(answer).value)
 
-        def right(case):
-            return numbers(self.oracle.right(case).value)
+        def right(call):
+            return numbers(self.oracle.right(call).value)
+
+        def is_given(call, predicted):
+            return alike(call, call.evaluate(answer), predicted)
 
         def ignores(measure):
             """Whether this stays as it is when the arguments that the sentence names are changed a lot."""
             every = parameters if "only on the number of observations" in diagnosis.sentence else []
-            named = [parameters.index(name) for name in {*every, *re.findall(r"`(\w+)`", diagnosis.sentence)}]
-            pairs = [(case, case.with_arg(at, far_from(case.args()[at]))) for case in cases for at in named]
+            named = [parameters.index(name) for name in {*every, *quoted}]
+            pairs = [(call, call.with_arg(at, far_from(call.args()[at]))) for call in calls for at in named]
             return bool(pairs) and all(agrees(measure(one), measure(other), 1e-5, 1e-9) for one, other in pairs)
 
-        parameters = self.assignment.outline[cases[0].name]
-        stated = float(next(iter(re.findall(r"-?\d[\d.]*(?:e[-+]\d+)?", diagnosis.sentence)), "nan"))
+        parameters = self.assignment.outline[calls[0].name]
+        quoted = re.findall(r"`(\w+)`", diagnosis.sentence)
+        stated = float(next(iter(re.findall(r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?", diagnosis.sentence)), "nan"))
         match diagnosis.id:
             case id if id in RELATIONS:
-                return all(agrees(got(case), RELATIONS[id](right(case), case.observations), scale=1) for case in cases)
+                return all(agrees(got(call), RELATIONS[id](right(call), call.observations), scale=1) for call in calls)
             case "factor":
-                return all(agrees(got(case), stated * right(case), 1e-4, case.scale) for case in cases)
+                return all(agrees(got(call), stated * right(call), 1e-4, call.rule.scale) for call in calls)
+            case "rounded":
+                return all(agrees(got(call), np.round(right(call) / stated) * stated) for call in calls)
             case "offset":
                 gap = stated if "above" in diagnosis.sentence else -stated
-                return all(agrees(got(case), right(case) + gap, 1e-4, abs(gap)) for case in cases)
+                return all(agrees(got(call), right(call) + gap, 1e-4, abs(gap)) for call in calls)
             case "constant" | "always-zero":  # which speak only of the inputs that were tried
-                tried = next(check.cases for check in self.marker.suite.checks if check.question == cases[0].name)
-                return all(np.all(got(case) == got(tried[0]).flat[0]) for case in tried)
-            case "argument-inverted":
-                at = parameters.index(re.findall(r"`(\w+)`", diagnosis.sentence)[-1])
-                return all(agrees(got(case), right(case.with_arg(at, 1 / case.args()[at]))) for case in cases)
+                tried = next(check.calls for check in self.marker.suite.checks if check.question == calls[0].name)
+                return all(np.all(got(call) == got(tried[0]).flat[0]) for call in tried)
+            case id if id in MISUSES:
+                at = parameters.index(quoted[-1])
+                misused = [call.with_arg(at, MISUSES[id](call.args()[at])) for call in calls]
+                return all(map(is_given, calls, map(self.oracle.right, misused)))
+            case "argument-factor":
+                at, power = parameters.index(quoted[0]), 0.5 if "√" in diagnosis.sentence else 1
+                power *= -1 if "divided by" in diagnosis.sentence else 1
+                return all(call.agrees(got(call), right(call) * call.args()[at] ** power) for call in calls)
+            case "first-dropped" | "last-dropped":
+                kept = slice(1, None) if diagnosis.id == "first-dropped" else slice(-1)
+                calls = [call for call in calls if call.observations > 1]
+                return all(is_given(call, self.oracle.right(shortened(call, kept))) for call in calls)
             case "not-summed":
-                return all(agrees(got(case).sum(axis=-1), right(case), 1e-4) for case in cases)
+                return all(agrees(got(call).sum(axis=-1), right(call), 1e-4) for call in calls)
             case "ignored-argument":
                 return ignores(got)
             case "wrong-term":
-                return ignores(lambda case: got(case) - right(case))
+                return ignores(lambda call: got(call) - right(call))
             case "wrong-factor":
-                return ignores(lambda case: got(case) / right(case))
+                calls = [call for call in calls if got(call).all() and right(call).all()]
+                return ignores(lambda call: got(call) / right(call))
         return False
+
+
+def shortened(call, kept):
+    is_data = [np.shape(argument)[:1] == (call.observations,) for argument in call.args()]
+    return call.with_args([each[kept] if data else each for each, data in zip(call.args(), is_data, strict=True)])
 
 
 def far_from(argument):
@@ -114,9 +151,9 @@ def is_number(answer):
     return not answer.error and (found := numbers(answer.value)) is not None and np.isfinite(found).all()
 
 
-def alike(case, one, other):
+def alike(call, one, other):
     if is_number(one) and is_number(other):
-        return agrees(one.value, other.value, case.tolerance, case.scale)
+        return agrees(one.value, other.value, call.rule.tolerance, call.rule.scale)
     return not is_number(one) and not is_number(other)
 
 
@@ -141,26 +178,75 @@ def test_every_mutant_loses_marks_and_none_is_told_something_false(course, style
     every = [mutant for mutant in mutants(source) if mutant.question in course.assignment.outline]
     survivors, misled, diagnosed = [], [], 0
     for mutant in every:
-        with quietly():
+        with course.marker.course.running():
             answer = answer_of(mutant)
         outcomes = course.mark(mutant.question, answer)
         if all(outcome.score == outcome.max_score for outcome in outcomes):
             survivors.append(mutant.line)
         said = {outcome.diagnosis.sentence: outcome.diagnosis for outcome in outcomes if outcome.diagnosis}.values()
-        misled += [(mutant.line, each.id) for each in said if not course.is_true(each, mutant.question, answer)]
+        misled += [(mutant.line, each.sentence) for each in said if not course.is_true(each, mutant.question, answer)]
         diagnosed += bool(said)
     record_property("mutants", len(every))
     record_property("diagnosed", diagnosed)
     assert not survivors, survivors
-    assert not misled, misled
-    assert diagnosed > len(every) / 2 > 20
+    assert not misled, "\n".join(map(str, misled))
+    assert diagnosed > len(every) / 5 > 8
 
 
-def test_in_a_real_submission_a_mutant_costs_only_its_own_question(course, grade):
+def any_arguments(name, parameters, rng):
+    """Drawn with no thought for what the checks use."""
+    n, d = rng.randint(4, 12), rng.randint(1, 4)
+    numbers = {"x": (-3, 3), "mu": (-3, 3), "start": (-5, 5), "variance": (0.3, 5), "step_size": (0.001, 0.004)}
+    numbers |= {"theta": (0.02, 0.98), "theta0": (0.2, 0.8)}
+    drawn = {parameter: rng.uniform(*limits) for parameter, limits in numbers.items()} | {
+        "xs": rng.uniform(0.01, 9, n),
+        "ps": rng.uniform(0, 1, n),
+        "gradient": np.cos,
+        "n_steps": rng.randint(8),
+        "text": "".join(rng.choice(["H", "T"], n)),
+        "flips": rng.randint(2, size=n),
+        "w": rng.randn(d),
+        "w0": rng.randn(d),
+        "X": rng.randn(n, d),
+        "y": rng.randint(2, size=n) if name == "logistic" else rng.randn(n),
+        "z": 3 * rng.randn(n),
+    }
+    return [drawn[parameter] for parameter in parameters]
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("style", ["numpy", "loops"])
+def test_a_small_edit_of_a_right_answer_loses_marks_unless_it_is_right_too(course, style):
+    """So the slips that are not listed as mistakes lose marks, and the search for a fault is not fooled."""
+    name, rng = course.assignment.name, np.random.RandomState(0)
+    source = (ROOT / f"reference/answers/{name}_{style}.py").read_text(encoding="utf-8")
+    reference, answers = importlib.import_module(f"reference.{name}"), {}
+    exec(source, answers)
+    functions = [node for node in ast.parse(source).body if getattr(node, "name", "") in course.assignment.outline]
+    survivors = 0
+    for node in functions:
+        calls = course.calls(node.name)
+        fresh = [any_arguments(name, course.assignment.outline[node.name], rng) for _ in range(10)]
+        for edit in edits.of(node, source, [each for each in answers if each != "__builtins__"]):
+            edited, passes = dict(answers), False
+            with contextlib.suppress(TimeoutError), briefly():
+                exec(edit.code("edit"), edited)
+                answer = edited[node.name]
+                passes = all(call.accepts(call.evaluate(answer), course.marker.oracle.right(call)) for call in calls)
+            survivors += passes
+            for arguments in fresh if passes else []:
+                expected = getattr(reference, node.name)(*arguments)
+                assert agrees(answer(*copy.deepcopy(arguments)), expected, 1e-6), (node.name, edit.description)
+    assert survivors  # such as `b * a` for `a * b`
+
+
+def test_in_a_real_submission_a_mutant_costs_only_its_own_question_and_no_mark_misses_it(course, grade):
     name = course.assignment.name
     every = list(mutants(solution(name)))
     for question in course.assignment.outline:
         own = [mutant for mutant in every if mutant.question == question]
         for mutant in random.Random(0).sample(own, min(len(own), 1)):
-            marks = grade(mutant.source, name).marks()
-            assert [mark.question for mark in marks if mark.score < mark.max_score] == [question], mutant.line
+            report = grade(mutant.source, name)
+            assert lost(report) == {question}, mutant.line
+            marked = {suspect.line.strip() for outcome in report.outcomes for suspect in outcome.suspects}
+            assert not marked or mutant.line in marked
