@@ -61,7 +61,7 @@ class Grader:
         try:
             files = read()
             work = choose(files, assignment, self._given, main, live)
-            by_hand = [] if live else written.find(assignment, work.main.path, files[work.main.path])
+            by_hand = [] if live else written.find(assignment, work.main.path, files[work.main.path], files)
             self.marker.mark(
                 work, [name for name in asked if name in assignment.outline], self._sandbox, deadline, sheet
             )

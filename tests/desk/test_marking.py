@@ -181,7 +181,10 @@ def test_a_team_is_marked_once_and_is_not_called_identical(browser, graded, tmp_
         people = "".join(f"  - :name: sample_{name}\n    :email: {name}@example.org\n" for name in "abc")
         for folder in ("download", "results"):
             shutil.rmtree(course.folder / folder)
-        export = {"submission_1/powers.ipynb": work, "submission_metadata.yml": f"submission_1:\n  :submitters:\n{people}"}
+        export = {
+            "submission_1/powers.ipynb": work,
+            "submission_metadata.yml": f"submission_1:\n  :submitters:\n{people}",
+        }
         write(course.folder / "download", export)
         course.grade()
         marker = Marker(browser, course.open_desk())

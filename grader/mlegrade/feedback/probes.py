@@ -49,7 +49,7 @@ def _neighbours(arg: Any) -> list[Any]:
     if isinstance(arg, np.ndarray) and arg.size and arg.dtype.kind in "biu":  # labels: one takes another's value
         changed = arg.copy()
         changed.flat[-1] = arg.min() if arg.flat[-1] == arg.max() else arg.max()
-        return [changed]
+        return [changed, ~arg if arg.dtype == bool else arg.min() + arg.max() - arg]
     return [arg[::-1]] if isinstance(arg, str | list) else []
 
 

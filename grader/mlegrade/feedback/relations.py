@@ -233,7 +233,7 @@ def of_dependence(points: dict[Call, Point], probes: list[Probe], parameters: li
                 f"without {' or '.join(fine)} in it is missing, extra or wrong.",
             )
     if all(
-        values.agrees(pair.got, pair.right, 30 * pair.point.call.rule.tolerance, pair.point.call.rule.scale)
+        values.agrees(pair.got, pair.right, min(30 * pair.point.call.rule.tolerance, 0.01), pair.point.call.rule.scale)
         for pair in pairs.values()
     ):
         return Diagnosis(

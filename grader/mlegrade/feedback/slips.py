@@ -57,7 +57,7 @@ def _misplaced(work: Work, question: str, outline: Outline) -> str:
             case ast.FunctionDef(name=defined) if defined == name != question:
                 return f"`{name}` is outside its class ({statement.place}). Indent it, so that it is a method."
         own = statement.part(question)
-        for inner in ast.walk(statement.node) if name in statement.cell.text else ():
+        for inner in ast.walk(statement.node) if outline[question] is not None and name in statement.cell.text else ():
             if isinstance(inner, ast.FunctionDef) and inner.name == name and inner is not own and not is_stub(inner):
                 outer = getattr(statement.node, "name", "")
                 inside = f"`{outer}`" if outer else "a block that did not run"
