@@ -68,6 +68,14 @@ def test_the_same_code_is_reopened_when_a_new_file_makes_it_earn_more(decisions)
     assert [points(decisions, each) for each in (mended, replace(mended, work="new"))] == [{"mle": 5}, "held"]
 
 
+def test_a_person_is_told_when_mended_checks_overtake_a_mark_by_hand(decisions):
+    mark(decisions, SLIP, "mle", points=5)
+    mended = paper("a", "-x", score=10)
+    assert rule(decisions, mended).attention == ["The checks now give 10 for `mle`, more than the 5 given by hand."]
+    mark(decisions, mended, "mle", points=5)
+    assert rule(decisions, mended).attention == []
+
+
 def test_the_same_file_keeps_its_decision_when_the_grader_reads_it_differently(decisions):
     mark(decisions, replace(SLIP, report=replace(SLIP.report, responses=[])), "mle", points=5)
     assert points(decisions, SLIP) == {"mle": 5}
@@ -116,14 +124,14 @@ def test_a_change_to_the_rubric_reaches_everyone_who_has_the_item(decisions):
     assert apply((2, "Words")) == [Adjustment("why", None, "Good.")]
 
 
-def test_a_sheet_is_followed_as_it_changes(decisions):
+def test_a_sheet_is_followed_as_it_changes(decisions, tmp_path):
     def read(*rows):
         record_sheet(decisions, "sheet.csv", [(SLIP, Adjustment(*row)) for row in rows])
         return points(decisions, SLIP)
 
     assert read(("mle", 5), ("", 12)) == {"mle": 5, "": 12}
-    before = decisions.digest
-    assert (read(("mle", 5.0), ("", 12)), decisions.digest) == ({"mle": 5, "": 12}, before)
+    before = list(tmp_path.rglob("*"))
+    assert (read(("mle", 5.0), ("", 12)), list(tmp_path.rglob("*"))) == ({"mle": 5, "": 12}, before)
     assert read(("mle", 6)) == {"mle": 6}
     mark(decisions, SLIP, "mle", points=7)
     assert read(("mle", 6)) == {"mle": 7}

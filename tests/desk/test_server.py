@@ -84,7 +84,7 @@ def test_a_decision_on_an_answer_that_a_regrade_has_replaced_is_refused(course):
     body = filled_in(address, path, points="6")
     course.hand_in(1, "x ** 3", "Something else.")
     course.grade()
-    assert "has just changed this answer" in post(address, path, body)[1]
+    assert "has just changed" in post(address, path, body)[1]
 
 
 def test_an_edited_gradebook_is_left_alone_and_loses_no_decision(course):

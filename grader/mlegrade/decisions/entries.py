@@ -28,10 +28,11 @@ class Value(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 
 
 class Basis(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Digests of what a student's decision was made on. It holds while either of them is unchanged."""
+    """What a student's decision was made on. It holds while either digest is unchanged."""
 
     work: str = ""  # everything that was handed in; empty where that is not known
     answer: str = ""  # the answer alone; empty where none was found
+    earned: float | None = None  # from the checks, where they mark it
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
@@ -50,3 +51,8 @@ class Header(Struct):
     """A file's first line."""
 
     mlegrade_decisions: int  # the format's version
+
+
+def values(entries: list[Entry]) -> list[Value]:
+    """The different things that they decide. People who decide alike are in no conflict."""
+    return list(dict.fromkeys(entry.value for entry in entries if entry.value is not None))

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from ..faults import digest
-from ..results import Report
+from ..results import Report, total
 from .entries import Basis
 
 
@@ -18,21 +18,26 @@ class Paper(Struct):
         """Whether a decision that was made on this basis still holds."""
         if basis.work == self._work or not (basis.work and self._work):
             return True
-        return basis.answer != "" and basis.answer == self.basis(question).answer
+        now = self.basis(question)
+        # The same code can come to work, once something that it uses is mended.
+        return basis.answer != "" and (basis.answer, basis.earned) == (now.answer, now.earned)
 
     def basis(self, question: str) -> Basis:
         """What a decision on this question rests on. With no question, that is every answer."""
         answers: list[object] = []
         for response in self.report.responses:
             if question in ("", response.question) and (response.text or response.value):
-                # The same code can come to work, once something that it uses is mended.
-                earned = sum(each.score for each in self.report.outcomes if each.question == response.question)
-                answers.append((response.text, response.value, float(earned)))
+                answers.append((response.text, response.value))
         for written in self.report.written:
             if question in ("", written.question):
                 answers.append([(part.kind, part.text, sorted(part.images.values())) for part in written.parts])
         is_known = bool(answers) and self.report.status == "graded"
-        return Basis(self._work, digest(answers) if is_known else "")
+        return Basis(self._work, digest(answers) if is_known else "", self.earned(question))
+
+    def earned(self, question: str) -> float | None:
+        """What the checks gave, if they could be run."""
+        outcomes = [outcome for outcome in self.report.outcomes if question in ("", outcome.question)]
+        return float(total(outcomes)[0]) if outcomes and self.report.status == "graded" else None
 
     @property
     def _work(self) -> str:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from .entries import Entry, Subject, Value
+from .entries import Subject, Value, values
 from .ledger import Decisions
 
 
@@ -26,8 +26,3 @@ def item(decisions: Decisions, question: str, key: str) -> Item | None:
 def rubric(decisions: Decisions, question: str) -> list[Item]:
     found = (item(decisions, question, subject.name) for subject in decisions.subjects("item", question))
     return sorted(filter(None, found), key=lambda each: (each.position, each.key))
-
-
-def values(entries: list[Entry]) -> list[Value]:
-    """The different things that they decide. People who decide alike are in no conflict."""
-    return list(dict.fromkeys(entry.value for entry in entries if entry.value is not None))

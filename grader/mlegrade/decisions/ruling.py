@@ -6,13 +6,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..faults import Fault, faults_in
-from ..render.text import number, safe
-from ..results import Adjustment, Mark, Report
-from .entries import Entry, Subject, Value
+from ..results import Adjustment, Mark
+from .attention import open_reasons
+from .entries import Entry, Subject, Value, values
 from .groups import group_decisions
 from .ledger import Decisions
 from .papers import Paper
-from .rubric import item, values
+from .rubric import item
 
 
 class Finding(Struct):
@@ -49,18 +49,9 @@ def rule(decisions: Decisions, paper: Paper) -> Ruling:
     findings = {mark.question: _find(decisions, paper, mark, faults.get(mark.question)) for mark in marks}
     findings[""] = _find(decisions, paper, Mark("", 0, paper.report.max_score, [], None), None)
     ruling = Ruling({name: each for name, each in findings.items() if each != Finding()}, [], list(faults.values()))
-    seen = seen_reasons(decisions, paper)
-    reasons = _reasons(paper, replace(paper.report, adjustments=ruling.adjustments), ruling.faults)
     troubles = [finding.reason for finding in findings.values() if finding.trouble]
-    ruling.attention = troubles + [reason for reason in reasons if reason not in seen]
+    ruling.attention = troubles + open_reasons(decisions, paper, ruling.adjustments, ruling.faults)
     return ruling
-
-
-def seen_reasons(decisions: Decisions, paper: Paper) -> list[str]:
-    """The reasons for a person to look that a person has looked into, since the work last changed."""
-    entries = decisions.standing(Subject("seen", "", paper.student))
-    current = [entry for entry in entries if paper.fits(entry.basis, "")]
-    return [reason for value in values(current) for reason in value.text.split("\n")]
 
 
 def _find(decisions: Decisions, paper: Paper, mark: Mark, fault: Fault | None) -> Finding:
@@ -121,28 +112,3 @@ def _conflict(entries: list[Entry], what: str) -> Finding:
 
 def _authors(entries: list[Entry]) -> str:
     return " and ".join(dict.fromkeys(entry.by for entry in entries))
-
-
-def _reasons(paper: Paper, adjusted: Report, faults: list[Fault]) -> list[str]:
-    marks = adjusted.marks()
-    by_hand = {change.question for change in adjusted.adjustments if change.points is not None}
-    reasons = []
-    if paper.handed_in and "" not in by_hand and not (marks and all(mark.question in by_hand for mark in marks)):
-        reasons += [adjusted.problem, *adjusted.attention, *_absences(marks, faults, by_hand)]
-    reasons += paper.reasons
-    for mark in marks:
-        if mark.score > mark.max_score:
-            reasons.append(f"An adjustment gives {mark.question} more than its {number(mark.max_score)} points.")
-    if adjusted.score_so_far > adjusted.max_score:
-        reasons.append(f"Adjustments give more than the {number(adjusted.max_score)} points possible.")
-    return list(dict.fromkeys(" ".join(safe(reason).split()).rstrip(".") + "." for reason in reasons if reason))
-
-
-def _absences(marks: list[Mark], faults: list[Fault], by_hand: set[str]) -> list[str]:
-    """A zero for work that is not there may be a wrong file or a wrong name."""
-    blank = {fault.question for fault in faults if fault.is_absent}
-    blank |= {mark.question for mark in marks if mark.written and mark.written.state != "answered"}
-    if faults and all(mark.question in blank for mark in marks) and not by_hand:
-        return ["No question was attempted under its own name, so this may be the wrong file."]
-    unnamed = [fault.question for fault in faults if fault.is_unnamed and fault.question not in by_hand]
-    return [f"Nothing is named `{question}`; the answer may be there under another name." for question in unnamed]

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from werkzeug.wrappers import Response
 
 from ..decisions import Paper
-from ..decisions.entries import Basis, Entry, Subject, Value
+from ..decisions.attention import seen_reasons
+from ..decisions.entries import Entry, Subject, Value, values
 from ..decisions.groups import membership
 from ..decisions.ledger import ids
-from ..decisions.rubric import rubric, values
-from ..decisions.ruling import seen_reasons
+from ..decisions.rubric import rubric
 from ..errors import UsageError
 from ..render.text import number
 from .cohort import Seat
@@ -28,7 +28,7 @@ blueprint = Blueprint("actions", __name__)
 def decide_for_student(question: str, alias: str) -> Response:
     cohort, seat = desk().cohort, find_seat(alias, question)
     subject = Subject("student", question, seat.student.key)
-    basis = _paper_as_shown(seat, question).basis(question)
+    basis = _paper_as_shown(seat).basis(question)
     value = _value(subject, seat.answers[question].max_score if question else seat.max_score)
     drafts = [Entry(about=subject, value=value, by=marker(), basis=basis, replaces=ids(_shown(subject)))]
     for teammate in cohort.teammates(seat) if "team" in request.form else ():
@@ -52,7 +52,7 @@ def decide_for_group(question: str, key: str) -> Response:
 @blueprint.post("/seen/<alias>")
 def note_as_seen(alias: str) -> Response:
     decisions, seat = desk().cohort.decisions, find_seat(alias)
-    paper, subject = _paper_as_shown(seat, ""), Subject("seen", "", seat.student.key)
+    paper, subject = _paper_as_shown(seat), Subject("seen", "", seat.student.key)
     value = Value(text="\n".join(dict.fromkeys([*seen_reasons(decisions, paper), *request.form.getlist("reason")])))
     replaces = ids(decisions.latest(subject))
     return _record([Entry(about=subject, value=value, by=marker(), basis=paper.basis(""), replaces=replaces)])
@@ -112,12 +112,12 @@ def _kept(subject: Subject) -> Entry:
     raise UsageError("That decision is no longer on disk. Reload the page.")
 
 
-def _paper_as_shown(seat: Seat, question: str) -> Paper:
+def _paper_as_shown(seat: Seat) -> Paper:
     paper = desk().cohort.paper(seat)
     if paper.handed_in and not paper.work:
         raise UsageError("This version of mlegrade has not graded this work yet. Grade it, and then mark it.")
-    if not paper.fits(Basis(request.form["work"], request.form["answer"]), question):
-        raise UsageError("A regrade has just changed this answer. Reload the page to see the new one.")
+    if request.form["work"] != paper.work:
+        raise UsageError("A regrade has just changed this student's work. Reload the page to see it.")
     return paper
 
 

@@ -10,9 +10,8 @@ from msgspec.structs import replace
 
 from ..classroom.folder import opened
 from ..decisions import Decisions, Paper, Ruling, rule
-from ..decisions.entries import Subject
+from ..decisions.entries import Subject, values
 from ..decisions.groups import group_subject
-from ..decisions.rubric import values
 from ..faults import digest
 from ..students import Student
 

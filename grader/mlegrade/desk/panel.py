@@ -3,8 +3,7 @@
 from msgspec import Struct
 
 from ..decisions import Decisions, Paper
-from ..decisions.entries import Entry, Subject, Value
-from ..decisions.rubric import values
+from ..decisions.entries import Entry, Subject, Value, values
 
 
 class Panel(Struct):
