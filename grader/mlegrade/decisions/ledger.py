@@ -26,6 +26,11 @@ class Decisions:
         self._own_entries: list[Entry] = []
         self.refresh()
 
+    @property
+    def digest(self) -> str:
+        """Changes whenever a decision does."""
+        return digest(sorted(repr(key) for entries in self._history.values() for key in entries))
+
     def refresh(self) -> set[Subject]:
         """Take in what others have written, and say what it is about."""
         while self._folder:
