@@ -107,7 +107,7 @@ def test_gradient_ascent_to_the_right(agree, rng):
 
 @weight(7)
 def test_gradient_ascent_to_the_left(agree, rng):
-    """gradient_ascent from right of a peak, after 2 to 34 updates, on flat and on steep ground"""
+    """gradient_ascent from right of a peak, on flat and on steep ground"""
     start, step_size = rng.uniform(6, 8), rng.uniform(0.05, 0.09)
     for n_steps in (2, 3, 4, 12):
         agree.gradient_ascent(slope_of_wave, start, step_size, n_steps)
@@ -127,7 +127,7 @@ def test_gradient_descent_to_the_left(agree, rng):
 
 @weight(5)
 def test_gradient_descent_to_the_right(agree, rng):
-    """gradient_descent from left of a valley, after 2 to 34 updates, on flat and on steep ground"""
+    """gradient_descent from left of a valley, on flat and on steep ground"""
     start, step_size = rng.uniform(-8, -6), rng.uniform(0.05, 0.09)
     for n_steps in (2, 3, 4, 12):
         agree.gradient_descent(slope_of_wave, start, step_size, n_steps)

@@ -140,7 +140,7 @@ def test_mle_of_one_sided_flips(agree):
 
 @weight(6)
 def test_gradient_ascent_from_below(agree, rng):
-    """gradient_ascent from below the estimate, after 0, 1, 7 and 50 updates, with long steps and tiny ones"""
+    """gradient_ascent from below the estimate, with long steps and tiny ones"""
     flips, theta0 = flips_of(rng, 13, HIGH), rng.uniform(*LOW)
     for n_steps in (0, 1, 7):
         agree.gradient_ascent(flips, theta0, 0.002, n_steps, tolerance=LOOSE)
@@ -150,7 +150,7 @@ def test_gradient_ascent_from_below(agree, rng):
 
 @weight(6)
 def test_gradient_ascent_from_above(agree, rng):
-    """gradient_ascent from above the estimate, after 2, 5 and 24 updates, on steep and on flat ground"""
+    """gradient_ascent from above the estimate, on steep and on flat ground"""
     flips, theta0 = flips_of(rng, 31, LOW), rng.uniform(*HIGH)
     for n_steps in (2, 5, 24):
         agree.gradient_ascent(flips, theta0, 0.0004, n_steps, tolerance=LOOSE)

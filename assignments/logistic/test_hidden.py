@@ -109,7 +109,7 @@ def test_gradient_ascent_for_few_steps(agree, rng):
 
 @weight(7)
 def test_gradient_ascent_for_more_steps(agree, reference, rng):
-    """gradient_ascent after 2 to 32 updates, with ordinary steps, tiny steps and tiny slopes"""
+    """gradient_ascent after up to 32 updates, some of them tiny or on flat ground"""
     w0, X, y = problem(rng, 13, 2, ones=9)
     for n_steps in (2, 4, 15, 32):
         agree.gradient_ascent(X, y, w0, 0.02, n_steps, scale=1, tolerance=LOOSE)

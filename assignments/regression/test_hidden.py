@@ -93,7 +93,7 @@ def test_gradient_ascent_with_much_noise(agree, rng):
 
 @weight(4)
 def test_gradient_ascent_with_little_noise(agree, rng):
-    """gradient_ascent after 2 to 32 updates, with ordinary steps, tiny steps and tiny slopes"""
+    """gradient_ascent after up to 32 updates, some of them tiny or on flat ground"""
     (w0, X, y), variance = problem(rng, 12, 2), rng.uniform(*NARROW)
     for n_steps in (2, 4, 15, 32):
         agree.gradient_ascent(X, y, variance, w0, 0.004, n_steps, tolerance=LOOSE)
@@ -113,7 +113,7 @@ def test_gradient_descent_for_few_steps(agree, rng):
 
 @weight(3)
 def test_gradient_descent_for_more_steps(agree, rng):
-    """gradient_descent after 2 to 32 updates, with ordinary steps, tiny steps and tiny slopes"""
+    """gradient_descent after up to 32 updates, some of them tiny or on flat ground"""
     w0, X, y = problem(rng, 12, 2)
     for n_steps in (2, 4, 15, 32):
         agree.gradient_descent(X, y, w0, 0.003, n_steps, tolerance=LOOSE)
