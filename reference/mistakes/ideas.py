@@ -170,7 +170,7 @@ COIN = [
     Mistake(
         "sign-in-solving",
         "A sign has slipped, in the slope or in solving. Try 2 heads and 3 tails: is your θ between 0 and 1?",
-        coin_estimate="h/(h - t)",
+        coin_estimate=("h/(h - t)", "h/(t - h)"),
     ),
     Mistake(
         "upside-down",

@@ -5,7 +5,7 @@ from html import escape
 from .limits import shortened
 from .lines import Label, Line, Side
 from .names import ACCENTS, shown
-from .tree import Node
+from .tree import Node, apply
 
 _ACCENT_SIGNS = {ACCENTS["hat"]: "^", ACCENTS["bar"]: "¯", ACCENTS["tilde"]: "~"}
 _THIN_SPACE = '<mspace width="0.17em"></mspace>'
@@ -41,6 +41,8 @@ def _formula(node: Node) -> str:
             return _row(_operator("−"), _bracketed(part, {"sum", "negative"}))
         case "product", (first, *rest):
             return _row(_bracketed(first, {"sum"}), *map(_later_factor, rest))
+        case "over", (Node("negative", (top,)), bottom):
+            return _formula(apply("negative", apply("over", top, bottom)))
         case "over", (top, bottom):
             return f"<mfrac>{_formula(top)}{_formula(bottom)}</mfrac>"
         case "power", (base, exponent):
@@ -96,7 +98,9 @@ def _operand(node: Node) -> str:
 
 
 def _in_brackets(inside: str) -> str:
-    return _row(_operator("("), inside, _operator(")"))
+    # Without a font for mathematics, browsers draw a bracket that may stretch much too tall.
+    fixed = "" if "<mfrac" in inside else ' stretchy="false"'
+    return _row(f"<mo{fixed}>(</mo>", inside, f"<mo{fixed}>)</mo>")
 
 
 def _operator(sign: str) -> str:
