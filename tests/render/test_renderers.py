@@ -185,6 +185,13 @@ def test_the_faulty_part_is_marked_in_the_students_own_line():
     assert f'<span id="{anchor}">{LINE}\n</span>' in page
 
 
+def test_several_parts_of_one_line_are_marked_together():
+    report = Report("Coin", [replace(FAILED, suspects=[SUSPECT, replace(SUSPECT, start=19, end=26)])])
+    assert "parts of `gradient`, in cell 4, line 2:" in terminal.render(report, False)
+    assert f"{LINE.strip()}\n{' ' * 17}^ ^^^^^^^" in as_json(report)["tests"][0]["output"]
+    assert "<mark>+</mark> <mark>(<wbr>n - k)</mark>" in feedback.page(report)
+
+
 def test_the_fix_is_shown_only_in_the_staffs_terminal():
     report = Report("Coin", [replace(FAILED, suspects=[SUSPECT], picture=CURVE)], code=CODE)
     assert "For staff, the edit: THE FIX" in terminal.render(report, False)

@@ -90,7 +90,6 @@ def test_a_newer_pytest_is_named_with_the_command_that_mends_it(handout, tmp_pat
     assert done.returncode == 2 and done.stderr.endswith(f'pip install "{required(folder)["pytest"]}"\n')
 
 
-@pytest.mark.xfail(reason="the engine does not give this yet")
 def test_the_courses_files_reach_students_and_the_kits_own_copy_counts(tmp_path):
     files = {"side_txt": "3", "utils_py": "def twice(x):\n    return x * x\n", "notes_txt": "for staff"}
     loaded = powers(tmp_path, 'files = ["side.txt", "utils.py"]', test_visible_py=READS_A_FILE, **files)
@@ -198,6 +197,6 @@ def test_choices_other_examples_and_data_give_nothing_away(every_kind):
     assert leaks.refuse(every_kind, {"handout.md": text, "waits.csv": b"731904\n"}) is None
 
 
-def test_the_hidden_checks_cannot_be_listed_among_the_files(tmp_path):
-    with pytest.raises(AuthorError, match=r"cannot hold test_hidden\.py"):
-        handout_zip.build(powers(tmp_path, 'files = ["test_hidden.py"]'))
+def test_a_file_of_the_course_cannot_take_the_place_of_one_of_ours(tmp_path):
+    with pytest.raises(AuthorError, match=r"cannot hold powers\.py"):
+        handout_zip.build(powers(tmp_path, 'files = ["powers.py"]', powers_py=""))

@@ -2,8 +2,6 @@
 
 import shutil
 
-import pytest
-
 from selfcheck.kernels import IMPORTS
 from support import changed, notebook, solution, write
 
@@ -72,7 +70,6 @@ def test_a_front_end_that_gives_no_name_has_its_only_notebook_checked(handout, o
     assert "This checks coin.ipynb" in book.say("check_saved()")
 
 
-@pytest.mark.xfail(reason="the engine does not give this yet")
 def test_it_says_where_the_file_and_the_kernel_differ(handout, opened):
     book = opened(handout() / "coin.ipynb")
     book.run(IMPORTS)

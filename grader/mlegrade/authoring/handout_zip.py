@@ -27,7 +27,7 @@ def build(assignment: Assignment) -> bytes:
         f"{assignment.name}.py": handout.module(assignment, points, visible_points).encode(),
     }
     course_files = assignment.files()
-    for name in course_files.keys() & {*to_fill_in, "selfcheck.py", "requirements.txt", SETTINGS, HIDDEN_CHECKS}:
+    for name in course_files.keys() & {*to_fill_in, "selfcheck.py", "requirements.txt"}:
         raise AuthorError(f"{assignment.folder / SETTINGS}: files cannot hold {name}, which has a use of its own")
     carried = course_files | _checks(assignment) | {HANDOUT: (assignment.folder / HANDOUT).read_bytes()}
     leaks.refuse(assignment, to_fill_in | carried)

@@ -29,7 +29,7 @@ def of(assignment: Assignment, engine: Mapping[str, bytes], course: Mapping[str,
         names -= _FOR_FORMULAS
     own_modules = {path.partition("/")[0].removesuffix(".py") for path in course} | {"mlegrade", "selfcheck"}
     names |= _ALWAYS | _distributions(_imports(course) - own_modules)
-    for package in set(assignment.settings.packages) - own_modules - sys.stdlib_module_names:
+    for package in set(assignment.packages) - own_modules - sys.stdlib_module_names:
         names |= _distributions({package}) or {package}
     return [_bounded(ours[name]) if name in ours else Requirement(name) for name in sorted(names)]
 

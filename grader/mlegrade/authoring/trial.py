@@ -68,11 +68,10 @@ class _Trial:
 
     def solved_notebook(self) -> None:
         """Figures are drawn only once there are answers."""
-        names = dict.fromkeys(question.partition(".")[0] for question in self._assignment.outline)
         cells = []
         for cell in self._cells:
             cells.append(cell)
-            cells += [f"from {_ANSWERS} import {name}" for name in names if defines(cell, name)]
+            cells += [f"from {_ANSWERS} import {name}" for name in self._assignment.roots if defines(cell, name)]
         self._run_cells("solved", cells, self.answers())
 
     def _run_cells(self, state: str, cells: list[str], more: dict[str, bytes]) -> None:

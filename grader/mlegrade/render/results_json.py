@@ -67,7 +67,7 @@ def _tests(report: Report) -> Iterator[Results]:
         yield _test(outcome, responses.get(outcome.question))
     if report.written:
         for mark in report.marks():
-            if mark.written:
+            if mark.written and (report.status != "unreadable" or wording.is_by_hand(mark)):
                 yield from _written(mark, mark.written)
 
 
@@ -104,11 +104,11 @@ def _explanation(outcome: Outcome, response: Response | None) -> Iterator[str]:
         rows.insert(0, ("read as", response.value))
     yield "\n".join(labelled(label, text) for label, text in rows)
     for pointer in wording.pointers(outcome, response):
-        if pointer.marked:
-            code, carets = underlined(pointer.before, pointer.marked, pointer.after)
-            yield f"{pointer.lead} {pointer.where}:\n    {code}\n    {carets}"
+        if pointer.pieces:
+            code, carets = underlined(pointer.pieces)
+            yield f"{pointer.lead} {pointer.place}:\n    {code}\n    {carets}"
         else:
-            yield f"{pointer.lead} {pointer.where}."
+            yield f"{pointer.lead} {pointer.place}."
     yield from outcome.notes
 
 

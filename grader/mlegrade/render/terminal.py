@@ -88,9 +88,9 @@ class _Writer:
         return [self._row(label, text, _DETAIL) for label, text in rows]
 
     def _pointer(self, pointer: Pointer) -> Iterator[str]:
-        yield from self._prose(f"{pointer.lead} {pointer.where}{':' if pointer.marked else '.'}", _DETAIL)
-        if pointer.marked:
-            code, carets = underlined(pointer.before, pointer.marked, pointer.after)
+        yield from self._prose(f"{pointer.lead} {pointer.place}{':' if pointer.pieces else '.'}", _DETAIL)
+        if pointer.pieces:
+            code, carets = underlined(pointer.pieces)
             yield f"{_DETAIL}    {code}"
             yield f"{_DETAIL}    {self._paint(carets, _RED)}"
 

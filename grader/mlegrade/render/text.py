@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+Pieces = tuple[tuple[str, bool], ...]  # of a line of code, each with whether it is marked
+
 LABEL_WIDTH = 10
 
 # Controls other than tab and newline, marks that reorder or break a line, and halves of surrogate pairs.
@@ -22,10 +24,14 @@ def out_of(score: float, maximum: float) -> str:
     return f"{number(score)} / {number(maximum)}"
 
 
-def underlined(before: str, marked: str, after: str) -> tuple[str, str]:
-    """A line of code, and the carets that stand under its marked part in a font of fixed width."""
-    before, marked, after = (safe(piece).replace("\t", " ") for piece in (before, marked, after))
-    return before + marked + after, " " * _width(before) + "^" * _width(marked)
+def underlined(pieces: Pieces) -> tuple[str, str]:
+    """A line of code, and the carets that stand under its marked parts in a font of fixed width."""
+    code = carets = ""
+    for text, is_marked in pieces:
+        shown = safe(text).replace("\t", " ")
+        code += shown
+        carets += ("^" if is_marked else " ") * _width(shown)
+    return code, carets.rstrip()
 
 
 def labelled(label: str, text: str) -> str:

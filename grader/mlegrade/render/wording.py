@@ -1,12 +1,13 @@
 """What every renderer says, whatever its layout."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ..results import Adjustment, Failure, FailureKind, Mark, Outcome, Place, Report, Response, Suspect, Written, total
-from .text import number, out_of
+from .text import Pieces, number, out_of
 
 # Failures of code that is there to be looked at.
 _IN_THE_CODE: set[FailureKind] = {"value", "form", "assertion", "error", "stopped", "forbidden"}
@@ -17,13 +18,7 @@ class Pointer(NamedTuple):
 
     lead: str  # the words before the place
     place: Place
-    before: str = ""  # these three make up the line, where a part of it is at fault
-    marked: str = ""
-    after: str = ""
-
-    @property
-    def where(self) -> str:
-        return f"{self.place.label}, line {self.place.line}"
+    pieces: Pieces = ()  # of the line, where parts of it are at fault
 
 
 def standing(report: Report) -> str:
@@ -163,16 +158,22 @@ def responses(report: Report) -> dict[str, Response]:
 def pointers(outcome: Outcome, response: Response | None) -> list[Pointer]:
     """The faulty parts of the student's code if they are known, or else where the answer that failed is."""
     if outcome.suspects:
-        return [_at_fault(suspect) for suspect in outcome.suspects]
+        places = dict.fromkeys(suspect.place for suspect in outcome.suspects)
+        return [_at_fault([each for each in outcome.suspects if each.place == place]) for place in places]
     if response and response.place and outcome.failure and outcome.failure.kind in _IN_THE_CODE:
         return [Pointer(f"Your `{response.question}` is in", response.place)]
     return []
 
 
-def _at_fault(suspect: Suspect) -> Pointer:
-    before, after = suspect.line[: suspect.start].lstrip(), suspect.line[suspect.end :].rstrip()
-    lead = f"Look at the marked part of `{suspect.function}`, in" if suspect.function else "Look at the marked part of"
-    return Pointer(lead, suspect.place, before, suspect.text or " ", after)
+def _at_fault(suspects: list[Suspect]) -> Pointer:
+    """For one line. Several parts may be rivals, or may all need one edit, and the words hold for either."""
+    first = suspects[0]
+    marked = {index for suspect in suspects for index in range(suspect.start, suspect.end)}
+    shown = range(len(first.line) - len(first.line.lstrip()), len(first.line.rstrip()))
+    runs = groupby(shown, lambda index: index in marked)
+    pieces = tuple(("".join(first.line[index] for index in run), is_marked) for is_marked, run in runs)
+    parts = "part" if sum(is_marked for _, is_marked in pieces) == 1 else "parts"
+    return Pointer(f"Look at the marked {parts} of `{first.function}`, in", first.place, pieces)
 
 
 def without_repeats(outcomes: list[Outcome], response: Response | None) -> Iterator[tuple[Outcome, list[Pointer]]]:

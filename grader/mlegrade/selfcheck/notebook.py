@@ -92,23 +92,23 @@ class _Call:
         report = self._as_saved([])
         is_this_notebook = self._request.runs and not self._request.file
         if is_this_notebook and self._checked and (differences := list(_differences(report, self._as_run()))):
-            lead = "What is saved differs from the cells that you have run, and the grader gets what is saved."
-            advice = "Run any cell that you have edited, save the notebook, and check again."
+            lead = "What the grader takes from the file differs from what the kernel holds now."
+            advice = "If you have edited a cell, run it, save the notebook, and check again."
             report.notes.append("\n".join([lead, *differences, advice]))
         return report
 
     def _as_run(self) -> Report:
         runs = self._request.runs
         files = finding.with_neighbours({history.FILE: history.as_notebook(runs)}, self._folder)
-        report = self._grader.grade(lambda: files, self._checked, history.FILE)
-        report.file, report.notes, report.written = "", [], []  # running a cell twice is no fault
+        report = self._grader.grade(lambda: files, self._checked, history.FILE, live=True)
+        report.file, report.notes = "", []  # running a cell twice is no fault
         for mark in report.marks():
             _say_what_to_run(mark, runs)
         return report
 
     def _as_saved(self, questions: list[str]) -> Report:
         saved = self._saved()
-        report = check_own_work(self._grader, lambda: saved.files, questions)
+        report = check_own_work(self._grader, lambda: saved.files, questions, saved.main)
         report.file = ""
         report.notes.insert(0, f"This checks {saved.about}.")
         return report
