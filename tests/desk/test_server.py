@@ -8,7 +8,7 @@ import psutil
 import pytest
 from bs4 import BeautifulSoup
 
-from desk.sample_class import alias
+from desk.sample_class import SampleClass, alias
 from support import mlegrade
 
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
@@ -70,6 +70,14 @@ def test_every_link_leads_to_a_page(course):
         links = [link["href"] for link in BeautifulSoup(text, "html.parser").select("a[href^='/']")]
         waiting |= set(links) - seen
     assert len(seen) > 30
+
+
+def test_the_example_class_has_something_for_every_part_of_the_desk(tmp_path):
+    mlegrade("grade", "ideas", "examples/ideas", "--jobs=1", "--out", tmp_path / "results")
+    with SampleClass(tmp_path) as example:
+        overview = BeautifulSoup(ask(example.open_desk())[1], "html.parser").main.get_text(" ", strip=True)
+    for words in ("more_flips 0 of 7 answers", "coin_slope 0 of 1 group 4 students", "person 1 student", "work 1 set"):
+        assert words in overview
 
 
 def test_what_is_no_mark_is_refused(course):

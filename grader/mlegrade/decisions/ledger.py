@@ -78,7 +78,8 @@ class Decisions:
         return entries
 
     def _write(self, folder: Path, entries: list[Entry]) -> None:
-        if len(self._own_entries) >= _ENTRIES_PER_FILE or any(each.by != entries[0].by for each in self._own_entries):
+        is_another_authors = self._own_entries and self._own_entries[0].by != entries[0].by
+        if is_another_authors or len(self._own_entries) >= _ENTRIES_PER_FILE:
             self._own_file, self._own_entries = None, []
         path = files.write(folder, self._own_entries + entries)
         status = path.stat()

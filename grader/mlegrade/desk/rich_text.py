@@ -34,7 +34,7 @@ _ATTRIBUTES = {
     "ol": {"start"},
     "td": {"colspan", "rowspan"},
     "th": {"colspan", "rowspan"},
-    "math": {"display"},
+    "math": {"display", "displaystyle"},
     "mfrac": {"linethickness"},
     "mi": {"mathvariant"},
     "mo": {"stretchy", "fence", "form", "movablelimits", "minsize", "maxsize"},
