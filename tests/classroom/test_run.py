@@ -14,6 +14,10 @@ import psutil
 import pytest
 
 from classroom.samples import table, unpacked, written, zipped
+from mlegrade.assignment import load
+from mlegrade.classroom.fingerprint import fingerprint
+from mlegrade.classroom.folder import opened
+from mlegrade.classroom.publish import publish
 from support import ROOT, changed, mlegrade, notebook, solution
 
 RIGHT = solution("coin")
@@ -128,9 +132,6 @@ def test_only_what_has_changed_is_graded_again(graded):
     ],
 )
 def test_a_change_to_the_course_changes_the_fingerprint(course, file):
-    from mlegrade.assignment import load
-    from mlegrade.classroom.fingerprint import fingerprint
-
     coin = load(course / "assignments/coin")
     (coin.folder / ".flips.csv").write_text("H")
     coin.settings.files = [".flips.csv"]
@@ -141,9 +142,6 @@ def test_a_change_to_the_course_changes_the_fingerprint(course, file):
 
 
 def test_a_package_that_is_installed_again_changes_the_fingerprint(course, monkeypatch):
-    from mlegrade.assignment import load
-    from mlegrade.classroom.fingerprint import fingerprint
-
     package = unpacked(course / "site", {"course_tools.py": ""}) / "course_tools.py"
     monkeypatch.syspath_prepend(package.parent)
     coin = load(course / "assignments/coin")
@@ -195,6 +193,7 @@ def test_canvas_import_and_roster(tmp_path):
     (tmp_path / "marks.csv").write_text("student,question,points,comment\n13,total,40,On paper\n")
     grade(tmp_path, "in.zip", "--out=out", "--adjustments=marks.csv")
     assert [row["ID"] for row in table(tmp_path / "out/canvas-import.csv")] == ["13", "11"]
+    assert [path.name for path in (tmp_path / "out").glob("A*")] == ["Añn Kim_12"]
 
 
 def test_a_moodle_worksheet_in_another_language_and_on_another_scale(tmp_path):
@@ -311,6 +310,36 @@ def test_a_job_that_dies_costs_one_submission_until_the_next_run(stuck_run, tmp_
     assert b"ann.html" not in (tmp_path / "out/handback.zip").read_bytes()
     assert "(3 unchanged" in grade(tmp_path, "in", "--out", "out").stdout
     assert table(tmp_path / "out/gradebook.csv")[1]["status"] == "graded"
+
+
+@posix
+def test_the_folder_can_be_published_while_a_run_is_grading(stuck_run, tmp_path):
+    with opened(tmp_path / "out") as folder:
+        assert [row.score for row in publish(folder)] == [90, None, None, None]
+    assert stuck_run[0].wait() == 1
+    assert list(scores(tmp_path / "out").values()) == ["90", "90", "", "100"]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="the fault is inherited through a fork")
+def test_a_full_temporary_folder_gives_nobody_a_mark(tmp_path):
+    unpacked(tmp_path / "in", {"ann.py": RIGHT})
+    program = """
+import errno, sys, tempfile
+from mlegrade import cli
+
+def full(*args, **options):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+tempfile.mkdtemp = full
+sys.exit(cli.main())
+"""
+    command = [sys.executable, "-c", program, "grade", "coin", "in", "--out=out"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (run.returncode, "No space left" in run.stderr) == (2, True)
+    with opened(tmp_path / "out") as folder:
+        assert [(row.status, row.score) for row in publish(folder)] == [("error", None)]
+    grade(tmp_path, "in", "--out=out")
+    assert scores(tmp_path / "out") == {"ann": "100"}
 
 
 @posix

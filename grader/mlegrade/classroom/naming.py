@@ -1,6 +1,5 @@
 """Gives each student a key for their decisions and a folder for their pages. Both are theirs in every later run."""
 
-import sys
 import unicodedata
 from collections import Counter
 
@@ -48,8 +47,7 @@ def _folder_name(student: Student) -> str:
     from pathvalidate import sanitize_filename  # takes 8 ms, which a run without newcomers is spared
 
     label = student.name if student.id in ("", student.name) else f"{student.name}_{student.id}"
-    is_utf8 = sys.getfilesystemencoding() == "utf-8"
-    label = "".join(each if each.isprintable() and (is_utf8 or each.isascii()) else "_" for each in label)
+    label = "".join(each if each.isprintable() else "_" for each in label)
     label = label.encode()[:_FOLDER_BYTES].decode(errors="ignore").strip(". -")  # not hidden, and not an option
     return str(sanitize_filename(label, "_", platform="universal")) or "_"
 

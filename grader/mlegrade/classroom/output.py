@@ -38,12 +38,17 @@ def pages(student: Student) -> list[str]:
     return [results_file(student), feedback_file(student)]
 
 
+def path_of(folder: Path | str, name: str) -> str:
+    """Names are UTF-8 on the disk, so a student's folder is the same under any locale."""
+    return os.path.join(folder, os.fsdecode(name.encode()))
+
+
 class Output:
     def __init__(self, folder: Path, store: Store) -> None:
         self._folder, self._database = str(folder), store.database
 
     def path(self, name: str) -> str:
-        return os.path.join(self._folder, name)
+        return path_of(self._folder, name)
 
     def exists(self, name: str) -> bool:
         return os.path.lexists(self.path(name))

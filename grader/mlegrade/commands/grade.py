@@ -47,7 +47,7 @@ def run(name: str, paths: list[Path], out: Path | None, json: bool, one: bool, u
 
     # Each way of grading imports only what it needs, which halves the time of an unchanged regrade.
     from ..classroom.discover import Request
-    from ..classroom.output import RESULTS
+    from ..classroom.output import RESULTS, path_of
     from ..classroom.run import grade_class
 
     with redirect_stdout(sys.stderr if json else sys.stdout):
@@ -55,7 +55,7 @@ def run(name: str, paths: list[Path], out: Path | None, json: bool, one: bool, u
     if json and out:
         if not done.given:
             raise UsageError(f"{out} has later work by this student; grade this without --out to see its result")
-        sys.stdout.buffer.write((out / done.given[0].folder / RESULTS).read_bytes())
+        sys.stdout.buffer.write(Path(path_of(out, done.given[0].folder), RESULTS).read_bytes())
     needs_staff = any(row.outdated or (row.score is None and row.status != "missing") for row in done.rows)
     return 1 if needs_staff else 0
 
