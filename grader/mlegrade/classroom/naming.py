@@ -49,7 +49,7 @@ def _folder_name(student: Student) -> str:
     label = student.name if student.id in ("", student.name) else f"{student.name}_{student.id}"
     label = "".join(each if each.isprintable() else "_" for each in label)
     label = label.encode()[:_FOLDER_BYTES].decode(errors="ignore").strip(". -")  # not hidden, and not an option
-    return str(sanitize_filename(label, "_", platform="universal")) or "_"
+    return str(sanitize_filename(label, "_", platform="universal", fs_encoding="utf-8")) or "_"
 
 
 def _spelling(name: str) -> str:
