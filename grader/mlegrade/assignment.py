@@ -171,6 +171,7 @@ def find(name: str) -> Assignment:
 
 
 def load(folder: Path) -> Assignment:
+    folder = folder.absolute()  # checks run from within it
     path = folder / SETTINGS
     try:
         table = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"))

@@ -100,11 +100,11 @@ def look(x):
     open("left", "w").close()
     return -sum(found)
 
-square = cube = look
+def square(x):
+    return [look(x), look(x)]
 """
     for _student in range(2):
-        first, second = (each.failure.got for each in mark(source).outcomes if each.visibility == "visible")
-        assert (first, second) == ("0", "-8")
+        assert mark(source).outcomes[0].failure.got == "[0, -8]"
 
 
 def forged(message):

@@ -120,14 +120,25 @@ def test_memory_is_watched_where_no_limit_is_set(launcher):
 
 
 @pytest.mark.parametrize("next_warm", [[], HEAVY])
-def test_starting_a_worker_ends_the_one_before(launcher, next_warm, monkeypatch):
+def test_a_closed_worker_has_gone_before_the_next_starts(launcher, next_warm, monkeypatch):
     with closing(start(launcher, ENDLESS)) as first:
         process = own_process(first)
-        assert answer(launcher, "def f(): return 1", warm=next_warm) == 1
-        assert not process.is_running()
-        signalled = []
-        monkeypatch.setattr(os, "kill", lambda *args: signalled.append(args))
+    assert answer(launcher, "def f(): return 1", warm=next_warm) == 1
+    assert not process.is_running()
+    signalled = []
+    monkeypatch.setattr(os, "kill", lambda *args: signalled.append(args))
+    first._process.signal(signal.SIGKILL)
     assert not signalled  # its id may be another process's by now
+
+
+@pytest.mark.parametrize(("megabytes", "is_kept"), [(0, True), (100, False)])
+def test_a_paused_worker_does_not_run_and_is_kept_only_if_small(launcher, megabytes, is_kept):
+    with closing(start(launcher, f"held = bytes({megabytes} * 10**6)\n{ENDLESS}")) as worker:
+        process = own_process(worker)
+        worker.pause()
+        assert worker.is_open == is_kept
+        assert answer(launcher, "def f(): return 1") == 1
+        assert process.status() == psutil.STATUS_STOPPED if is_kept else has_ended(process)
 
 
 def test_a_killed_template_takes_its_worker_along_and_is_replaced(launcher):

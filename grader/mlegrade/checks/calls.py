@@ -24,6 +24,7 @@ class Answer:
     printed_size: int = 0
     changed: Sequence[int] = ()  # the arguments that were updated in place
     effort: int = 0  # of a trial
+    stepped_over: Sequence[wire.Raised] = ()  # in running a statement
 
     @property
     def stopped(self) -> bool:

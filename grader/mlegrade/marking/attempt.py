@@ -11,8 +11,9 @@ from ..sandbox import wire
 from ..sandbox.connection import Serve
 from ..submission.statements import Statement
 from . import callbacks
+from .loaded import Loaded
 from .patience import Culprit
-from .runner import Loaded, Runner
+from .runner import Runner
 from .standin import MethodStandIn, StandIn
 from .versions import Version
 
@@ -41,10 +42,7 @@ class Attempt:
     @property
     def loaded(self) -> Loaded:
         """From the first time that it was loaded, so that a value has one reading."""
-        if not self._loaded:
-            self._load()
-        assert self._loaded
-        return self._loaded
+        return self._loaded or self._worker()
 
     def prefetch(self, scripts: Sequence[Sequence[Call]]) -> None:
         """Ask these checks' calls in one batch. A check ends at its first stop."""
@@ -65,35 +63,34 @@ class Attempt:
 
     def try_out(self, trials: Sequence[tuple[wire.Trial, Call]]) -> list[Answer]:
         """What each call gives with an edit in place. The list ends early at one that stops the worker."""
-        self._load()
+        worker = self._worker()
         requests = [wire.Ask(call.root, [each.step for each in call.history], 0, trial) for trial, call in trials]
-        self._runner.send(list(map(wire.encode, requests)))
+        worker.connection.send(list(map(wire.encode, requests)))
         answers = []
         for _, call in trials:
-            answers.append(self._runner.receive(self._runner.patience.for_exploring(call.name), self._server(call)))
+            answers.append(worker.receive(self._runner.patience.for_exploring(call.name), self._server(call)))
             if answers[-1].stopped:
                 break
         return answers
 
     def discard_worker(self) -> None:
         """Edited code may have left anything behind in it."""
-        self._runner.close()
+        self._runner.discard(self.version)
 
     def _ask(self, calls: Sequence[Call], for_marks: bool) -> bool:
         """Get the answers that are not known yet, up to the first stop. Gives whether there was one."""
         fresh = [call for call in dict.fromkeys(calls) if call not in self._answers and not self._is_foregone(call)]
         if not fresh:
             return False
-        self._load()
-        runner, patience = self._runner, self._runner.patience
-        runner.send(list(map(runner.request, fresh)))
+        worker, patience = self._worker(), self._runner.patience
+        worker.connection.send(list(map(worker.request, fresh)))
         for call in fresh:
             culprit, started = self._culprit(call.name), time.monotonic()
             seconds = (
                 patience.for_call(call.name, culprit, self.version) if for_marks else patience.for_exploring(call.name)
             )
             turns = limits.HELPER_CALLS if self.stand_ins else limits.CALLBACKS
-            answer = runner.receive(seconds, self._server(call), turns)
+            answer = worker.receive(seconds, self._server(call), turns)
             if answer.stopped:
                 if for_marks:
                     self._answers[call] = patience.note_stop(call.name, answer, culprit, self._reach(call.name).own)
@@ -111,10 +108,10 @@ class Attempt:
             self._answers.setdefault(call, culprit.answer)  # follow-through will try it without that function
         return call in self._answers
 
-    def _load(self) -> None:
-        if self._runner.version != self.version:
-            loaded = self._runner.load(self.version, self._server(None))
-            self._loaded = self._loaded or loaded
+    def _worker(self) -> Loaded:
+        worker = self._runner.worker(self.version, self._server(None))
+        self._loaded = self._loaded or worker
+        return worker
 
     def _culprit(self, name: str) -> Culprit | None:
         patience = self._runner.patience

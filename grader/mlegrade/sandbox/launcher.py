@@ -4,18 +4,15 @@ import importlib.util
 import json
 import os
 import shutil
-import signal
 import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import IO, cast
 
-from ..errors import SandboxError
 from .scratch import make_folder
+from .template import Process, Template
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _BOOT = """
@@ -38,81 +35,15 @@ _INHERITED = ["LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
 _INHERITED += ["SYSTEMROOT", "PATH", "WINDIR", "USERPROFILE", "LOCALAPPDATA"] if sys.platform == "win32" else []
 
 
-class Process(NamedTuple):
-    pid: int
-    channel: socket.socket
-    broker: socket.socket | None
-    signal: Callable[[int], None]
-    end: Callable[[], None]
-
-
-class _Template:
-    """The grader's hold on a template, and on the one worker that it has forked and not yet reaped."""
-
-    def __init__(self, process: "subprocess.Popen[bytes]", control: socket.socket) -> None:
-        self._process, self._control = process, control
-        self._worker: Process | None = None
-
-    def fork(self, order: dict[str, object]) -> Process:
-        channel, their_channel = socket.socketpair()
-        broker, their_broker = socket.socketpair(type=socket.SOCK_SEQPACKET if sys.platform == "linux" else 1)
-        with their_channel, their_broker:
-            pid = self._order(order, [their_channel.fileno(), their_broker.fileno()])
-        if not pid:
-            channel.close()
-            broker.close()
-            raise SandboxError(f"the process that runs student code did not start: {self.close()}")
-
-        def send(number: int) -> None:
-            # Once a worker is reaped, its id may be given to anybody's process.
-            if self._worker is worker and self._process.poll() is None:
-                with suppress(OSError):
-                    os.kill(pid, number)
-
-        self._worker = worker = Process(pid, channel, broker, send, lambda: send(signal.SIGKILL))
-        return worker
-
-    def reap(self) -> None:
-        if self._worker:
-            self._order({}, [])
-
-    def has_ended(self) -> bool:
-        if ended := self._process.poll() is not None:
-            self.close()
-        return ended
-
-    def close(self) -> str:
-        """End the template and its worker. Gives its last words."""
-        self._worker = None
-        if self._control.fileno() < 0:
-            return ""
-        with self._control, suppress(OSError):
-            self._control.shutdown(socket.SHUT_RDWR)
-        with self._process as process:
-            try:
-                return process.communicate(timeout=5)[1].decode(errors="replace").strip().rpartition("\n")[2]
-            except subprocess.TimeoutExpired:
-                process.kill()
-                return "it did not answer"
-
-    def _order(self, order: dict[str, object], sockets: list[int]) -> int:
-        self._worker = None
-        body = json.dumps(order).encode()
-        with suppress(ConnectionError):
-            socket.send_fds(self._control, [len(body).to_bytes(4, "big") + body], sockets)
-            return int.from_bytes(self._control.recv(4), "big")
-        return 0
-
-
 class Launcher:
-    """Runs one worker at a time: forked from a template, or spawned where there is no fork."""
+    """Forks workers from a template or, where there is no fork, spawns one at a time."""
 
     def __init__(self, fork: bool = hasattr(os, "fork")) -> None:
         self._libraries, self.readable = _libraries()
         self._fork = fork
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="mlegrade-"))
         os.chmod(self._root, 0o711)
-        self._templates = {frozenset[str](): _Template(*self._launch(self._root))} if fork else {}
+        self._templates = {frozenset[str](): Template(*self._launch(self._root))} if fork else {}
         self._spawned: Process | None = None
 
     def __enter__(self) -> "Launcher":
@@ -131,7 +62,6 @@ class Launcher:
         return scratch
 
     def start(self, scratch: str, confine: bool, warm: list[str]) -> Process:
-        """A new worker. The one before is ended first."""
         if not self._fork:
             return self._spawn(scratch)
         # A large package slows every fork, so each set of them has a template for just the students who use it.
@@ -139,10 +69,11 @@ class Launcher:
         template = self._templates.pop(packages, None)
         for other in self._templates.values():
             other.reap()
-        if len(self._templates) == _MOST_TEMPLATES:
-            self._templates.pop(next(iter(self._templates))).close()  # the one that was used longest ago
+        idle = [key for key, other in self._templates.items() if not other.is_busy]
+        if idle and len(self._templates) >= _MOST_TEMPLATES:
+            self._templates.pop(idle[0]).close()  # the one that was used longest ago
         if not template or template.has_ended():
-            template = _Template(*self._launch(self._root))
+            template = Template(*self._launch(self._root))
         self._templates[packages] = template
         return template.fork({"scratch": scratch, "confine": confine, "warm": warm})
 

@@ -32,7 +32,6 @@ class Confinement:
         if sys.platform == "darwin":
             self._steps["macOS sandbox"] = self._enter_macos_sandbox
         if sys.platform == "linux":
-            self._user = _FIRST_WORKER_ID + os.getpid() % 5_000
             _volunteer_for_oom_killer()
             if os.geteuid() == 0:
                 self._steps["separate user"] = self._become_nobody
@@ -75,9 +74,10 @@ class Confinement:
                 resource.setrlimit(kind, (cap, cap))
 
     def _become_nobody(self) -> None:
+        user = _FIRST_WORKER_ID + os.getpid() % 5_000
         os.setgroups([])
-        os.setresgid(self._user, self._user, self._user)
-        os.setresuid(self._user, self._user, self._user)
+        os.setresgid(user, user, user)
+        os.setresuid(user, user, user)
 
     def _end_with_parent(self) -> None:
         self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)

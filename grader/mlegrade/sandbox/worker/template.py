@@ -39,18 +39,23 @@ def main(settings: dict[str, Any]) -> None:
 
 
 def _serve_forks(control: socket.socket, confinement: Confinement) -> None:
-    """Each order ends the last worker and, unless it is empty, starts the next. Returns once the grader has gone."""
-    worker = 0
+    """Each order names workers to reap, and may ask for a new one. Returns once the grader has gone."""
+    workers: set[int] = set()
     with suppress(ConnectionError):
         while True:
             size, sockets, _, _ = socket.recv_fds(control, 4, 2)
             if not size:
                 break
             order = json.loads(control.recv(int.from_bytes(size, "big"), socket.MSG_WAITALL))
-            _end(worker)
-            worker = _fork(order, sockets, control, confinement) if order else 0
-            control.sendall(worker.to_bytes(4, "big"))
-    _end(worker)
+            for worker in order["reap"]:
+                workers.remove(worker)
+                _end(worker)
+            started = 0
+            if sockets:
+                workers.add(started := _fork(order, sockets, control, confinement))
+            control.sendall(started.to_bytes(4, "big"))
+    for worker in workers:
+        _end(worker)
 
 
 def _fork(order: dict[str, Any], sockets: list[int], control: socket.socket, confinement: Confinement) -> int:
@@ -78,9 +83,8 @@ def _warm(name: str) -> None:
 
 
 def _end(worker: int) -> None:
-    if worker:
-        os.kill(worker, signal.SIGKILL)
-        os.waitpid(worker, 0)
+    os.kill(worker, signal.SIGKILL)
+    os.waitpid(worker, 0)
 
 
 def _become_worker(order: dict[str, Any], sockets: list[int], confinement: Confinement) -> NoReturn:
