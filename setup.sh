@@ -18,7 +18,7 @@ install_python() {
     python3 -c 'import sys; sys.version_info >= (3, 10) or sys.exit("Choose an image with Python 3.10 or newer.")'
     environment python3 "$TMPDIR/installer" py-rattler==0.28.0
     "$TMPDIR/installer/bin/python" -I - "$version" "$root/python" "$TMPDIR/installer/cache" <<'END'
-import asyncio, datetime, pathlib, sys
+import asyncio, datetime, os, pathlib, sys
 import rattler
 
 async def install(version, folder, cache):
@@ -32,6 +32,7 @@ async def install(version, folder, cache):
     await rattler.install(packages, folder, cache_dir=cache / "packages", show_progress=False)
 
 asyncio.run(install(sys.argv[1], sys.argv[2], pathlib.Path(sys.argv[3])))
+os._exit(0)  # its threads sometimes crash a Python that shuts down in the usual way
 END
     rm -r "$TMPDIR/installer"
 }
