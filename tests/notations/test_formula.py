@@ -199,6 +199,12 @@ def test_the_typeset_lines_hold_no_markup_of_the_students():
     }
 
 
+def test_a_very_long_formula_is_marked_but_not_typeset_in_full():
+    long = "k" + "+x²-x²" * 500
+    assert FORMULA.agrees(long, "k")
+    assert len(FORMULA.typeset(long)[0]) < 300
+
+
 def test_careless_answers_are_readable_and_wrong():
     answers = FORMULA.careless("θ = k/n").values()
     assert len(answers) == 4

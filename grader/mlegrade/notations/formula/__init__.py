@@ -16,7 +16,7 @@ from typing import Any
 from ...assignment import Question
 from . import lines, mathml, working
 from .conclusion import conclusion
-from .limits import MAX_LINES, Unreadable
+from .limits import MAX_CHARACTERS, MAX_LINES, Unreadable
 from .names import Names
 from .plain import plain
 from .tree import Node
@@ -63,7 +63,7 @@ class Formula:
         return plain(formula) if formula else ""
 
     def typeset(self, value: Any) -> list[str]:
-        return [mathml.typeset(line) for line in self._read(value).steps]
+        return mathml.typeset(self._read(value).steps)
 
     def remarks(self, value: Any) -> list[str]:
         if _is_number(value) and self._names.symbols:
@@ -94,6 +94,9 @@ class Formula:
             value = "\n".join(value)
         if not isinstance(value, str):
             return _Reading(problem=f"{self._name} should be {self.form}, in quotes.")
+        if len(value) > MAX_CHARACTERS:
+            length = f"{self._name} has {len(value):,} characters."
+            return _Reading(problem=f"{length} The limit is {MAX_CHARACTERS:,}, with the working.")
         return self._remembered(value)
 
     def _read_text(self, text: str) -> _Reading:

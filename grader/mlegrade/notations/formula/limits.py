@@ -3,6 +3,7 @@
 MAX_CHARACTERS = 4000  # of a whole answer, with its working
 MAX_LINES = 40
 MAX_DEPTH = 30  # brackets, powers, fractions and functions inside one another
+MAX_MATHML = 30_000  # characters for one answer, past which its lines are shown as text
 MAX_OPERATIONS = 100_000  # spent on checking one answer's working
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lark import Token
 
 from . import tidy
-from .limits import MAX_CHARACTERS, MAX_LINES, Unreadable, shortened
+from .limits import MAX_LINES, Unreadable, shortened
 from .names import Names, shown
 from .parser import parse
 from .tokens import tokens
@@ -47,8 +47,6 @@ _LOG_AND_WORDS = re.compile(r"log bracket |(log -?)?(word (' )*(bracket )?)+")
 
 
 def read(text: str, name: str, names: Names) -> list[Line]:
-    if len(text) > MAX_CHARACTERS:
-        raise Unreadable(f"{name} has {len(text):,} characters. The limit is {MAX_CHARACTERS:,}, with the working.")
     steps = tidy.lines(text, names)
     if not steps:
         raise Unreadable(f"{name} has no formula in it.")

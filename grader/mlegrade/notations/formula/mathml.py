@@ -2,7 +2,7 @@
 
 from html import escape
 
-from .limits import shortened
+from .limits import MAX_MATHML, shortened
 from .lines import Label, Line, Side
 from .names import ACCENTS, shown
 from .tree import Node, apply
@@ -11,18 +11,27 @@ _ACCENT_SIGNS = {ACCENTS["hat"]: "^", ACCENTS["bar"]: "¯", ACCENTS["tilde"]: "~
 _THIN_SPACE = '<mspace width="0.17em"></mspace>'
 
 
-def typeset(line: Line) -> str:
+def typeset(lines: list[Line]) -> list[str]:
+    bodies = [_line(line) for line in lines]
+    if sum(map(len, bodies)) > MAX_MATHML:
+        bodies = [_text(shortened(line.text)) for line in lines]
+    return [f'<math xmlns="http://www.w3.org/1998/Math/MathML" displaystyle="true">{body}</math>' for body in bodies]
+
+
+def _line(line: Line) -> str:
     sides = [_side(side) for side in line.sides]
     if line.continues:
         sides.insert(0, "")
-    body = _operator("=").join(sides)
-    return f'<math xmlns="http://www.w3.org/1998/Math/MathML" displaystyle="true">{_row(body)}</math>'
+    return _row(_operator("=").join(sides))
 
 
 def _side(side: Side) -> str:
     if isinstance(side, Node):
         return _formula(side)
-    text = side.text if isinstance(side, Label) else f"{shortened(side.text)} (not read)"
+    return _text(side.text if isinstance(side, Label) else f"{shortened(side.text)} (not read)")
+
+
+def _text(text: str) -> str:
     return f"<mtext>{escape(text)}</mtext>"
 
 
