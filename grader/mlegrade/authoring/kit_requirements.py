@@ -14,7 +14,7 @@ from ..assignment import Assignment
 
 _IMPORT = re.compile(rb"^[ \t]*(?:from (\w+)[\w.]* import |import (\w+))", re.MULTILINE)
 _ALWAYS = {"matplotlib", "numpy", "tqdm"}  # any answer may use these
-_FOR_FORMULAS = {"lark", "latex2mathml"}
+_FOR_FORMULAS = {"lark"}
 _ON_DEMAND = {"pandas", "scipy"}  # the engine loads these only for an assignment that uses them
 # These are the student's as much as ours. An upper bound would replace Colab's own, or lack a build for a new Python.
 _UNBOUNDED = {"ipython", "matplotlib", "numpy", "packaging", "pandas", "pillow", "psutil", "scipy", "tqdm"}
