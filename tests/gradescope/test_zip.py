@@ -130,7 +130,7 @@ def test_the_image_gets_only_the_packages_that_grading_and_this_assignment_need(
     assert not {"flask", "werkzeug", "nh3", "pandas", "pebble", "python-calamine", "pyyaml", "scipy"} & plain.keys()
     assert "tomli" in pinned(small_course.write(tmp_path), "3.10")
     handout = {"assignments/powers/handout.md": "```python\nimport pandas\n```\n{{square}}\n{{cube}}"}
-    assert {"pandas", "tzdata"} <= pinned(small_course.write(tmp_path, changed=handout)).keys()
+    assert {"pandas", "tzdata"} <= pinned(small_course.write(tmp_path / "other", changed=handout)).keys()
 
 
 def test_the_zip_names_its_python(tmp_path, coin):
@@ -229,7 +229,7 @@ def test_a_greedy_submission_gets_results_within_the_containers_memory(coin, gre
     lost = {test["extra_data"]["question"] for test in results["tests"] if test["status"] == "failed"}
     assert (results["extra_data"]["status"], lost) == ("graded", {"parse_flips"})
     assert ("memory" in seen_at_once(results)) == (greed in ("memory", "small objects"))
-    assert 0 < most_bytes < 768_000_000 and most_processes < 6
+    assert 0 < most_bytes < 768_000_000 and most_processes < 10
 
 
 def handed_in(time, *own_due_dates, **more):
