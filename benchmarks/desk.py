@@ -18,6 +18,7 @@ from pathlib import Path
 
 from selenium import webdriver
 
+from mlegrade.classroom.folder import opened
 from mlegrade.desk.cohort import Cohort
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -115,7 +116,8 @@ def groups(folder: Path) -> None:
     chance = random.Random(0)
     for number in range(300):
         (folder / "class" / f"sample_{number:03}.py").write_text(varied_student(chance))
-    found = itertools.chain(*Cohort(grade("coin", folder)).groups.values())
+    with opened(grade("coin", folder)) as results:
+        found = itertools.chain(*Cohort(results).groups.values())
     sizes = sorted((len(group.members) for group in found), reverse=True)
     print(f"300 students gave {sum(sizes)} wrong answers, in {len(sizes)} groups.")
     for share in (0.5, 0.9):

@@ -34,7 +34,7 @@ def _reasons(paper: Paper, adjusted: Report, faults: list[Fault]) -> list[str]:
     for mark in marks:
         if mark.score > mark.max_score:
             reasons.append(f"An adjustment gives {mark.question} more than its {number(mark.max_score)} points.")
-    if adjusted.score_so_far > adjusted.max_score:
+    if by_hand and adjusted.score_so_far > adjusted.max_score:
         reasons.append(f"Adjustments give more than the {number(adjusted.max_score)} points possible.")
     return list(dict.fromkeys(" ".join(safe(reason).split()).rstrip(".") + "." for reason in reasons if reason))
 

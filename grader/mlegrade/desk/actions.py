@@ -44,8 +44,8 @@ def decide_for_group(question: str, key: str) -> Response:
     cohort, group = desk().cohort, find_group(question, key)
     value = _value(group.subject, group.members[0].answers[question].max_score)
     drafts = [Entry(about=group.subject, value=value, by=marker(), replaces=ids(_shown(group.subject)))]
-    for paper in cohort.papers(group.members):
-        drafts += membership(cohort.decisions, paper, group.subject)
+    for seat in group.members:
+        drafts += membership(cohort.decisions, cohort.paper(seat), group.subject)
     return _record(drafts)
 
 

@@ -1,9 +1,6 @@
 """The web application, and what keeps everyone but the marker out of it."""
 
 import secrets
-import threading
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, request
@@ -11,9 +8,6 @@ from flask import Flask, Response, abort, request
 from ..errors import MlegradeError
 from . import actions, pages
 from .state import Desk
-
-if TYPE_CHECKING:
-    from _typeshed.wsgi import StartResponse, WSGIApplication, WSGIEnvironment
 
 ADDRESS = "127.0.0.1"
 MOST_REQUEST_BYTES = 200_000
@@ -26,14 +20,13 @@ _HEADERS = {
 }
 
 
-def application(desk: Desk, token: str) -> "WSGIApplication":
+def application(desk: Desk, token: str) -> Flask:
     """Every address starts with the token. A cookie would also be sent to every other port of this machine."""
     app = Flask(__name__, static_url_path=f"/{token}/static")
     app.config["MAX_CONTENT_LENGTH"] = MOST_REQUEST_BYTES
     app.extensions["desk"] = desk
     app.register_blueprint(pages.blueprint, url_prefix=f"/{token}")
     app.register_blueprint(actions.blueprint, url_prefix=f"/{token}")
-    one_at_a_time = threading.Lock()
 
     @app.before_request
     def admit() -> None:
@@ -58,11 +51,7 @@ def application(desk: Desk, token: str) -> "WSGIApplication":
     app.register_error_handler(404, lambda _: _plain("That is no longer in the results. Open the overview.", 404))
     app.register_error_handler(413, lambda _: _plain("That is too much text to save.", 413))
 
-    def serve(environ: "WSGIEnvironment", start_response: "StartResponse") -> Iterable[bytes]:
-        with one_at_a_time:
-            return app(environ, start_response)
-
-    return serve
+    return app
 
 
 def _plain(message: str, status: int) -> Response:

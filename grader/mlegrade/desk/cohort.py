@@ -1,15 +1,14 @@
 """The class as the desk sees it: who is there, how each question stands, and which answers go together."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..classroom.folder import opened
-from ..decisions import Decisions, Paper, Ruling, rule
+from ..classroom.folder import ResultsFolder
+from ..decisions import Paper, Ruling, rule
 from ..decisions.entries import Subject, values
 from ..decisions.groups import group_subject
 from ..faults import digest
@@ -22,7 +21,7 @@ class Answer(Struct):
     score: float | None
     max_score: float
     state: Literal["automatic", "waiting", "decided"]
-    digest: str  # the same for identical answers; empty where there is none
+    digest: str  # the same for identical answers; only for written and wrong ones
     is_written: bool
     behaviour: str
 
@@ -47,17 +46,14 @@ class Group(Struct):
 
 
 class Cohort:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.decisions = Decisions(folder)
+    def __init__(self, results: ResultsFolder) -> None:
+        self.results, self.decisions = results, results.decisions
         self._load()
 
     def refresh(self) -> bool:
         """Take in a regrade and other people's decisions. Says whether there were any of the latter."""
         changed = self.decisions.refresh()
-        with opened(self.folder) as results:
-            is_regraded = results.revision() != self._revision
-        if is_regraded:
+        if self.results.revision() != self._revision:
             self._load()
         elif changed:
             self.update(changed)
@@ -68,20 +64,13 @@ class Cohort:
         keys = set()
         for subject in set(subjects):
             keys |= self._reached_by(subject)
-        with opened(self.folder) as results:
-            for seat in self.seats.values():
-                if seat.student.key in keys:
-                    fresh = self._seat(seat.student, results.paper(seat.student))
-                    seat.score, seat.answers, seat.ruling = fresh.score, fresh.answers, fresh.ruling
+        for seat in self.seats.values():
+            if seat.student.key in keys:
+                fresh = self._seat(seat.student, self.paper(seat))
+                seat.score, seat.answers, seat.ruling = fresh.score, fresh.answers, fresh.ruling
 
     def paper(self, seat: Seat) -> Paper:
-        [paper] = self.papers([seat])
-        return paper
-
-    def papers(self, seats: list[Seat]) -> Iterator[Paper]:
-        with opened(self.folder) as results:
-            for seat in seats:
-                yield results.paper(seat.student)
+        return self.results.paper(seat.student)
 
     def written(self, question: str) -> list[Seat]:
         """Those whose written answer a person marks. An empty answer needs nobody."""
@@ -122,18 +111,16 @@ class Cohort:
     def _load(self) -> None:
         seats = []
         groups: dict[Subject, Group] = {}
-        with opened(self.folder) as results:
-            revision = results.revision()
-            self.title, self.questions = results.title, results.questions
-            self.choices = results.choices
-            self.origins = {student.key: results.origin(student) for student in results.students()}
-            for student, paper in zip(results.students(), results.papers(), strict=True):
-                seat = self._seat(student, paper)
-                seats.append(seat)
-                for fault in seat.ruling.faults:
-                    if not fault.is_absent:
-                        subject = group_subject(paper, fault)
-                        groups.setdefault(subject, Group(subject, fault.sentence, [])).members.append(seat)
+        revision = self.results.revision()
+        self.results.refresh()
+        for student in self.results.students():
+            paper = self.results.paper(student)
+            seat = self._seat(student, paper)
+            seats.append(seat)
+            for fault in seat.ruling.faults:
+                if not fault.is_absent:
+                    subject = group_subject(paper, fault)
+                    groups.setdefault(subject, Group(subject, fault.sentence, [])).members.append(seat)
         # In the order of their aliases, so that a place in the queue gives no name away.
         self.seats = {seat.alias: seat for seat in sorted(seats, key=lambda seat: seat.alias)}
         self.groups: dict[str, list[Group]] = defaultdict(list)
@@ -149,6 +136,7 @@ class Cohort:
         behaviours = {response.question: response.behaviour for response in report.responses}
         total = report.adjustment("")
         has_total = total is not None and total.points is not None  # which stands in place of every question
+        wrong = {fault.question for fault in ruling.faults}
         answers = {}
         for mark in report.marks():
             finding = ruling.findings.get(mark.question)
@@ -156,12 +144,12 @@ class Cohort:
             is_waiting = (mark.is_unmarked and is_readable and not has_total) or bool(finding and finding.trouble)
             is_by_hand = mark.adjustment is not None and mark.adjustment.points is not None
             has_score = not (is_waiting or mark.is_unmarked) and (is_by_hand or report.status == "graded")
-            is_empty = mark.written is not None and mark.written.state != "answered"
+            is_compared = mark.written.state == "answered" if mark.written else mark.question in wrong
             answers[mark.question] = Answer(
                 score=mark.score if has_score else None,
                 max_score=mark.max_score,
                 state="waiting" if is_waiting else "decided" if is_by_hand else "automatic",
-                digest="" if is_empty else paper.basis(mark.question).answer,
+                digest=paper.basis(mark.question).answer if is_compared else "",
                 is_written=mark.written is not None,
                 behaviour=behaviours.get(mark.question, ""),
             )

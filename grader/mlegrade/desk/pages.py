@@ -37,10 +37,10 @@ def next_waiting(question: str) -> Response:
     """The next stop that is not done, and that no other tab is showing if there is a choice."""
     work = queue(desk().cohort, question)
     onward = work.onward(request.args.get("after", ""), is_backwards="backwards" in request.args)
-    waiting = [_address(work, stop.key) for stop in onward if not stop.is_done]
-    taken = desk().tabs.in_view_of_others(tab_id())
-    if waiting:
-        return redirect(next((address for address in waiting if address not in taken), waiting[0]))
+    if waiting := [stop.key for stop in onward if not stop.is_done]:
+        taken = desk().tabs.in_view_of_others(tab_id())
+        free = (key for key in waiting if _address(work, key) not in taken)
+        return redirect(_address(work, next(free, waiting[0])))
     if work.stops and "after" not in request.args:
         return redirect(_address(work, work.stops[0].key))
     return redirect(url_for(".overview", finished=question))
@@ -73,7 +73,7 @@ def group(question: str, key: str) -> str:
         "group.html",
         queue=queue(cohort, question),
         group=found,
-        samples=list(zip(shown, cohort.papers([seats[0] for seats in shown]), strict=True)),
+        samples=[(seats, cohort.paper(seats[0])) for seats in shown],
         start=start,
         variants=len(variants),
         panel=panel(cohort.decisions, found.subject),

@@ -46,6 +46,6 @@ def queue(cohort: Cohort, question: str) -> Queue:
 
 def queues(cohort: Cohort) -> list[Queue]:
     """Written answers come first, as no score goes out without them."""
-    every = [queue(cohort, question) for question in cohort.questions]
+    every = [queue(cohort, question) for question in cohort.results.questions]
     written = [each for each in every if each.kind == "written"]
     return [*written, *(each for each in every if each.kind == "groups" and each.stops), queue(cohort, "")]

@@ -7,11 +7,15 @@ import signal
 import socket
 import threading
 import webbrowser
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any
 
 from waitress.server import create_server
 
+from ..classroom.folder import opened
 from ..errors import MlegradeError, UsageError
 from .app import ADDRESS, application
 from .state import Desk
@@ -19,25 +23,36 @@ from .state import Desk
 
 def serve(folder: Path, port: int, opens_browser: bool) -> None:
     """Port 0 is any free one."""
-    desk = Desk(folder, getpass.getuser())
-    try:
-        listener = socket.create_server((ADDRESS, port))
-    except OSError as error:
-        raise UsageError(f"port {port} cannot be used ({error.strerror}); leave --port out for a free one") from None
     token = secrets.token_hex(16)
-    server = create_server(application(desk, token), sockets=[listener])
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-
-    address = f"http://{ADDRESS}:{listener.getsockname()[1]}/{token}/"
-    desk.publisher.request()  # for decisions that were merged in, or made just before a kill
-    with suppress(KeyboardInterrupt):
-        print(f"The desk is at {address}\nEach decision is saved as you make it. Ctrl-C closes the desk.", flush=True)
-        if opens_browser:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        server.run()
+    # One thread opens the store and answers every request, so no two requests ever meet.
+    with ThreadPoolExecutor(1) as thread:
+        store = ExitStack()
+        try:
+            desk = thread.submit(lambda: Desk(store.enter_context(opened(folder)), getpass.getuser())).result()
+            app = application(desk, token)
+            desk.publisher.request()  # for decisions that were merged in, or made just before a kill
+            _listen(lambda *request: thread.submit(app, *request).result(), port, token, opens_browser)
+        finally:
+            thread.submit(store.close)
 
     desk.publisher.close()
     if desk.publisher.problem:
         raise MlegradeError(f"your decisions are saved, but the results are not up to date: {desk.publisher.problem}")
     print(f"The gradebook, the import files and the feedback in {folder} are up to date.")
+
+
+def _listen(app: Callable[[Any, Any], Iterable[bytes]], port: int, token: str, opens_browser: bool) -> None:
+    try:
+        listener = socket.create_server((ADDRESS, port))
+    except OSError as error:
+        raise UsageError(f"port {port} cannot be used ({error.strerror}); leave --port out for a free one") from None
+    server = create_server(app, sockets=[listener])
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    address = f"http://{ADDRESS}:{listener.getsockname()[1]}/{token}/"
+    with suppress(KeyboardInterrupt):
+        print(f"The desk is at {address}\nEach decision is saved as you make it. Ctrl-C closes the desk.", flush=True)
+        if opens_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        server.run()

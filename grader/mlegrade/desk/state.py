@@ -1,10 +1,10 @@
 """Everything that a running desk holds."""
 
-from pathlib import Path
 from urllib.parse import unquote
 
 from flask import current_app, request, url_for
 
+from ..classroom.folder import ResultsFolder
 from ..faults import digest
 from .cohort import Cohort
 from .publisher import Publisher
@@ -14,9 +14,10 @@ _PICTURES_KEPT = 200
 
 
 class Desk:
-    def __init__(self, folder: Path, default_marker: str) -> None:
-        self.cohort = Cohort(folder)
-        self.publisher = Publisher(folder)
+    def __init__(self, results: ResultsFolder, default_marker: str) -> None:
+        self.cohort = Cohort(results)
+        assert results.path
+        self.publisher = Publisher(results.path)
         self.tabs = Tabs()
         self.default_marker = default_marker
         self.pictures: dict[str, str] = {}  # the data: addresses of those that were shown last
