@@ -84,7 +84,7 @@ def test_a_call_that_was_interrupted_is_never_waited_for_again(handout, opened):
     book = opened(handout() / "mine.ipynb")
     book.run(f"{IMPORTS}\nimport selfcheck")
     book.run(ENDLESS_MLE)
-    assert "0 of 1 passed" in book.say("check('theta_hat_fifty')")
+    book.run("check('likelihood')")
     checker = book.say("print(selfcheck._checker.pid)")
     call = "theta_hat_fifty = 0.58\ntheta_hat_five = mle(np.array([1, 0, 1, 1, 0]))"
     assert shown(book.interrupt(call)) == "KeyboardInterrupt"
@@ -110,6 +110,13 @@ def test_a_figure_waits_for_just_the_answers_that_it_lacks(handout, opened):
     assert book.say(figure) == "This cell is waiting for mle."
     book.run(RIGHT_MLE)
     assert book.say(figure) == "drawn 0.5"
+
+
+def test_a_figure_that_waited_is_not_drawn_by_a_later_check(handout, opened):
+    book = opened(handout() / "mine.ipynb")
+    book.run(f"{IMPORTS}\ntheta_hat_five = 0.25")
+    assert book.say("if attempted('mle'):\n    theta_hat_five = 0.75\ntheta_hat_fifty = 0.5").startswith("This cell is")
+    assert re.search(r"read as 0.25 .* read as 0.5 ", book.say("check('theta_hat_five', 'theta_hat_fifty')"))
 
 
 def test_both_checks_name_a_cell_as_the_student_sees_it(handout, opened):

@@ -15,6 +15,7 @@ class Run(Struct):
     source: str
     number: int  # which the notebook shows beside the cell
     lines_run: int | None = None  # None unless it stopped early
+    was_refused: bool = False  # `attempted` said no
 
     @property
     def label(self) -> str:
@@ -25,12 +26,19 @@ class Run(Struct):
         return "\n".join(self.source.split("\n")[: self.lines_run])
 
     @property
+    def to_replay(self) -> str:
+        """To the grader `attempted` always says yes, which would call an answer that was then endless."""
+        if self.was_refused:
+            return re.sub(r"\b(selfcheck\.)?attempted\(", "(lambda *_: False)(", self.done)
+        return self.done
+
+    @property
     def undone(self) -> str:
         return self.source[len(self.done) :]
 
 
 def as_notebook(runs: list[Run]) -> bytes:
-    cells = [{"cell_type": "code", "source": run.done, "metadata": {"mlegrade_label": run.label}} for run in runs]
+    cells = [{"cell_type": "code", "source": run.to_replay, "metadata": {"mlegrade_label": run.label}} for run in runs]
     return json.dumps({"cells": cells}).encode()
 
 

@@ -30,6 +30,7 @@ _HERE = Path(__file__).resolve()
 _SESSION = os.urandom(8).hex()  # saved with each result, so that the file shows which kernel it came from
 _checker: "subprocess.Popen[str] | None" = None
 _runs: dict[int, dict[str, Any]] = {}  # by place in the history: each cell's number, and how far it got
+_running: dict[str, Any] = {}  # what is known so far of the cell that is running
 
 
 def check(*questions: str) -> None:
@@ -47,6 +48,7 @@ def attempted(*questions: str) -> bool:
     obstacle = _ask("attempted", questions=_names(questions))["text"]
     if obstacle:
         print(obstacle)
+        _running["was_refused"] = True
     return not obstacle
 
 
@@ -103,9 +105,11 @@ def _source_from_colab() -> str:
 
 def _note_run(result: Any) -> None:
     """Keep how much of a cell the kernel ran, so that a check runs just as much."""
+    run = _running.copy()
+    _running.clear()
     if not result or not result.info.store_history or result.execution_count is None:
         return
-    run = {"number": result.execution_count}
+    run["number"] = result.execution_count
     if result.error_before_exec:
         run["lines_run"] = 0
     elif result.error_in_exec:
