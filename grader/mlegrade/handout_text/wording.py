@@ -17,8 +17,11 @@ grader will. Hand in this `.ipynb` file itself, not a PDF or a picture of it."""
 HEADING = re.compile(r"\W*Question \d+\W{1,9}(?P<name>[\w.-]+)`?, [\d.]+ points?\b\.?(?P<rest>.*)")
 
 _FORMULAS = r"""Put a formula between the triple quotes. Write it as in Python, on paper or in LaTeX: `2*log(x)/y**2`,
-`2 ln(x) / y^2` and `\frac{2 \ln x}{y^2}` are all the same, and any formula that equals the answer is right. You may
-show your working, one step on each line, and then the last line is marked. The check shows how it read each line."""
+`2 ln(x) / y^2` and `\frac{2 \ln x}{y^2}` are all the same, and so are `lam`, `lambda`, `λ` and `\lambda`. Any formula
+that equals the answer is right. Use brackets where there could be doubt: `1/(2n)` or `(1/2)n`, but not `1/2n`.
+
+You may show your working, one step on each line, and then the last line is marked. A `#` starts a comment. The check
+shows how it read each line."""
 _WRITTEN_IN_A_NOTEBOOK = """Double-click the next cell and write your answer there. Add cells below it if you need them:
 Markdown, mathematics, a pasted photograph, code and its saved figures all count. A person marks it."""
 _WRITTEN_IN_A_MODULE = """Write your answer just below, in comments or in a string. To show a figure, save it, hand in
