@@ -183,7 +183,8 @@ def test_each_lesson_is_true_of_everyone_that_it_counts(browser, tmp_path):
     work |= {
         "stub": mle("..."),
         "renamed": RIGHT.replace("def mle(", "def estimate("),
-        "crash": mle("raise SystemExit"),
+        "crash": mle("raise ValueError"),
+        "memory": mle("raise MemoryError"),
     }
     write(tmp_path / "in", {f"{name}.py": text for name, text in work.items()})
     mlegrade("grade", "coin", "in", "--out=out", "--jobs=1", cwd=tmp_path)
@@ -193,6 +194,6 @@ def test_each_lesson_is_true_of_everyone_that_it_counts(browser, tmp_path):
     lessons = [lesson.text for lesson in find(browser, "#lessons li")]
     assert lessons[0].startswith("4\n")
     assert "^" in lessons[0]
-    for words in ("3 times", "7 times", "0.1 times", "not attempted"):
+    for words in ("3 times", "7 times", "0.1 times", "not attempted", "stops with an error", "never finishes"):
         assert [lesson[:2] for lesson in lessons if words in lesson] == ["1\n"]
     assert "renamed" in find(browser, "#flagged")[0].text

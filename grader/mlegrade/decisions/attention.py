@@ -60,5 +60,5 @@ def _absences(marks: list[Mark], faults: list[Fault], by_hand: set[str]) -> list
     blank |= {mark.question for mark in marks if mark.written and mark.written.state != "answered"}
     if faults and all(mark.question in blank for mark in marks) and not by_hand:
         return ["No question was attempted under its own name, so this may be the wrong file."]
-    unnamed = [fault.question for fault in faults if fault.is_unnamed and fault.question not in by_hand]
-    return [f"Nothing is named `{question}`; the answer may be there under another name." for question in unnamed]
+    unnamed = [f"`{fault.question}`" for fault in faults if fault.is_unnamed and fault.question not in by_hand]
+    return [f"Nothing is named {' or '.join(unnamed)}; the answer may be there under another name."] if unnamed else []

@@ -45,7 +45,7 @@ def decide_for_group(question: str, key: str) -> Response:
     value = _value(group.subject, group.members[0].answers[question].max_score)
     drafts = [Entry(about=group.subject, value=value, by=marker(), replaces=ids(_shown(group.subject)))]
     for seat in group.members:
-        drafts += membership(cohort.decisions, cohort.paper(seat), group.subject)
+        drafts += membership(cohort.decisions, _known_paper(seat), group.subject)
     return _record(drafts)
 
 
@@ -112,10 +112,16 @@ def _kept(subject: Subject) -> Entry:
     raise UsageError("That decision is no longer on disk. Reload the page.")
 
 
-def _paper_as_shown(seat: Seat) -> Paper:
+def _known_paper(seat: Seat) -> Paper:
+    """A decision needs a digest to rest on, or it could never be reopened."""
     paper = desk().cohort.paper(seat)
     if paper.handed_in and not paper.work:
         raise UsageError("This version of mlegrade has not graded this work yet. Grade it, and then mark it.")
+    return paper
+
+
+def _paper_as_shown(seat: Seat) -> Paper:
+    paper = _known_paper(seat)
     if request.form["work"] != paper.work:
         raise UsageError("A regrade has just changed this student's work. Reload the page to see it.")
     return paper
