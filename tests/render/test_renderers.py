@@ -236,11 +236,17 @@ def test_the_total_names_a_failed_check_that_has_no_points():
         assert re.search(r"10 / 10 points, 1 of 2 passed.\nFailing a check .*gradient", text)
 
 
+def test_the_total_names_a_check_that_passed_with_a_note():
+    report = Report("Coin", [replace(PASSED, notes=["Line 2 does not follow."])], hidden_remain=True)
+    for text in every_text(report):
+        assert re.search(r"with a note to read: `?mle", text)
+
+
 def test_a_self_check_says_whether_it_found_a_written_answer():
-    for state, said in [("answered", "was found: “More flips"), ("empty", "No answer was"), ("lost", "whole file")]:
+    for state, said in [("answered", "was found: “More flips"), ("empty", "and save"), ("lost", "whole file")]:
         report = Report("Coin", [], written=[replace(WHY, state=state)], hidden_remain=True)
         for text in (terminal.render(report, False), feedback.fragment(report)):
-            assert said in text and "Visible checks" not in text
+            assert said in text and "Visible checks" not in text and "0 / 6" not in text
 
 
 def test_gradescopes_points_leave_out_a_written_answer_and_it_is_shown():

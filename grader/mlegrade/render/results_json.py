@@ -68,7 +68,7 @@ def _tests(report: Report) -> Iterator[Results]:
     if report.written:
         for mark in report.marks():
             if mark.written and (report.status != "unreadable" or wording.is_by_hand(mark)):
-                yield from _written(mark, mark.written)
+                yield from _written(mark, mark.written, report)
 
 
 def _test(outcome: Outcome, response: Response | None) -> Results:
@@ -112,7 +112,7 @@ def _explanation(outcome: Outcome, response: Response | None) -> Iterator[str]:
     yield from outcome.notes
 
 
-def _written(mark: Mark, answer: Written) -> Iterator[Results]:
+def _written(mark: Mark, answer: Written, report: Report) -> Iterator[Results]:
     """Entries that show the answer, and that have no points unless the staff have given some.
 
     They are visible, since the answer is the student's own, and a hidden entry would hide the total for good.
@@ -120,7 +120,7 @@ def _written(mark: Mark, answer: Written) -> Iterator[Results]:
     shared = {"visibility": "visible", "extra_data": {"question": mark.question, "written": answer.state}}
     said = [wording.staff_remark(mark), answers.text(answer)]
     if answer.state != "answered":
-        said.insert(1, wording.finding(answer))
+        said.insert(1, wording.finding(answer, report))
     entry: Results = {"name": f"{mark.question}: written answer", "output": _paragraphs(said)}
     if wording.is_by_hand(mark):
         status = "passed" if mark.score >= mark.max_score else "failed"

@@ -49,12 +49,12 @@ class _Writer:
 
     def _question(self, mark: Mark, response: Response | None) -> Iterator[str]:
         heading = self._paint(mark.question, _BOLD)
-        points = wording.mark_points(mark)
+        points = wording.mark_points(mark, self._report)
         yield f"{heading}  {self._paint(points, _style(mark))}" if points else heading
         if mark.adjustment:
             yield from self._prose(wording.staff_remark(mark), "  ", _CYAN)
         if mark.written:
-            yield from self._prose(wording.finding(mark.written), "  ")
+            yield from self._prose(wording.finding(mark.written, self._report), "  ")
         if response and response.value:
             yield self._row("read as", response.value, "  ")
         is_first_failure = True

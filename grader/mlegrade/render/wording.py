@@ -52,6 +52,8 @@ def _subtotal(outcomes: list[Outcome]) -> Iterator[str]:
         yield f"Visible checks: {count}."
     if unweighted := [outcome for outcome in outcomes if outcome.verdict == "failed" and not outcome.max_score]:
         yield f"Failing a check that has no points of its own: {_names(unweighted)}."
+    if noted := [outcome for outcome in outcomes if outcome.verdict == "passed" and outcome.notes]:
+        yield f"Passed, but with a note to read: {_names(noted)}."
 
 
 def summary(report: Report) -> str:
@@ -86,7 +88,9 @@ def points(score: float, maximum: float, outcomes: list[Outcome]) -> str:
     return f"{out_of(score, maximum)} and {number(waiting)} undecided"
 
 
-def mark_points(mark: Mark) -> str:
+def mark_points(mark: Mark, report: Report) -> str:
+    if mark.written and report.hidden_remain:
+        return f"{_worth([mark])}, marked by hand"
     if mark.is_unmarked:
         return f"{_worth([mark])}, not marked yet"
     return points(mark.score, mark.max_score, mark.outcomes)
@@ -126,10 +130,11 @@ def staff_remark(mark: Mark) -> str:
     return adjusted(mark.adjustment)
 
 
-def finding(answer: Written) -> str:
+def finding(answer: Written, report: Report) -> str:
     """Whether a written answer was found, with enough of it to tell that it is the right text."""
     if answer.state == "empty":
-        return "No answer was found. Write it under the question."
+        advice = " Write it under the question, and save before you check." if report.hidden_remain else ""
+        return f"No answer was found.{advice}"
     if answer.state == "lost":
         return "Your answer could not be told apart from the rest, so the marker is shown the whole file."
     words = [word for part in answer.parts if part.kind in ("markdown", "code") for word in part.text.split()[:9]]
