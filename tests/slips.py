@@ -458,7 +458,7 @@ def search(wrong, right, inputs, helpers=HELPERS):
 
     def mends(edit):
         with contextlib.suppress(Exception), briefly():
-            exec(edit.code("edit"), namespace)
+            exec(compile(edit.text, "edit", "exec"), namespace)
             results = (namespace[node.name](*copy.deepcopy(arguments)) for arguments in inputs)
             return all(map(_is_close, results, expected))
         return False

@@ -14,7 +14,7 @@ from mlegrade.errors import AuthorError
 from support import ROOT, mlegrade, write
 
 
-@pytest.mark.parametrize("name", ["basics", "coin", "regression", "logistic"])
+@pytest.mark.parametrize("name", ["basics", "coin", "regression", "logistic", "ideas", "arrivals"])
 def test_the_built_in_course_passes(name):
     done = mlegrade("verify", name)
     assert done.returncode == 0, done.stdout

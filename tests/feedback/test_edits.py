@@ -75,7 +75,7 @@ def test_lines_count_from_the_first_line_of_the_cell():
     node = ast.increment_lineno(ast.parse(cell).body[-1], 40)
     edit = next(edit for edit in edits.of(node, cell, [], first_line=41) if edit.description == "`2` → `3`")
     namespace = {}
-    exec(edit.code("cell"), namespace)
+    exec(compile(edit.text, "cell", "exec"), namespace)
     assert (namespace["estimate"], edit.spans) == (0.6, [edits.Span(43, 11, 12)])
 
 
@@ -104,7 +104,7 @@ def test_edits_are_distinct_valid_and_in_order_and_leave_the_statement_as_it_was
         assert [edit.cost for edit in every] == sorted(edit.cost for edit in every)
         assert len({edit.text for edit in every} - {ast.unparse(node)}) == len(every)
         for edit in every:
-            edit.code("edit")
+            compile(edit.text, "edit", "exec")
             assert edit.description
             assert edit.spans
             assert all(node.lineno - 1 <= span.line <= node.end_lineno for span in edit.spans)

@@ -230,7 +230,7 @@ def test_a_small_edit_of_a_right_answer_loses_marks_unless_it_is_right_too(cours
         for edit in edits.of(node, source, [each for each in answers if each != "__builtins__"]):
             edited, passes = dict(answers), False
             with contextlib.suppress(TimeoutError), briefly():
-                exec(edit.code("edit"), edited)
+                exec(compile(edit.text, "edit", "exec"), edited)
                 answer = edited[node.name]
                 passes = all(call.accepts(call.evaluate(answer), course.marker.oracle.right(call)) for call in calls)
             survivors += passes

@@ -40,7 +40,7 @@ def load(handed_in):
         for definition in work.definitions(name, parameters is None):
             everything = selection.everything(work.main, definition, len(work.main), [])
             assert definition.position in everything & selection.needed(work.main, definition, definition.place, True)
-            assert name not in usage.used_answers(work, name, definition, COIN.outline)
+            assert name not in usage.used_answers(work, name, definition, COIN.outline, parameters is None)
             usage.shortcut(work, name, definition, definition.place, ["scipy.optimize"], COIN.outline)
     return work
 

@@ -3,18 +3,23 @@
 The edits run in the worker, which is never told what is expected. The search is bounded by counts, not by time.
 """
 
+import ast
+import copy
 import heapq
-import marshal
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, islice
 from typing import NamedTuple, Protocol
 
-from .. import frames, limits
+from .. import limits
 from ..checks.calls import Answer, Call
 from ..checks.oracle import Oracle
 from ..results import Place, Suspect
 from ..sandbox import wire
+from ..submission import statements
 from ..submission.statements import Statement
 from . import edits
 
@@ -30,14 +35,30 @@ class Workshop(Protocol):
     def try_out(self, trials: Sequence[tuple[wire.Trial, Call]]) -> list[Answer]: ...
 
 
-class Target(NamedTuple):
-    """A statement in which the fault may lie."""
+@dataclass(eq=False)
+class Target:
+    """A statement, or one method of a class, in which the fault may lie."""
 
     statement: Statement
+    node: ast.stmt
     module: str  # its path, unless it is in the graded file
     name: str
-    spare: Sequence[range] = ()  # lines that are not to be edited, such as other questions' methods
     witnesses: Sequence[Call] = ()  # calls of the other answers that use it
+
+    def code(self, edit: edits.Edit) -> bytes:
+        """The whole statement, with the edit."""
+        text = edit.text
+        if self.node is not self.statement.node:
+            before, after = self._rest_of_class
+            text = before + textwrap.indent(text, "    ").lstrip() + after
+        return statements.compiled(text, self.statement.cell.label)
+
+    @cached_property
+    def _rest_of_class(self) -> list[str]:
+        whole = copy.copy(self.statement.node)
+        assert isinstance(whole, ast.ClassDef)
+        whole.body = [ast.Expr(ast.Name("\0")) if each is self.node else each for each in whole.body]
+        return ast.unparse(whole).split("\0")
 
 
 class Candidate(NamedTuple):
@@ -91,13 +112,10 @@ class Search:
         return None
 
     def mends_all(self, candidate: Candidate) -> bool:
-        target = candidate.target
-        if self._finalists >= _MOST_FINALISTS or any(
-            span.line in lines for span in candidate.edit.spans for lines in target.spare
-        ):
+        if self._finalists >= _MOST_FINALISTS:
             return False
         self._finalists += 1
-        trial = wire.Trial(candidate.code, target.module, _FULL_EFFORT)
+        trial = wire.Trial(candidate.code, candidate.target.module, _FULL_EFFORT)
         for calls in (self._calls[:3], self._calls[3:]):  # so that a lucky one costs little
             answers = self._try([(trial, call) for call in calls])
             if len(answers) < len(calls) or not all(map(self._accepts, calls, answers)):
@@ -141,12 +159,12 @@ class Search:
 
 
 def _edits(target: Target, names: Sequence[str]) -> Iterator[tuple[Target, edits.Edit]]:
-    statement = target.statement
-    for edit in edits.of(statement.node, statement.cell.text, names, statement.cell.first_line):
+    cell = target.statement.cell
+    for edit in edits.of(target.node, cell.text, names, cell.first_line):
         yield target, edit
 
 
 def _compiled(found: Iterator[tuple[Target, edits.Edit]]) -> Iterator[Candidate]:
     for target, edit in found:
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            yield Candidate(target, edit, marshal.dumps(edit.code(frames.filename(target.statement.cell.label))))
+            yield Candidate(target, edit, target.code(edit))

@@ -89,7 +89,7 @@ class Answers:
         ) + self.support(definition)
 
     def _find_used(self, question: str, definition: Definition) -> set[str]:
-        return usage.used_answers(self._work, question, definition, self._assignment.outline)
+        return usage.used_answers(self._work, question, definition, self._assignment.outline, self.is_value(question))
 
     def _is_defined_by(self, helper: str, question: str) -> bool:
         """Two answers that are defined only by each other hold no knowledge between them."""

@@ -9,6 +9,7 @@ from ..checks.oracle import Oracle
 from ..feedback.locate import Fault, Search, Target
 from ..feedback.tutor import Tutor
 from ..results import Suspect
+from ..submission import usage
 from ..submission.definitions import Definition
 from ..submission.statements import Statement, is_stub
 from ..submission.work import Work, is_function
@@ -16,7 +17,7 @@ from .answers import Answers
 from .judge import Judgement
 from .versions import Mend, Version
 
-_LONGEST = 4_000  # characters of one statement that are worth editing
+_MOST_LINES = 100  # of a function that is worth editing
 _MOST_TARGETS = 8
 _MOST_NAMES = 40
 _COMPUTING = (ast.Call, ast.BinOp, ast.AugAssign, ast.Compare, ast.Subscript, ast.Attribute)
@@ -59,33 +60,30 @@ class FaultFinder:
 
     def _targets(self, judgement: Judgement, version: Version) -> list[Target]:
         """The answer's own code, and the student's helpers and constants that it uses."""
-        question, definition = judgement.question, judgement.definition
+        question, definition, outline = judgement.question, judgement.definition, self._assignment.outline
         assert definition
         own = self._work.source(question, definition)
-        helpers = [each for each in self._own_support(definition) if each is not own and _is_an_attempt(each)]
-        mended = {mend.statement for mend in version.mends}
+        helpers = [each for each in self._own_support(definition) if each is not own and each.names.binds]
+        mended = {mend.helper for mend in version.mends}
+        parts = [(own, own.part(question), question)]
+        for method in usage.own_methods(own, question, outline):
+            if f"{definition.name}.{method}" not in outline:  # another question's is that question's affair
+                parts.append((own, own.methods[method][0], f"{definition.name}.{method}"))
+        parts += [(each, each.node, min(each.names.binds, default="")) for each in helpers]
         targets = []
-        for statement in [own, *helpers][:_MOST_TARGETS]:
+        for statement, node, name in parts:
             program = self._work.program_of(statement)
-            if not _is_editable(statement) or statement in mended or program.path in self._work.given:
+            if not node or not _is_editable(node) or name in mended or program.path in self._work.given:
                 continue
             module = "" if program is self._work.main else program.path
-            if statement is own:
-                targets.append(Target(own, module, question, self._other_methods(question, own)))
-            else:
-                witnesses = self._witnesses(statement, judgement, version)
-                targets.append(Target(statement, module, min(statement.names.binds), (), witnesses))
-        return targets
+            if name == question:
+                targets.append(Target(statement, node, module, name))
+            elif _is_an_attempt(node, statement):
+                targets.append(Target(statement, node, module, name, self._witnesses(statement, judgement, version)))
+        return targets[:_MOST_TARGETS]
 
     def _own_support(self, definition: Definition) -> list[Statement]:
         return self._answers.support(definition, set(self._assignment.roots) - {definition.name})
-
-    def _other_methods(self, question: str, own: Statement) -> list[range]:
-        """The lines of a class that are other questions' answers."""
-        marked = self._assignment.outline.keys() - {question}
-        root = question.partition(".")[0]
-        nodes = [node for method, (node, _) in own.methods.items() if f"{root}.{method}" in marked]
-        return [range(node.lineno, (node.end_lineno or node.lineno) + 1) for node in nodes]
 
     def _witnesses(self, helper: Statement, judgement: Judgement, version: Version) -> list[Call]:
         """A few calls of each other function that uses the helper, from checks that are no more secret."""
@@ -114,18 +112,17 @@ class FaultFinder:
                 self._mends.append(Mend(target.statement, code, target.name, question))
 
 
-def _is_editable(statement: Statement) -> bool:
-    return isinstance(statement.node, ast.FunctionDef | ast.ClassDef | ast.Assign) and len(statement.text) <= _LONGEST
+def _is_editable(node: ast.stmt) -> bool:
+    is_short = (node.end_lineno or node.lineno) - node.lineno < _MOST_LINES
+    return is_short and isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign)
 
 
-def _is_an_attempt(statement: Statement) -> bool:
+def _is_an_attempt(node: ast.stmt, statement: Statement) -> bool:
     """A constant, a class, or a function that does something with what it is given."""
-    node = statement.node
     function = node.value if isinstance(node, ast.Assign) else node
     if isinstance(function, ast.FunctionDef | ast.Lambda):
         parameters = {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)}
         parts = list(ast.walk(function))
         uses_a_parameter = any(isinstance(each, ast.Name) and each.id in parameters for each in parts)
-        return uses_a_parameter and any(isinstance(each, _COMPUTING) for each in parts) and bool(statement.names.binds)
-    is_constant = isinstance(node, ast.Assign) and statement.names.is_inert and not is_stub(node)
-    return is_constant or isinstance(node, ast.ClassDef)
+        return uses_a_parameter and any(isinstance(each, _COMPUTING) for each in parts)
+    return isinstance(node, ast.ClassDef) or (statement.names.is_inert and not is_stub(node))

@@ -139,7 +139,7 @@ class Judge:
         """A value has one reading, which is chosen without looking at whether it is right."""
         loaded = self._attempt(version).loaded
         needs = self._readings.needs(question, definition) if loaded.failed else []
-        may_change = values.can_change(loaded.values[question].value) and definition.place > definition.position + 1
+        may_change = values.can_change(loaded.values[question].value) and self._readings.is_reached_later(definition)
         if may_change or any(statement in loaded.failed for statement in needs):
             end = definition.place if may_change else definition.position + 1
             version = Version(self._readings.thorough(question, definition, end))
@@ -205,9 +205,9 @@ class Judge:
         mends = frozenset(mend for mend in self.mends if self._answers.gains_from(question, definition, mend))
         # A value that came out is a guess, and replacing helpers that are right would give it a second.
         may_replace_right_ones = not self._answers.is_value(question) or bool(readings[0][1].errors)
-        pins = list(self.standing.pins(helpers, may_replace_right_ones)) if self._stand_ins else []
         trials: list[Trial] = []
-        for end, reading in readings:
+        for index, (end, reading) in enumerate(readings):
+            pins = list(self.standing.pins(helpers, may_replace_right_ones and not index)) if self._stand_ins else []
             for each in dict.fromkeys([*([frozenset()] if mends else []), *pins] if reading.attempt else []):
                 assert reading.attempt
                 version = Version(reading.attempt.version.script, each, mends)

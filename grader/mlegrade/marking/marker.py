@@ -16,6 +16,7 @@ from ..feedback.tutor import Tutor
 from ..results import VISIBILITIES, Outcome, Ranking, Response
 from ..sandbox.selftest import Sandbox
 from ..submission.work import Work
+from ..values import travel
 from . import outcomes, responses, scoring
 from .answers import Answers
 from .faults import FaultFinder
@@ -48,6 +49,9 @@ class Marker:
             self.suite = Suite(assignment, self.oracle, hidden)
         self._stand_ins = StandIns(live, self.suite.checks) if live else None
         self._tutors: dict[str, Tutor] = {}
+        steps = [call.step for check in self.suite.checks for call in check.calls]
+        passed = [node for step in steps for node in (*step.args, *step.keywords.values())]
+        self._always_warm = set[str]().union(*map(travel.packages_for, passed))
         self._others_called = {question: self._find_others_called(question) for question in assignment.outline}
 
     def points(self) -> dict[str, float]:
@@ -76,7 +80,7 @@ class Marker:
             assignment, work, {name: self._others_called[name] for name in self._with_helpers(work, asked)}
         )
         answers = Answers(assignment, work, readings)
-        runner = Runner(assignment, work, sandbox, deadline)
+        runner = Runner(assignment, work, sandbox, deadline, self._always_warm)
         judge = Judge(assignment, self.suite, self.oracle, self._stand_ins, answers, readings, runner)
         finder = FaultFinder(assignment, work, answers, self.oracle, self.suite.checks, judge.mends)
         commentator = Commentator(assignment, work, readings, self.oracle, finder, is_kit=not self._stand_ins)

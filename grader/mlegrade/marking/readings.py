@@ -67,6 +67,10 @@ class Readings:
         is_active = any(not statements[at].names.is_inert for at in other.positions - one.positions)
         return is_active or not selection.is_self_contained(self._program, involved, self._pure_packages)
 
+    def is_reached_later(self, definition: Definition) -> bool:
+        """Whether code between a value's assignment and its check cell has a way to change it in place."""
+        return max(selection.involved(self._program, definition, definition.place)) > definition.position
+
     def needs(self, question: str, definition: Definition) -> list[Statement]:
         """The statements that bind what an answer reads, or that may fill it in."""
         end = definition.position + 1 if self._is_value(question) else definition.place

@@ -16,7 +16,9 @@ _MOST_WORKERS = 4
 
 
 class Runner:
-    def __init__(self, assignment: Assignment, work: Work, sandbox: Sandbox, deadline: float) -> None:
+    def __init__(self, assignment: Assignment, work: Work, sandbox: Sandbox, deadline: float, warm: set[str]) -> None:
+        """`warm` has the packages that the checks' own arguments need."""
+        self._warm = warm
         self._assignment, self._work, self._sandbox, self._deadline = assignment, work, sandbox, deadline
         self.patience = Patience(work, assignment.settings.seconds_per_call)
         self._workers: dict[Version, Loaded] = {}  # all are paused but the last
@@ -55,7 +57,8 @@ class Runner:
     def _load(self, version: Version, serve: Serve | None) -> Loaded | None:
         plan = Plan(self._assignment, self._work, version, self.patience)
         launcher, protections = self._sandbox
-        worker = Loaded(Connection(launcher, bool(protections), self._work.files, plan.warm, self._deadline))
+        warm = sorted({*plan.warm, *self._warm})
+        worker = Loaded(Connection(launcher, bool(protections), self._work.files, warm, self._deadline))
         self._workers[version] = worker  # so that it is closed, whatever happens
         worker.failed |= plan.skipped
         worker.values |= {keep.name: self._unsendable[keep] for keep in version.script.keeps & self._unsendable.keys()}

@@ -76,6 +76,7 @@ class Template:
         if self._control.fileno() < 0:
             return ""
         with self._control, suppress(OSError):
+            self._send({"stop": True}, [])
             self._control.shutdown(socket.SHUT_RDWR)
         with self._process as process:
             try:
@@ -85,9 +86,12 @@ class Template:
                 return "it did not answer"
 
     def _order(self, order: dict[str, object], sockets: list[int]) -> int:
-        body = json.dumps(order | {"reap": self._ended}).encode()
-        self._ended = []
         with suppress(ConnectionError):
-            socket.send_fds(self._control, [len(body).to_bytes(4, "big") + body], sockets)
+            self._send(order, sockets)
             return int.from_bytes(self._control.recv(4), "big")
         return 0
+
+    def _send(self, order: dict[str, object], sockets: list[int]) -> None:
+        body = json.dumps(order | {"reap": self._ended}).encode()
+        self._ended = []
+        socket.send_fds(self._control, [len(body).to_bytes(4, "big") + body], sockets)

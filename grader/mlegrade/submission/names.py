@@ -1,8 +1,9 @@
 """The one record of what a statement binds, reads and imports."""
 
 import ast
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from types import CodeType
+from typing import Any
 
 
 @dataclass
@@ -30,15 +31,14 @@ class Names:
         return any(alias.startswith("*") for alias in self.imports)
 
 
-def of(node: ast.stmt, code: CodeType) -> Names:
-    """`code` is what the statement compiled to. The compiler has already told its globals from its locals."""
-    reader = _Reader()
-    reader.visit(node, in_function=False, is_top=True)
-    names, globals_ = reader.names, _spelt_globals(code)
-    names.reads_now = (names.reads_now & globals_) - reader.counters
-    names.reads_later &= globals_
-    names.changes &= globals_
-    names.paths = {path for path in names.paths if path.partition(".")[0] in globals_ or names.imports}
+def of(node: ast.stmt) -> Names:
+    reader, scope = _Reader(), _Scope()
+    reader.visit(node, scope)
+    names = reader.names
+    names.binds, names.assigns, names.changes = scope.binds, scope.assigns, scope.changes - {""}
+    names.paths = scope.now | scope.later
+    names.reads_now = {_head(path) for path in scope.now} - scope.counters
+    names.reads_later = {_head(path) for path in scope.later}
     names.is_inert = _is_inert(node)
     if isinstance(node, ast.Assign | ast.AnnAssign | ast.FunctionDef | ast.ClassDef | ast.ImportFrom):
         names.settles = names.assigns
@@ -53,95 +53,126 @@ def resolve(path: str, imports: dict[str, str]) -> str:
     return imports.get(head, head) + dot + rest
 
 
+@dataclass
+class _Scope:
+    """What the code of the top level, a function, a class's body or a comprehension does with names."""
+
+    binds: set[str] = field(default_factory=set)
+    assigns: set[str] = field(default_factory=set)
+    counters: set[str] = field(default_factory=set)  # of its loops, which need no earlier value
+    declared: set[str] = field(default_factory=set)  # global or nonlocal
+    changes: set[str] = field(default_factory=set)
+    now: set[str] = field(default_factory=set)  # the dotted names that it reads
+    later: set[str] = field(default_factory=set)  # and that the functions within it read
+
+    def absorb(self, inner: "_Scope", own: set[str], runs_now: bool) -> None:
+        """Take over what an inner scope does with names other than its `own`."""
+        own = own - inner.declared
+        (self.now if runs_now else self.later).update(path for path in inner.now if _head(path) not in own)
+        self.later.update(path for path in inner.later if _head(path) not in own)
+        self.changes |= inner.changes - own
+
+
 class _Reader:
     def __init__(self) -> None:
         self.names = Names()
-        self.counters: set[str] = set()  # of top-level loops, which need no earlier value
 
-    def visit(self, node: ast.AST, in_function: bool, is_top: bool) -> None:
-        """`is_top` is whether a name that is bound here is a global."""
-        names = self.names
-        match node:
-            case ast.Constant():
-                return
-            case ast.Name(name, ast.Load()):
-                return self._read(name, name, in_function)
-            case ast.Name(name, context):
-                return self._bind(name, is_top, is_assigned=isinstance(context, ast.Store))
-            case ast.Attribute() | ast.Subscript():
-                if not isinstance(node.ctx, ast.Load):
-                    names.changes.add(_root(node))
-                if isinstance(node, ast.Attribute):
-                    return self._attribute(node, in_function, is_top)
-            case ast.AugAssign(ast.Name(name)):
-                self._read(name, name, in_function)
-            case ast.AnnAssign(target, _, value):  # annotations are never evaluated
-                return self._visit_all([target, value] if value else [], in_function, is_top)
-            case ast.For(target, items, body, orelse):
-                self._bind_counters(target, is_top)
-                return self._visit_all([items, *body, *orelse], in_function, is_top)
-            case ast.withitem(manager, ast.expr() as target):
-                self._bind_counters(target, is_top)
-                return self.visit(manager, in_function, is_top)
-            case ast.comprehension(_, items, conditions):
-                return self._visit_all([items, *conditions], in_function, is_top)
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
-                return self._function(node, in_function, is_top)
-            case ast.ClassDef(name):
-                self._bind(name, is_top)
-                is_top = False
-            case ast.Import() | ast.ImportFrom():
-                return self._import(node, is_top)
-            case ast.Global(declared):
-                names.changes.update(declared)
-            case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
-                self._bind(name, is_top, is_assigned=False)
-        for child in ast.iter_child_nodes(node):
-            if child._fields:  # operators and contexts have none
-                self.visit(child, in_function, is_top)
-        return None
+    def visit(self, node: ast.AST, scope: _Scope) -> None:
+        read = _READERS.get(type(node))
+        if read:
+            read(self, node, scope)
+        else:
+            self.visit_all(ast.iter_child_nodes(node), scope)
 
-    def _visit_all(self, nodes: list[ast.expr | ast.stmt], in_function: bool, is_top: bool) -> None:
+    def visit_all(self, nodes: Iterable[ast.AST | None], scope: _Scope) -> None:
         for node in nodes:
-            self.visit(node, in_function, is_top)
+            if node and node._fields and type(node) is not ast.Constant:  # operators and contexts have no fields
+                self.visit(node, scope)
 
-    def _read(self, name: str, path: str, in_function: bool) -> None:
-        (self.names.reads_later if in_function else self.names.reads_now).add(name)
-        self.names.paths.add(path)
+    def name(self, node: ast.Name, scope: _Scope) -> None:
+        if isinstance(node.ctx, ast.Load):
+            scope.now.add(node.id)
+        else:
+            _bind(node.id, scope, is_assigned=isinstance(node.ctx, ast.Store))
 
-    def _bind(self, name: str, is_top: bool, is_assigned: bool = True) -> None:
-        if is_top:
-            self.names.binds.add(name)
-            if is_assigned:
-                self.names.assigns.add(name)
-
-    def _bind_counters(self, target: ast.expr, is_top: bool) -> None:
-        for node in ast.walk(target) if is_top else ():
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                self.names.binds.add(node.id)
-                self.counters |= {node.id} - self.names.reads_now
-
-    def _attribute(self, node: ast.expr, in_function: bool, is_top: bool) -> None:
+    def attribute(self, node: ast.Attribute, scope: _Scope) -> None:
+        if not isinstance(node.ctx, ast.Load):
+            scope.changes.add(_root(node))
         parts: list[str] = []
-        while isinstance(node, ast.Attribute):
-            parts.insert(0, node.attr)
-            node = node.value
+        inner: ast.expr = node
+        while isinstance(inner, ast.Attribute):
+            parts.insert(0, inner.attr)
+            inner = inner.value
         self.names.attributes.update(parts)
-        if isinstance(node, ast.Name):
-            self._read(node.id, ".".join([node.id, *parts]), in_function)
+        if isinstance(inner, ast.Name):
+            scope.now.add(".".join([inner.id, *parts]))
         else:
-            self.visit(node, in_function, is_top)
+            self.visit(inner, scope)
 
-    def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, inside: bool, is_top: bool) -> None:
-        self._visit_all(_defaults(node), inside, is_top)
+    def item(self, node: ast.Subscript, scope: _Scope) -> None:
+        if not isinstance(node.ctx, ast.Load):
+            scope.changes.add(_root(node))
+        self.visit_all([node.value, node.slice], scope)
+
+    def augmented(self, node: ast.AugAssign, scope: _Scope) -> None:
+        if isinstance(node.target, ast.Name):
+            scope.now.add(node.target.id)
+        self.visit_all([node.target, node.value], scope)
+
+    def annotated(self, node: ast.AnnAssign, scope: _Scope) -> None:
+        self.visit_all([node.target, node.value] if node.value else [], scope)  # annotations are never evaluated
+
+    def loop(self, node: ast.For, scope: _Scope) -> None:
+        self.visit(node.iter, scope)
+        self._counters(node.target, scope)
+        self.visit_all([*node.body, *node.orelse], scope)
+
+    def manager(self, node: ast.withitem, scope: _Scope) -> None:
+        self.visit(node.context_expr, scope)
+        if node.optional_vars:
+            self._counters(node.optional_vars, scope)
+
+    def capture(self, node: ast.ExceptHandler | ast.MatchAs | ast.MatchStar, scope: _Scope) -> None:
+        if node.name:
+            _bind(node.name, scope, is_assigned=False)
+        self.visit_all(ast.iter_child_nodes(node), scope)
+
+    def declaration(self, node: ast.Global | ast.Nonlocal, scope: _Scope) -> None:
+        scope.declared.update(node.names)
+        scope.changes.update(node.names)
+
+    def comprehension(self, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp, scope: _Scope) -> None:
+        first, inner = node.generators[0], _Scope()
+        self.visit(first.iter, scope)
+        for loop in node.generators:
+            self._counters(loop.target, inner)
+            self.visit_all([None if loop is first else loop.iter, *loop.ifs], inner)
+        self.visit_all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt], inner)
+        scope.absorb(inner, inner.binds - inner.assigns, runs_now=True)
+        for name in inner.assigns:  # by `:=`
+            _bind(name, scope)
+
+    def function(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, scope: _Scope) -> None:
+        inner, signature = _Scope(), node.args
+        self.visit_all(_defaults(node), scope)
         if isinstance(node, ast.Lambda):
-            self.visit(node.body, in_function=True, is_top=False)
+            self.visit_all([node.body], inner)
         else:
-            self._bind(node.name, is_top)
-            self._visit_all([*node.decorator_list], inside, is_top)
-            self._visit_all([*node.body], in_function=True, is_top=False)
+            _bind(node.name, scope)
+            self.visit_all(node.decorator_list, scope)
+            self.visit_all(node.body, inner)
+        parameters = [*signature.posonlyargs, *signature.args, *signature.kwonlyargs, signature.vararg, signature.kwarg]
+        imported = inner.binds & self.names.imports.keys()  # kept, so that what is taken from them can be told
+        scope.absorb(inner, (inner.binds - imported) | {each.arg for each in parameters if each}, runs_now=False)
 
-    def _import(self, node: ast.Import | ast.ImportFrom, is_top: bool) -> None:
+    def class_(self, node: ast.ClassDef, scope: _Scope) -> None:
+        inner = _Scope()
+        _bind(node.name, scope)
+        self.visit_all([*node.decorator_list, *node.bases, *node.keywords], scope)
+        self.visit_all(node.body, inner)
+        scope.absorb(inner, set(), runs_now=True)  # its methods see the globals, and not its own names
+
+    def import_(self, node: ast.Import | ast.ImportFrom, scope: _Scope) -> None:
         prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) and node.module else ""
         for alias in node.names:
             origin = (prefix + alias.name).removesuffix(".*")
@@ -149,17 +180,43 @@ class _Reader:
             if alias.name == "*":
                 self.names.imports["*" + origin] = origin
             else:
-                name = alias.asname or alias.name.partition(".")[0]
+                name = alias.asname or _head(alias.name)
                 self.names.imports[name] = origin if alias.asname or prefix else name
-                self._bind(name, is_top)
+                _bind(name, scope)
+
+    def _counters(self, target: ast.expr, scope: _Scope) -> None:
+        found = _Scope()
+        self.visit(target, found)
+        scope.absorb(found, set(), runs_now=True)
+        scope.binds |= found.binds
+        scope.counters |= found.binds - set(map(_head, scope.now))
 
 
-def _spelt_globals(code: CodeType) -> set[str]:
-    spelt = set(code.co_names)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            spelt |= _spelt_globals(constant)
-    return spelt
+_READERS: dict[type, Callable[[_Reader, Any, _Scope], None]] = {
+    ast.Name: _Reader.name,
+    ast.Attribute: _Reader.attribute,
+    ast.Subscript: _Reader.item,
+    ast.AugAssign: _Reader.augmented,
+    ast.AnnAssign: _Reader.annotated,
+    ast.For: _Reader.loop,
+    ast.withitem: _Reader.manager,
+    ast.ClassDef: _Reader.class_,
+    **dict.fromkeys([ast.ExceptHandler, ast.MatchAs, ast.MatchStar], _Reader.capture),
+    **dict.fromkeys([ast.Global, ast.Nonlocal], _Reader.declaration),
+    **dict.fromkeys([ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp], _Reader.comprehension),
+    **dict.fromkeys([ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda], _Reader.function),
+    **dict.fromkeys([ast.Import, ast.ImportFrom], _Reader.import_),
+}
+
+
+def _bind(name: str, scope: _Scope, is_assigned: bool = True) -> None:
+    scope.binds.add(name)
+    if is_assigned:
+        scope.assigns.add(name)
+
+
+def _head(path: str) -> str:
+    return path.partition(".")[0]
 
 
 def _root(node: ast.expr) -> str:
@@ -168,7 +225,7 @@ def _root(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def _defaults(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[ast.expr | ast.stmt]:
+def _defaults(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[ast.expr]:
     return [*function.args.defaults, *filter(None, function.args.kw_defaults)]
 
 

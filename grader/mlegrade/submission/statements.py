@@ -9,7 +9,6 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from types import CodeType
 
 from .. import frames
 from ..results import Cell, Place
@@ -24,7 +23,7 @@ _DEEPEST_MAGIC = 5
 class Statement:
     cell: Cell
     node: ast.stmt
-    compiled: CodeType
+    code: bytes  # compiled, as a worker takes it
     names: Names
     in_main: bool  # under `if __name__ == "__main__"`
 
@@ -39,14 +38,10 @@ class Statement:
         return "\n".join(self.cell.text.split("\n")[first - self.cell.first_line : last - self.cell.first_line + 1])
 
     @cached_property
-    def code(self) -> bytes:
-        return marshal.dumps(self.compiled)
-
-    @cached_property
     def methods(self) -> dict[str, tuple[ast.FunctionDef, Names]]:
         """Those of the class that it defines."""
         body = self.node.body if isinstance(self.node, ast.ClassDef) else []
-        return {each.name: (each, names.of(each, self.compiled)) for each in body if isinstance(each, ast.FunctionDef)}
+        return {each.name: (each, names.of(each)) for each in body if isinstance(each, ast.FunctionDef)}
 
     @cached_property
     def checked(self) -> set[str] | None:
@@ -86,11 +81,11 @@ def of(cell: Cell) -> list[Piece]:
     return _remembered(cell) if len(cell.text) < 5_000 else _read(cell)  # most of a class's cells are the handout's
 
 
-def compiled(node: ast.stmt, label: str) -> CodeType:
+def compiled(source: ast.stmt | str, label: str) -> bytes:
     # Annotations are never evaluated, so one that names an absent package costs nothing.
     flags = __future__.annotations.compiler_flag
-    code: CodeType = compile(ast.Module([node], []), frames.filename(label), "exec", flags, dont_inherit=True)
-    return code
+    module = source if isinstance(source, str) else ast.Module([source], [])
+    return marshal.dumps(compile(module, frames.filename(label), "exec", flags, dont_inherit=True))
 
 
 def is_stub(node: ast.stmt) -> bool:
@@ -154,8 +149,7 @@ def _statement(cell: Cell, node: ast.stmt, in_main: bool, has_magics: bool) -> S
     try:
         if has_magics:
             node = magics.Inliner().visit(node)
-        code = compiled(node, cell.label)
-        return Statement(cell, node, code, names.of(node, code), in_main)
+        return Statement(cell, node, compiled(node, cell.label), names.of(node), in_main)
     except SyntaxError as error:  # some show only when compiling
         line, cause = error.lineno or node.lineno, error.msg
     except (RecursionError, MemoryError, ValueError):

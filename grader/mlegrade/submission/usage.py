@@ -11,11 +11,13 @@ from .statements import Statement
 from .work import Work, is_function
 
 
-def used_answers(work: Work, question: str, definition: Definition, questions: Collection[str]) -> set[str]:
-    """The other questions whose answers this one may use, directly or not."""
-    main = work.main
-    positions = selection.needed(main, definition, definition.place, with_sharers=True)
-    found = [main.statements[at] for at in positions] + work.support(definition, len(main))
+def used_answers(
+    work: Work, question: str, definition: Definition, questions: Collection[str], is_value: bool
+) -> set[str]:
+    """The other questions whose answers this one uses, directly or not. A value uses what may have filled it in."""
+    found = work.support(definition, definition.place)
+    if is_value:
+        found += [work.main.statements[at] for at in selection.needed(work.main, definition, definition.place, True)]
     return _mentioned(work, question, definition, found, questions)
 
 
@@ -36,7 +38,7 @@ def shortcut(
         if isinstance(statement.node, ast.Import | ast.ImportFrom):
             continue
         program = work.program_of(statement)
-        methods = _own_methods(statement, question, questions) if statement is work.source(question, definition) else []
+        methods = own_methods(statement, question, questions) if statement is work.source(question, definition) else []
         paths = [path for name in methods for path in statement.methods[name][1].paths] or statement.names.paths
         used = {resolve(path, imports) for path in paths}
         for name in forbidden:
@@ -52,7 +54,7 @@ def _mentioned(
 ) -> set[str]:
     source = work.source(question, definition)
     records = [each.names for each in found if each is not source or "." not in question]
-    methods = _own_methods(source, question, ())
+    methods = own_methods(source, question, ())
     records += [source.methods[name][1] for name in methods]
     read = {name for names in records for name in names.reads}
     attributes = {name for names in records for name in names.attributes}
@@ -68,7 +70,7 @@ def _mentioned(
     return used
 
 
-def _own_methods(statement: Statement, question: str, avoiding: Collection[str]) -> list[str]:
+def own_methods(statement: Statement, question: str, avoiding: Collection[str]) -> list[str]:
     """A method, the constructor, and the methods of its class that they call. For any other question, none."""
     name, _, method = question.partition(".")
     reached = [each for each in dict.fromkeys([method, "__init__"]) if method and each in statement.methods]

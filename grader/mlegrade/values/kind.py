@@ -32,6 +32,7 @@ class Kind:
 
     known: ClassVar[dict[str, "Kind"]] = {}
     types: ClassVar[tuple[type, ...]] = ()
+    package = ""  # that it takes to put one together, if that is slow to import
     can_change = False  # in place, after it has been assigned
 
     def __init_subclass__(cls) -> None:

@@ -23,6 +23,7 @@ _LISTED = re.compile(
 
 
 class Series(Kind):
+    package = "pandas"
     can_change = True
 
     def holds(self, value: Any) -> bool:
@@ -59,6 +60,7 @@ class Series(Kind):
 
 
 class DataFrame(Kind):
+    package = "pandas"
     can_change = True
 
     def holds(self, value: Any) -> bool:

@@ -127,6 +127,13 @@ def opaque_parts(node: Node) -> Iterator[Opaque]:
             yield from opaque_parts(part)
 
 
+def packages_for(node: Node) -> set[str]:
+    """The slow imports that unpacking it takes."""
+    if not isinstance(node, Parcel):
+        return set()
+    return {Kind.known[node.kind].package}.union(*map(packages_for, node.parts)) - {""}
+
+
 def require_at_most(most: int, value: Any) -> None:
     if len(value) > most:
         raise TravelError(f"longer than {most:,} items")

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterable
-from types import CodeType
 
 from .code import Change, Code, Splice
 from .spans import Span
@@ -15,10 +14,6 @@ class Edit:
         self._code, self._changes = code, changes
         self.cost = cost  # lower is likelier
         self.text = spliced(code.text, [splice for change in changes for splice in change.splices])
-
-    def code(self, filename: str) -> CodeType:
-        """The edited statement, ready for `exec`. A rare edit is not valid Python, and raises SyntaxError."""
-        return compile(self.text, filename, "exec", dont_inherit=True)
 
     @property
     def spans(self) -> list[Span]:

@@ -31,16 +31,18 @@ def main(settings: dict[str, Any]) -> None:
     if sys.platform == "win32":
         _work(socket.fromshare(sys.stdin.buffer.read()), os.getcwd(), {})
     elif confinement:
-        _serve_forks(socket.socket(fileno=settings["socket"]), confinement)
-        shutil.rmtree(settings["scratch_root"], ignore_errors=True)  # in case the grader was killed
+        was_dismissed = _serve_forks(socket.socket(fileno=settings["socket"]), confinement)
+        if not was_dismissed:  # the grader was killed, and cannot clean up
+            shutil.rmtree(settings["scratch_root"], ignore_errors=True)
         os._exit(0)
     else:
         _work(socket.socket(fileno=settings["socket"]), os.getcwd(), {})
 
 
-def _serve_forks(control: socket.socket, confinement: Confinement) -> None:
-    """Each order names workers to reap, and may ask for a new one. Returns once the grader has gone."""
+def _serve_forks(control: socket.socket, confinement: Confinement) -> bool:
+    """Each order names workers to reap, and may ask for a new one. Gives whether the last one was to stop."""
     workers: set[int] = set()
+    order: dict[str, Any] = {}
     with suppress(ConnectionError):
         while True:
             size, sockets, _, _ = socket.recv_fds(control, 4, 2)
@@ -56,6 +58,7 @@ def _serve_forks(control: socket.socket, confinement: Confinement) -> None:
             control.sendall(started.to_bytes(4, "big"))
     for worker in workers:
         _end(worker)
+    return "stop" in order
 
 
 def _fork(order: dict[str, Any], sockets: list[int], control: socket.socket, confinement: Confinement) -> int:
