@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated
 
@@ -67,7 +67,7 @@ class Settings(_Table):
     max_attempts: Annotated[int, Meta(gt=0)] | None = None
 
 
-class Assignment(Struct):
+class Assignment(Struct, dict=True):
     folder: Path
     settings: Settings
     outline: Outline
@@ -98,9 +98,16 @@ class Assignment(Struct):
     @property
     def packages(self) -> list[str]:
         """What answers may compute with: those that the settings allow, and any that the handout itself imports."""
-        return list(
-            dict.fromkeys([*self.settings.packages, *_handout_imports(self.folder, tuple(self.settings.files))])
-        )
+        return list(dict.fromkeys([*self.settings.packages, *self._handout_imports]))
+
+    @cached_property
+    def _handout_imports(self) -> list[str]:
+        path = self.folder / HANDOUT
+        text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
+        code = "\n".join(re.findall(r"(?ims)^```python[ \t]*\n(.*?)^```", text))
+        own = {file.partition("/")[0].removesuffix(".py") for file in self.settings.files}
+        always = {*sys.stdlib_module_names, *limits.DISPLAY_PACKAGES, *limits.BLANK_PACKAGES, *own}
+        return [name for name in re.findall(r"(?m)^\s*(?:import|from) +(\w+)", code) if name not in always]
 
     def files(self) -> dict[str, bytes]:
         """The course's files that go with the work, by path."""
@@ -235,16 +242,6 @@ def _parameters(node: ast.stmt, is_method: bool) -> list[str] | None:
     names = [arg.arg for arg in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
     is_static = any(ast.unparse(decorator) == "staticmethod" for decorator in node.decorator_list)
     return names[1:] if is_method and not is_static else names
-
-
-@cache
-def _handout_imports(folder: Path, files: tuple[str, ...]) -> list[str]:
-    path = folder / HANDOUT
-    text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
-    code = "\n".join(re.findall(r"(?ims)^```python[ \t]*\n(.*?)^```", text))
-    own = {file.partition("/")[0].removesuffix(".py") for file in files}
-    always = {*sys.stdlib_module_names, *limits.DISPLAY_PACKAGES, *limits.BLANK_PACKAGES, *own}
-    return [name for name in re.findall(r"(?m)^\s*(?:import|from) +(\w+)", code) if name not in always]
 
 
 def _inconsistency(assignment: Assignment) -> str:

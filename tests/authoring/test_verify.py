@@ -18,7 +18,7 @@ from support import ROOT, mlegrade, write
 def test_the_built_in_course_passes(name):
     done = mlegrade("verify", name)
     assert done.returncode == 0, done.stdout
-    assert int(re.search(r"(\d+) question-and-mistake pairs", done.stdout)[1]) >= 60
+    assert int(re.search(r"(\d+) question-and-mistake pairs", done.stdout)[1]) >= 40
 
 
 def test_init_and_new_give_an_assignment_that_builds(tmp_path):

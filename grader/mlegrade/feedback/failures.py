@@ -22,9 +22,8 @@ def of_values(call: Call, answer: Answer, oracle: Oracle) -> Failure:
     )
     if notation := call.notation:
         if problem := notation.problem(answer.value):
-            failure.message, failure.expected, failure.kind = problem, notation.form, "form"
-        else:
-            failure.got, failure.expected = notation.show(answer.value), notation.show(expected)
+            return Failure(problem, kind="form")
+        failure.got, failure.expected = notation.show(answer.value), notation.show(expected)
         return failure
     failure.expected = values.form(expected) if call.form_only else values.show(expected)
     found = (

@@ -11,7 +11,7 @@ from ..submission.statements import Statement
 from ..submission.work import Work
 from .attempt import Reach
 from .readings import Readings
-from .versions import Mend, Version
+from .versions import Version
 
 
 class Answers:
@@ -81,12 +81,6 @@ class Answers:
         roots = self._assignment.roots
         shared = set(self.support(definition, roots)) & set(self.support(theirs, roots)) if theirs else set()
         return any(not each.names.imports for each in shared)
-
-    def gains_from(self, question: str, definition: Definition, mend: Mend) -> bool:
-        """Whether it uses a helper whose slip has been charged to another question."""
-        return mend.charged_to != question and mend.statement in self._work.support(
-            definition, len(self._work.main)
-        ) + self.support(definition)
 
     def _find_used(self, question: str, definition: Definition) -> set[str]:
         return usage.used_answers(self._work, question, definition, self._assignment.outline, self.is_value(question))

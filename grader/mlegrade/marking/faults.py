@@ -14,6 +14,7 @@ from ..submission.definitions import Definition
 from ..submission.statements import Statement, is_stub
 from ..submission.work import Work, is_function
 from .answers import Answers
+from .follow_through import Standing
 from .judge import Judgement
 from .versions import Mend, Version
 
@@ -31,19 +32,21 @@ class FaultFinder:
         answers: Answers,
         oracle: Oracle,
         checks: list[Check],
-        mends: list[Mend],
+        standing: Standing,
     ) -> None:
-        """What it finds in a helper is added to `mends`, with which later questions are marked."""
+        """What it finds in a helper is added to the standing, with which later questions are marked."""
         self._assignment, self._work, self._answers, self._oracle = assignment, work, answers, oracle
-        self._checks, self._mends = checks, mends
+        self._checks, self._standing = checks, standing
         self._found: dict[str, Fault | None] = {}
 
     def suspects(self, judgement: Judgement, tutor: Tutor) -> list[Suspect]:
         question, attempt = judgement.question, judgement.counted.attempt
         mismatches = filter(None, (result.run.mismatch for result in judgement.counted.failed))
         wrong = [call for call, answer in mismatches if not (answer.error and answer.error.kind == "signature")]
-        if not attempt or not wrong or judgement.runs_wrong_code or self._answers.is_value(question):
+        if not attempt or not judgement.definition or not wrong or self._answers.is_value(question):
             return []
+        if (self._answers.used(question, judgement.definition) - attempt.version.pinned) & self._standing.wrong:
+            return []  # an edit here might only make up for the other answer's mistake
         search = Search(attempt, self._oracle, tutor.calls_up_to(judgement.counted.results[-1].check))
         if question in self._found:  # a search that failed on fewer calls would fail on more
             earlier = self._found[question]
@@ -108,8 +111,8 @@ class FaultFinder:
 
     def _remember_mend(self, question: str, fault: Fault | None) -> None:
         for target, _, code in fault.mends if fault else ():
-            if target.name != question and target.statement not in [mend.statement for mend in self._mends]:
-                self._mends.append(Mend(target.statement, code, target.name, question))
+            if target.name != question and target.statement not in [mend.statement for mend in self._standing.mends]:
+                self._standing.mends.append(Mend(target.statement, code, target.name, question))
 
 
 def _is_editable(node: ast.stmt) -> bool:

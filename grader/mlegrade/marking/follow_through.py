@@ -1,4 +1,8 @@
-"""One mistake is charged once: a question that fails is run again with the reference's version of what it uses."""
+"""One mistake is charged once: a question that fails is run again with its helpers put right.
+
+Another answer is replaced by the reference's version, which is called a pin. A slip in a helper of the student's
+own is put right by the edit that was found for it, which is called a mend.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -6,15 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ..checks.calls import Call
-from ..checks.checks import Check
-from ..checks.oracle import LiveOracle, Oracle
+from ..checks.oracle import Oracle
 from . import standin
-from .scoring import Result
-from .standin import MethodStandIn, StandIn
-
-Pins = frozenset[tuple[str, str]]
-_PLAIN = "array"
+from .answers import Answers
+from .trials import Bench, Task, Trial
+from .versions import Mend, Pin, Version
 
 
 @dataclass
@@ -22,46 +22,78 @@ class Standing:
     """How the answers have done so far, as helpers."""
 
     wrong: set[str] = field(default_factory=set)  # they have lost marks, or are waiting
-    odd: set[str] = field(default_factory=set)  # they pass, but in a tolerated shape or not as they stand
-    habits: dict[str, str] = field(default_factory=dict)
+    odd: set[str] = field(default_factory=set)  # they pass, but in a tolerated shape, or not just as they stand
+    habits: dict[str, standin.Habit] = field(default_factory=dict)
+    mends: list[Mend] = field(default_factory=list)
 
-    def note_shapes(self, question: str, results: list[Result], oracle: Oracle) -> None:
-        for result in results:
-            for call, answer in result.run.exchanges[:1]:
-                if call.name == question and isinstance(answer.value, list | tuple | np.ndarray) and call.known:
-                    self.habits.setdefault(question, standin.habit(answer.value))
-                    if not call.form_only and not _same_shape(answer.value, oracle.right(call).value):
-                        self.odd.add(question)
-
-    def pins(self, helpers: list[str], may_replace_right_ones: bool) -> Iterator[Pins]:
-        """What to replace, in turn. The last is what blank helpers would get, so no attempt can score below those."""
-        if wrong := [name for name in helpers if name in self.wrong]:
-            yield frozenset((name, self.habits.get(name, _PLAIN)) for name in wrong)
-        rest = [name for name in helpers if may_replace_right_ones or name in self.wrong or name in self.odd]
-        if rest:
-            yield frozenset((name, _PLAIN) for name in rest)
+    def note_shape(self, question: str, trial: Trial, oracle: Oracle) -> None:
+        for call, answer in (result.run.exchanges[0] for result in trial.results if result.run.exchanges):
+            was_compared = bool(call.known) and not call.form_only
+            if call.name == question and isinstance(answer.value, list | tuple | np.ndarray):
+                self.habits.setdefault(question, standin.habit(answer.value))
+                if was_compared and not _same_shape(answer.value, oracle.right(call).value):
+                    self.odd.add(question)
 
 
-class StandIns:
-    """Makes the reference's version of a helper. Only the full grader has one."""
+class FollowThrough:
+    def __init__(self, answers: Answers, bench: Bench, standing: Standing, has_reference: bool) -> None:
+        """A student's kit has no reference, so it can mend but not pin."""
+        self._answers, self._bench, self._standing, self._has_reference = answers, bench, standing, has_reference
 
-    def __init__(self, oracle: LiveOracle, checks: list[Check]) -> None:
-        self._reference = oracle.reference
-        self._usual: dict[str, Call] = {}
-        for check in sorted(checks, key=lambda check: check.visibility != "visible"):
-            for call in check.calls:
-                self._usual.setdefault(call.name, call)
+    def may_explain(self, task: Task) -> bool:
+        """Whether something that the answer uses is already known to be wrong."""
+        return bool(self._mends(task) or (self._has_reference and self.wrong_helpers(task)))
 
-    def make(self, name: str, habit: str) -> StandIn | MethodStandIn:
-        root, _, method = name.partition(".")
-        usual = self._usual[name].args() if name in self._usual else []
-        if method:
-            return MethodStandIn(self._reference[root], method, usual, habit)
-        return StandIn(self._reference[root], usual, habit)
+    def wrong_helpers(self, task: Task) -> list[str]:
+        """A kit counts the odd ones too, as it cannot find out whether they are to blame."""
+        doubtful = self._standing.wrong if self._has_reference else self._standing.wrong | self._standing.odd
+        return [name for name in self._answers.helpers(*task) if name in doubtful]
 
+    def best(self, task: Task, own: list[Trial]) -> Trial | None:
+        """The best that these readings of the work do with help. None if there is no help to give."""
+        trials = []
+        for trial in self._trials(task, own):
+            if not trial.failed:
+                return trial
+            if self._may_be_shown(trial):
+                trials.append(trial)
+        return max(trials, key=lambda trial: trial.merit, default=None)
 
-def as_columns(pins: Pins) -> Pins:
-    return frozenset((name, "column") for name, _ in pins)
+    def _trials(self, task: Task, own: list[Trial]) -> Iterator[Trial]:
+        mends = self._mends(task)
+        for reading in own:
+            if not reading.attempt:
+                continue
+            for pins in dict.fromkeys(self._pins(task, reading, is_first=reading is own[0])):
+                version = Version(reading.attempt.version.script, pins, mends)
+                if pins or mends:
+                    yield self._bench.run(task, version, reading.end)
+                    if any(each.was_given_columns for each in self._bench.attempt(version).stand_ins.values()):
+                        columns = frozenset(Pin(pin.name, "column") for pin in pins)
+                        yield self._bench.run(task, version._replace(pins=columns), reading.end)
+
+    def _pins(self, task: Task, reading: Trial, is_first: bool) -> Iterator[frozenset[Pin]]:
+        """What to replace, in turn."""
+        yield frozenset()
+        if not self._has_reference:
+            return
+        helpers, standing = self._answers.helpers(*task), self._standing
+        yield frozenset(Pin(name, standing.habits.get(name, "array")) for name in helpers if name in standing.wrong)
+        # Blank helpers would all be replaced, and no attempt may score less. But a value that came out is a guess,
+        # and replacing helpers that are right would give it a second one.
+        is_a_guess = self._answers.is_value(task.question) and not reading.errors
+        doubtful = helpers if is_first and not is_a_guess else standing.wrong | standing.odd
+        yield frozenset(Pin(name, "array") for name in helpers if name in doubtful)
+
+    def _mends(self, task: Task) -> frozenset[Mend]:
+        """Those in its helpers that have been charged to other questions."""
+        others = [mend for mend in self._standing.mends if mend.charged_to != task.question]
+        return frozenset(mend for mend in others if mend.statement in self._answers.support(task.definition))
+
+    def _may_be_shown(self, trial: Trial) -> bool:
+        """The code of a visible check that fails could print the right value of a variable that it was lent."""
+        pinned = trial.attempt.version.pinned if trial.attempt else ()
+        return trial.results[0].check.visibility != "visible" or not any(map(self._answers.is_value, pinned))
 
 
 def _same_shape(got: Any, expected: Any) -> bool:

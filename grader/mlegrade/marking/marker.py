@@ -1,8 +1,10 @@
 """Marks one submission: the checks from visible to hidden, with follow-through and feedback."""
 
 from collections.abc import Collection, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 from ..assignment import Assignment
 from ..checks.calls import Respondent
@@ -11,20 +13,26 @@ from ..checks.course_code import CourseCode
 from ..checks.oracle import LiveOracle, Oracle
 from ..checks.record import RecordedOracle, Recorder
 from ..checks.suite import Suite
-from ..errors import SandboxError
 from ..feedback.tutor import Tutor
-from ..results import VISIBILITIES, Outcome, Ranking, Response
+from ..results import VISIBILITIES, Outcome, Ranking, Response, Visibility
 from ..sandbox.selftest import Sandbox
 from ..submission.work import Work
 from ..values import travel
 from . import outcomes, responses, scoring
 from .answers import Answers
 from .faults import FaultFinder
-from .follow_through import StandIns
+from .follow_through import Standing
 from .judge import Judge, Judgement, Stage
 from .outcomes import Commentator
 from .readings import Readings
 from .runner import Runner
+from .standin import StandIns
+from .trials import Bench
+
+
+class _Secrecy(NamedTuple):
+    visibility: Visibility
+    hides_errors: bool
 
 
 @dataclass
@@ -75,44 +83,36 @@ class Marker:
 
     def mark(self, work: Work, asked: Collection[str], sandbox: Sandbox, deadline: float, sheet: Sheet) -> None:
         """A stage is finished, feedback and all, before student code sees an input of a more secret one."""
-        assignment = self._assignment
-        readings = Readings(
-            assignment, work, {name: self._others_called[name] for name in self._with_helpers(work, asked)}
-        )
-        answers = Answers(assignment, work, readings)
+        assignment, is_kit = self._assignment, not self._stand_ins
+        needed = self._with_helpers(work, asked)
+        readings = Readings(assignment, work, {name: self._others_called[name] for name in needed})
+        answers, standing = Answers(assignment, work, readings), Standing()
         runner = Runner(assignment, work, sandbox, deadline, self._always_warm)
-        judge = Judge(assignment, self.suite, self.oracle, self._stand_ins, answers, readings, runner)
-        finder = FaultFinder(assignment, work, answers, self.oracle, self.suite.checks, judge.mends)
-        commentator = Commentator(assignment, work, readings, self.oracle, finder, is_kit=not self._stand_ins)
-        judged: dict[str, list[Judgement]] = {}
-        try:
-            with self.course.running():
-                for stage in self._stages(readings.questions):
-                    check = next(iter(stage.values()))[0]
-                    for judgement in judge.judge(stage, chooses=check.visibility == "visible"):
-                        judged.setdefault(judgement.question, []).append(judgement)
-                        self._enter(judgement, commentator, sheet)
-                    if check.hides_errors:
-                        judge.forget()
-        finally:
-            runner.close()
+        bench = Bench(self.suite, answers, runner, self._stand_ins)
+        judge = Judge(answers, readings, bench, standing, self.oracle, is_kit)
+        finder = FaultFinder(assignment, work, answers, self.oracle, self.suite.checks, standing)
+        commentator = Commentator(assignment, work, readings, self.oracle, finder, is_kit)
+        judged: dict[str, list[Judgement]] = {name: [] for name in needed}
+        with self.course.running(), closing(runner):
+            for secrecy, stage in self._stages(needed):
+                for judgement in judge.judge(stage, may_choose=secrecy.visibility == "visible"):
+                    judged[judgement.question].append(judgement)
+                    self._enter(judgement, commentator, sheet)
+                if secrecy.hides_errors:
+                    bench.forget()
         sheet.responses = [
-            responses.response(assignment, work, answers, judged[name]) for name in asked if name in judged
+            responses.response(assignment, work, answers, judged[name]) for name in asked if judged[name]
         ]
         sheet.notes = responses.notes(assignment, work, answers, readings.candidates)
-        if newer := responses.needs_newer_python(work, answers, sorted(judge.standing.wrong)):
-            broken, (major, minor) = newer
-            raise SandboxError(
-                f"{broken.place} needs Python {major}.{minor} or newer, and the grader runs on an older one"
-            )
+        responses.require_new_enough_python(work, answers, standing.wrong)
 
     def mark_trusted(self, respondent: Respondent, question: str) -> list[Outcome]:
         """For an answer that has no source, such as a known mistake."""
         marked = []
         with self.course.running():
-            for stage in self._stages([question]):
+            for secrecy, stage in self._stages([question]):
                 results = [scoring.score(self.suite, check, respondent) for check in stage[question]]
-                failed = [result.check for result in scoring.failed(results) if not result.check.hides_errors]
+                failed = [result.check for result in results if result.verdict == "failed" and not secrecy.hides_errors]
                 diagnoses = self._tutor(question).diagnoses(respondent, failed, results[-1].check) if failed else {}
                 for result in results:
                     marked.append(outcomes.plain(result, self.oracle))
@@ -150,13 +150,12 @@ class Marker:
         mentioned = {name for check in self._checks(question) for name in check.mentions}
         return [name for name in self._assignment.outline if name != question and name.partition(".")[0] in mentioned]
 
-    def _stages(self, questions: Collection[str]) -> Iterator[Stage]:
-        def secrecy(check: Check) -> tuple[int, bool]:
-            return VISIBILITIES.index(check.visibility), check.hides_errors
-
-        chosen = sorted((check for check in self.suite.checks if check.question in questions), key=secrecy)
-        for _, checks in groupby(chosen, secrecy):
-            yield {name: list(group) for name, group in groupby(checks, lambda check: check.question)}
+    def _stages(self, questions: Collection[str]) -> Iterator[tuple[_Secrecy, Stage]]:
+        """From the checks that are seen soonest to those that never are."""
+        chosen = [check for check in self.suite.checks if check.question in questions]
+        chosen.sort(key=lambda check: (VISIBILITIES.index(check.visibility), check.hides_errors))
+        for secrecy, checks in groupby(chosen, lambda check: _Secrecy(check.visibility, check.hides_errors)):
+            yield secrecy, {name: list(group) for name, group in groupby(checks, lambda check: check.question)}
 
     def _checks(self, question: str) -> list[Check]:
         return [check for check in self.suite.checks if check.question == question]

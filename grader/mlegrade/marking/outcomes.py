@@ -14,7 +14,7 @@ from ..submission.work import Work
 from .faults import FaultFinder
 from .judge import Judgement
 from .readings import Readings
-from .scoring import Result, behaviour
+from .scoring import Result
 
 BROKEN = "This check could not be run. The fault is the course's, not yours."
 _UNRECORDED = "Only the full grader can finish this check for the values that you return."
@@ -146,7 +146,7 @@ class Commentator:
 
     def _note_help(self, judgement: Judgement, outcomes: list[Outcome]) -> None:
         own, counted, question = judgement.own, judgement.counted, judgement.question
-        if not counted.attempt or not counted.is_helped or behaviour(own.results) == behaviour(counted.results):
+        if not counted.attempt or counted is own or counted.fails_like(own):
             return
         version = counted.attempt.version
         if version.pins:
@@ -171,9 +171,10 @@ class Commentator:
     def _note_answers(self, result: Result, outcome: Outcome) -> None:
         """How a formula was read, and an argument that was changed in place."""
         for call, answer in result.run.exchanges:
-            if call.notation and not answer.error and not call.notation.problem(answer.value):
+            if call.notation and not answer.error:
                 outcome.typeset = call.notation.typeset(answer.value)
-                outcome.notes += call.notation.remarks(answer.value)
+                if not call.notation.problem(answer.value):
+                    outcome.notes += call.notation.remarks(answer.value)
                 return
             if answer.changed and result.verdict == "passed" and call.step.action == "call":
                 parameters = self._assignment.outline.get(call.name) or []

@@ -20,7 +20,6 @@ class Readings:
         self._assignment, self._work, self._called = assignment, work, called
         self._program = work.main
         self._needs: dict[tuple[Definition, int], set[int]] = {}
-        self.questions = list(called)
         self.candidates = {question: self._candidates(question) for question in assignment.outline}
 
     def last_resort(self, question: str) -> Definition:

@@ -1,10 +1,12 @@
 """What the student gave for each question, and the notes on the file as a whole."""
 
 import hashlib
+import platform
 import re
 
 from .. import values
 from ..assignment import Assignment
+from ..errors import SandboxError
 from ..feedback import slips
 from ..results import Place, Response
 from ..submission import newer_python
@@ -15,6 +17,7 @@ from .answers import Answers
 from .judge import Judgement
 from .scoring import behaviour
 
+_MOST_BROKEN = 50
 _LONGEST = 6_000  # characters of one answer's code that are kept
 
 
@@ -32,10 +35,10 @@ def response(assignment: Assignment, work: Work, answers: Answers, judgements: l
         found.place, found.text = piece.place, piece.text[:_LONGEST]
     for call, answer in (each for result in judgements[0].own.results for each in result.run.exchanges):
         if call.is_variable and call.root == question and not answer.error:
-            is_readable = call.notation and not call.notation.problem(answer.value)
-            found.value = (
-                call.notation.show(answer.value) if call.notation and is_readable else values.show(answer.value)
-            )
+            if not call.notation:
+                found.value = values.show(answer.value)
+            elif not call.notation.problem(answer.value):
+                found.value = call.notation.show(answer.value)
     if failed := [result for each in judgements for result in each.counted.failed]:
         shortcut = any(each.counted.shortcut for each in judgements)
         found.behaviour = hashlib.sha256(ascii((shortcut, behaviour(failed))).encode()).hexdigest()[:16]
@@ -57,14 +60,13 @@ def notes(assignment: Assignment, work: Work, answers: Answers, candidates: dict
     return list(dict.fromkeys(found))
 
 
-def needs_newer_python(work: Work, answers: Answers, failing: list[str]) -> tuple[Broken, tuple[int, int]] | None:
-    """Lines that a failing answer is made of or reads from, and that only a newer Python could read."""
-    for program in work.programs:
-        for broken in program.broken[:50]:
-            version = newer_python.version_needed(broken, work.main.document.python)
-            if version and any(_touches(broken, question, answers) for question in failing):
-                return broken, version
-    return None
+def require_new_enough_python(work: Work, answers: Answers, failing: set[str]) -> None:
+    """Marks must not be lost over lines that only a newer Python than ours could read."""
+    for broken in [broken for program in work.programs for broken in program.broken][:_MOST_BROKEN] if failing else ():
+        version = newer_python.version_needed(broken, work.main.document.python)
+        if version and any(_touches(broken, question, answers) for question in failing):
+            needed, ours = ".".join(map(str, version)), platform.python_version()
+            raise SandboxError(f"{broken.place} needs Python {needed} or newer, and the grader runs on {ours}")
 
 
 def _touches(broken: Broken, question: str, answers: Answers) -> bool:

@@ -33,15 +33,6 @@ def score(suite: Suite, check: Check, student: Respondent) -> Result:
     return Result(check, run, "failed") if run.error else Result(check, run, "passed", check.weight)
 
 
-def failed(results: list[Result]) -> list[Result]:
-    return [result for result in results if result.verdict == "failed"]
-
-
-def merit(results: list[Result]) -> tuple[float, int]:
-    """By which two runs of the same checks are compared."""
-    return round(sum(result.score for result in results), 9), sum(result.verdict == "passed" for result in results)
-
-
 def _impossible_score(check: Check, run: Run) -> str:
     most = check.weight * check.share
     if run.score is None or (isinstance(run.score, numbers.Real) and 0 <= float(run.score) <= most + 1e-9):
@@ -49,18 +40,18 @@ def _impossible_score(check: Check, run: Run) -> str:
     return f"{check.item.path}: {check.item.name} set the score {values.show(run.score)}, outside 0 to {most:g}"
 
 
-def behaviour(results: list[Result]) -> str:
+def behaviour(failed: list[Result]) -> str:
     """The same text for answers that fail alike."""
     seen = []
-    for result in failed(results):
+    for result in failed:
         for call, answer in [result.run.mismatch] if result.run.mismatch else result.run.exchanges[-1:]:
             if answer.error:
-                seen.append(f"{call.origin} {answer.error.kind} {answer.error.exception}")
+                gave = f"{answer.error.kind} {answer.error.exception}"
             elif call.notation:
-                seen.append(f"{call.origin} {call.notation.behaviour(answer.value)}")
+                gave = call.notation.behaviour(answer.value)
             else:
-                shown = _NUMBER.sub(lambda number: f"{float(number[0]) + 0:.5g}", values.show(_plain(answer.value)))
-                seen.append(f"{call.origin} {shown}")
+                gave = _NUMBER.sub(lambda number: f"{float(number[0]) + 0:.5g}", values.show(_plain(answer.value)))
+            seen.append(f"{call.origin} {gave}")
     return "\n".join(seen)
 
 

@@ -7,12 +7,15 @@ import numpy as np
 
 from .. import values
 from ..checks.calls import Call
+from ..checks.checks import Check
+from ..checks.oracle import LiveOracle
+from .versions import Habit, Pin
 
 
 class StandIn:
     """Students may keep vectors as lists or columns, and may pass a whole grid for one number."""
 
-    def __init__(self, definition: Any, usual_args: list[Any], habit: str) -> None:
+    def __init__(self, definition: Any, usual_args: list[Any], habit: Habit) -> None:
         self._definition, self._usual, self._habit = definition, usual_args, habit
         self._signature = inspect.signature(definition if callable(definition) else lambda: None)
         self.was_given_columns = False
@@ -77,19 +80,18 @@ class StandIn:
 class MethodStandIn:
     """The reference's version of a method, run on an object that has the attributes of the student's."""
 
-    def __init__(self, reference: type, method: str, usual_args: list[Any], habit: str) -> None:
+    def __init__(self, reference: type, method: str, usual_args: list[Any], habit: Habit) -> None:
         self._reference, self._method, self._usual, self._habit = reference, method, usual_args, habit
         self.made_by: Call | None = None  # the check's call of the constructor, which fills in any other attributes
         self.was_given_columns = False
 
     def __call__(self, attributes: dict[str, Any], /, *args: Any, **keywords: Any) -> Any:
         """Updates `attributes` as the method changes them."""
-        is_made = self.made_by and self.made_by.root == self._reference.__name__ and self._method != "__init__"
-        twin = (
-            self._reference(*self.made_by.args(), **self.made_by.keywords())
-            if self.made_by and is_made
-            else object.__new__(self._reference)
-        )
+        made = self.made_by
+        if made and made.root == self._reference.__name__ and self._method != "__init__":
+            twin = self._reference(*made.args(), **made.keywords())
+        else:
+            twin = object.__new__(self._reference)
         vars(twin).update({name: value for name, value in attributes.items() if not isinstance(value, values.Opaque)})
         method = StandIn(getattr(twin, self._method), self._usual, self._habit)
         result = method(*args, **keywords)
@@ -98,8 +100,25 @@ class MethodStandIn:
         return result
 
 
-def habit(result: Any) -> str:
-    """The shape in which an answer gives a vector."""
+class StandIns:
+    """Makes them, for the full grader alone."""
+
+    def __init__(self, oracle: LiveOracle, checks: list[Check]) -> None:
+        self._reference = oracle.reference
+        self._usual: dict[str, Call] = {}
+        for check in sorted(checks, key=lambda check: check.visibility != "visible"):
+            for call in check.calls:
+                self._usual.setdefault(call.name, call)
+
+    def make(self, pin: Pin) -> StandIn | MethodStandIn:
+        root, _, method = pin.name.partition(".")
+        usual = self._usual[pin.name].args() if pin.name in self._usual else []
+        if method:
+            return MethodStandIn(self._reference[root], method, usual, pin.habit)
+        return StandIn(self._reference[root], usual, pin.habit)
+
+
+def habit(result: Any) -> Habit:
     if isinstance(result, np.ndarray) and result.ndim == 2 and 1 in result.shape:
         return "column" if result.shape[1] == 1 else "row"
-    return type(result).__name__ if isinstance(result, list | tuple) else "array"
+    return "list" if isinstance(result, list) else "tuple" if isinstance(result, tuple) else "array"

@@ -1,8 +1,10 @@
 """A version of the student's work that a worker can be loaded with."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..submission.statements import Statement
+
+Habit = Literal["array", "column", "row", "list", "tuple"]  # the shape in which an answer gives a vector
 
 
 class Keep(NamedTuple):
@@ -14,9 +16,18 @@ class Keep(NamedTuple):
 
 
 class Script(NamedTuple):
+    """Which statements run, and where each answer is taken from."""
+
     positions: frozenset[int]  # of the statements to run
     keeps: frozenset[Keep]
     is_thorough: bool = False  # helper modules run whole, and drawing is real
+
+
+class Pin(NamedTuple):
+    """An answer for which the reference's stands in."""
+
+    name: str
+    habit: Habit
 
 
 class Mend(NamedTuple):
@@ -29,11 +40,13 @@ class Mend(NamedTuple):
 
 
 class Version(NamedTuple):
+    """A script, and what follow-through changes in it."""
+
     script: Script
-    pins: frozenset[tuple[str, str]] = frozenset()  # answers that are the reference's, each with its habit of shape
+    pins: frozenset[Pin] = frozenset()
     mends: frozenset[Mend] = frozenset()
     is_patient: bool = False  # slow statements get more time
 
     @property
     def pinned(self) -> set[str]:
-        return {name for name, _ in self.pins}
+        return {pin.name for pin in self.pins}

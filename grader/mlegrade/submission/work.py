@@ -10,7 +10,7 @@ from . import definitions
 from .definitions import Definition
 from .files import Files
 from .program import Program
-from .statements import Broken, Statement
+from .statements import Broken, Statement, is_stub
 
 
 @dataclass(eq=False)
@@ -35,18 +35,15 @@ class Work:
         """Those that may count, latest first. There are none for a question that was not attempted."""
         name, main = question.partition(".")[0], self.main
         starred = [at for at in main.stars if self._exporter(main.statements[at], question)]
-        if self.is_live and not isinstance(self.latest(question), Statement):
+        latest = self.latest(question)
+        if self.is_live and (not isinstance(latest, Statement) or is_stub(latest.part(question) or latest.node)):
             return []
         if is_value:
             found = definitions.of_value(main, name, starred)
             return [found] if found else []
-        candidates = definitions.of_function(main, question, starred)
         if self.is_live:
-            ending = definitions.as_it_ends(main, name)
-            return [each._replace(place=len(main)) for each in candidates[:1] if each.position >= ending.position] or [
-                ending
-            ]
-        return candidates
+            return [definitions.as_it_ends(main, name)]
+        return definitions.of_function(main, question, starred)
 
     def latest(self, name: str) -> Statement | Broken | None:
         """What last set out to define a name, looking through imports into the helper modules."""
