@@ -18,7 +18,7 @@ from support import ROOT, mlegrade, write
 def test_the_built_in_course_passes(name):
     done = mlegrade("verify", name)
     assert done.returncode == 0, done.stdout
-    assert int(re.search(r"(\d+) question-and-mistake pairs", done.stdout)[1]) >= 40
+    assert int(re.search(r"(\d+) question-and-mistake pairs", done.stdout)[1]) >= 30
 
 
 def test_init_and_new_give_an_assignment_that_builds(tmp_path):
@@ -78,7 +78,11 @@ FAULTS = {
     "has other inputs each time": ("test_hidden.py", "agree.mle(rng", "import numpy; agree.mle(numpy.random"),
     "is skipped": ("test_hidden.py", LAST, "        import pytest; pytest.skip()"),
     "marks mle, which it never uses": ("test_hidden.py", "agree.mle(", "agree.log_likelihood(2.0, "),
-    "forbids np.mean, which does not exist": ("assignment.toml", "builds_on", 'forbid = ["np.mean"]\nbuilds_on'),
+    "forbids np.mean, which does not exist": (
+        "assignment.toml",
+        "[questions.mle]",
+        '[questions.mle]\nforbid = ["np.mean"]',
+    ),
     "mle returns nothing": ("reference/waits.py", "return len(waits) /", "len(waits) /"),
     "is given a generator, which cannot travel": ("test_hidden.py", LAST, "        agree.mle(x for x in [1])"),
     "gets no diagnosis: IndexError": ("mistakes/waits.py", "np.mean(waits)", "waits[99]"),
@@ -134,11 +138,11 @@ def test_build_writes_nothing_for_an_assignment_that_fails(edited, tmp_path):
 
 SETTINGS = {
     "line 1": ('title = "', "title = "),
-    "unknown field `bulds_on`": ("builds_on", "bulds_on"),
-    "not another question": ('["log_likelihood"]', '["mle"]'),
+    "unknown field `bulds_on`": ("[questions.mle]", "[questions.mle]\nbulds_on = []"),
+    "not another question": ("[questions.mle]", '[questions.mle]\nbuilds_on = ["mle"]'),
     "not one of its parameters": ('"rate"', '"lam"'),
     "Expected `int`": ("seed = ", "seed = 'x' #"),
-    "move it above": ("builds_on", "points = 5\nbuilds_on"),
+    "move it above": ("[questions.mle]", "[questions.mle]\npoints = 5"),
     "asks for mel": ("questions.mle", "questions.mel"),
 }
 

@@ -14,7 +14,7 @@ from ..checks.oracle import Oracle
 from . import standin
 from .answers import Answers
 from .trials import Bench, Task, Trial
-from .versions import Mend, Pin, Version
+from .versions import Habit, Mend, Pin, Version
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Standing:
 
     wrong: set[str] = field(default_factory=set)  # they have lost marks, or are waiting
     odd: set[str] = field(default_factory=set)  # they pass, but in a tolerated shape, or not just as they stand
-    habits: dict[str, standin.Habit] = field(default_factory=dict)
+    habits: dict[str, Habit] = field(default_factory=dict)
     mends: list[Mend] = field(default_factory=list)
 
     def note_shape(self, question: str, trial: Trial, oracle: Oracle) -> None:

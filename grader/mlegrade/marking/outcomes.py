@@ -71,16 +71,15 @@ class Commentator:
     def _explain(self, judgement: Judgement, failed: list[tuple[Result, Outcome]]) -> bool:
         """Put errors in the student's terms. Gives whether that leaves nothing to diagnose."""
         question, definition, trial = judgement.question, judgement.definition, judgement.counted
-        explainer = Explainer(self._assignment, self._work, trial.attempt.loaded.failed if trial.attempt else {})
+        stepped_over = trial.attempt.loaded.failed if trial.attempt else {}
+        explainer = Explainer(self._assignment, self._work, stepped_over)
         if obstacle := self._obstacle(judgement, explainer):
             for _, outcome in failed:
                 outcome.failure = obstacle
             return True
-        failed_step = (
-            explainer.failed_step(question, self._readings.needs(question, definition))
-            if definition and trial.attempt and trial.attempt.loaded.failed
-            else ""
-        )
+        failed_step = ""
+        if definition and stepped_over:
+            failed_step = explainer.failed_step(question, self._readings.needs(question, definition))
         for result, outcome in failed:
             call, answer = result.run.mismatch or (None, None)
             if call and answer and answer.error:
@@ -88,9 +87,8 @@ class Commentator:
                 outcome.failure = replace(explainer.error(call, answer), call=shown, printed=failures.printed(answer))
             elif outcome.failure and failed_step:
                 outcome.failure.message = f"{outcome.failure.message} {failed_step}".strip()
-        return not definition or bool(
-            failed_step and not trial.errors
-        )  # what was left half made matches a mistake only by chance
+        is_half_made = bool(failed_step) and not trial.errors  # so its values match a mistake only by chance
+        return not definition or is_half_made
 
     def _obstacle(self, judgement: Judgement, explainer: Explainer) -> Failure | None:
         """Why a question cannot be right, whatever it is asked."""
