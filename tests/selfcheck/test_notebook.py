@@ -17,7 +17,8 @@ def test_a_handout_runs_untouched_and_then_solved(handout, opened):
     book = opened(path, notebook=nbformat.read(path, 4))
     before = book.run_all()
     assert re.search(r"Visible checks: 0 / .* 0 of", shown(before[-2]))
-    assert "Not attempted. If you have filled it in, run its cell." in shown(before[-2], "text/html")
+    assert shown(before[-2], "text/html").count("Not attempted. If you have filled it in, run its cell.") == 9
+    assert "differs" not in shown(before[-1])
     assert not any("iVBOR" in shown(cell, "image/png") for cell in before)
     book.notebook.cells = filled_in(path).cells
     book.save()
@@ -71,7 +72,7 @@ def test_it_judges_what_the_kernel_holds_now(handout, opened):
     assert "0 of 1 passed" in book.say("check('mle')")
     book.run("def mle(flips):\n    ...", at=cell)
     said = book.say("check('mle')")
-    assert "0 of 1 passed" in said and "Delete" not in said
+    assert "Not attempted" in said and "Delete" not in said
     for broken in (f"\n\nundefined\n{RIGHT_MLE}", f"{RIGHT_MLE}\nprint 'done'"):
         book.run(broken, at=cell)
         number, said = book.notebook.cells[cell].execution_count, book.say("check('mle')")
