@@ -27,7 +27,7 @@ def test_check_runs_only_visible_checks_and_exits_by_them(work):
     assert (right.returncode, wrong.returncode) == (0, 1)
     assert "Hidden checks remain" in right.stdout
     assert "after published" not in wrong.stdout
-    for shown in ("We maximise here", "log_likelihood(theta=0.3", "4.3252683", "-4.3252683"):
+    for shown in ("Look at the marked part", "log_likelihood(theta=0.3", "4.3252683", "-4.3252683"):
         assert shown in wrong.stdout
     assert "\x1b" not in wrong.stdout
 

@@ -33,6 +33,8 @@ def marked(report):
     ("question", "answer", "part"),
     [
         ("mle", "def mle(f):\n    return np.sum(f) // len(f)", "//"),
+        ("mle", "def mle(f):\n    return np.sum(f) / n", "n"),
+        ("log_likelihood", "def log_likelihood(t, f):\n    return np.log(np.prod(np.where(f, t, 1 - t)))", "np.prod"),
         ("mle", "def mle(f):\n    print(f.mean())", "print"),
         ("gradient_ascent", LOOP.replace("t +=", "t ="), "="),
         ("gradient_ascent", LOOP.replace("        i += 1", "    i += 1"), "i += 1"),

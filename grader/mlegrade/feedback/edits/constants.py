@@ -49,7 +49,7 @@ def written_in(code: Code, node: ast.AST) -> Iterator[Change]:
     if is_number(node):
         for name in code.variables(node):
             yield code.replace(node, name)
-            if code[node] not in ("0", "1"):
+            if code[node] != "0":
                 yield code.replace(node, f"len({name})")
 
 

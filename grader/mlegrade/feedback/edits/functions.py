@@ -16,6 +16,7 @@ _CONFUSED = [
         "count_nonzero size sum",
         "median mean",
         "log log10 log2 log1p",
+        "ln log",
         "exp log",
         "exp exp2 expm1",
         "logaddexp logaddexp2",
@@ -119,7 +120,7 @@ def _renamed(code: Code, node: ast.AST, old: str, written: str) -> Change:
 
 
 def _confused_with(name: str) -> list[str]:
-    return [other for group in _CONFUSED if name in group for other in group if other != name]
+    return [other for group in _CONFUSED if name in group for other in group if other not in (name, "ln")]
 
 
 def _is_assigned(code: Code, name: str) -> bool:

@@ -46,6 +46,8 @@ def missing_index(code: Code, node: ast.AST) -> Iterator[Change]:
     if isinstance(parent, ast.Return | ast.Assign) or code[node].endswith(".shape"):
         yield code.replace(node, f"{code[node]}[-1]")
         yield code.replace(node, f"{code[node]}[0]")
+    if isinstance(node, ast.Name) and isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Mult):
+        yield code.replace(node, f"{node.id}[:, None]")  # a vector that is to scale a matrix's rows
 
 
 def bound(code: Code, node: ast.AST) -> Iterator[Change]:

@@ -30,9 +30,22 @@ def outer_name(code: Code, node: ast.AST) -> Iterator[Change]:
             yield from (code.replace(node, other) for other in others[:MOST_GLOBALS])
 
 
+def undefined(code: Code, node: ast.AST) -> Iterator[Change]:
+    """A name that stands for nothing: text without its quotes, an attribute without `self`, or the handout's `n`."""
+    if not isinstance(node, ast.Name) or not _is_variable(code, node) or code.is_called(node):
+        return
+    if node.id not in code.locals and node.id not in code.globals:
+        yield code.replace(node, repr(node.id))
+        if "self" in code.locals:
+            yield code.replace(node, f"self.{node.id}")
+        for name in code.variables(node):
+            yield code.replace(node, f"len({name})")
+            yield code.replace(node, f"sum({name})")
+
+
 def attribute(code: Code, node: ast.AST) -> Iterator[Change]:
     """A method that keeps a value to itself, where the object should."""
-    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and isinstance(code.root, ast.ClassDef):
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and "self" in code.locals:
         yield code.replace(node, f"self.{node.id}")
 
 

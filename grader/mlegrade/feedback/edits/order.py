@@ -20,6 +20,7 @@ from . import (
     operators,
     returns,
     signs,
+    stability,
     statements,
     swaps,
 )
@@ -69,6 +70,8 @@ _BY_COST: list[dict[_Family, str]] = [
         swaps.counterparts: "two operands swapped",
         names.variable: "a name changed",
         names.outer_name: "a name changed",
+        names.undefined: "a name that is not defined changed",
+        stability.overflow: "a formula made safe from overflow",
         names.attribute: "a value kept in `self`",
     },
     {
