@@ -34,7 +34,7 @@ def undefined(code: Code, node: ast.AST) -> Iterator[Change]:
     """A name that stands for nothing: text without its quotes, an attribute without `self`, or the handout's `n`."""
     if not isinstance(node, ast.Name) or not _is_variable(code, node) or code.is_called(node):
         return
-    if node.id not in code.locals and node.id not in code.globals:
+    if isinstance(node.ctx, ast.Load) and node.id not in code.locals and node.id not in code.globals:
         yield code.replace(node, repr(node.id))
         if "self" in code.locals:
             yield code.replace(node, f"self.{node.id}")
