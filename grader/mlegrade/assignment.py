@@ -113,11 +113,15 @@ class Assignment(Struct, dict=True):
         """The course's files that go with the work, by path."""
         return {name: (self.folder / name).read_bytes() for name in self.settings.files}
 
+    def is_value(self, name: str) -> bool:
+        """Whether the answer is a variable, a choice or a formula, and not code to be called."""
+        return name in self.outline and self.outline[name] is None
+
     def signature(self, question: str) -> str:
         parameters = self.outline[question]
         return question if parameters is None else f"{question}({', '.join(parameters)})"
 
-    def helpers(self, question: str) -> list[str]:
+    def may_build_on(self, question: str) -> list[str]:
         """The answers that follow-through may replace for this one: any code, unless `builds_on` narrows that."""
         questions = self.settings.questions
         allowed = [question]
@@ -187,10 +191,7 @@ def load(folder: Path) -> Assignment:
             try:
                 msgspec.convert(question, Question)
             except msgspec.ValidationError as error:
-                misplaced = isinstance(question, dict) and question.keys() & set(Settings.__struct_fields__)
-                hint = "; move it above the first [table]" if misplaced else ""
-                if isinstance(question, dict) and "tolerance" in question:
-                    hint = "; a tolerance goes in the check, as in agree.f(x, tolerance=1e-3)"
+                hint = _hint(name, question) if isinstance(question, dict) else ""
                 raise AuthorError(f"{path}: question {name}: {error}{hint}") from None
         settings = msgspec.convert(table, Settings)
     except (msgspec.DecodeError, UnicodeError) as error:
@@ -199,6 +200,20 @@ def load(folder: Path) -> Assignment:
     if problem := _inconsistency(assignment):
         raise AuthorError(f"{path}: {problem}")
     return assignment
+
+
+def _hint(name: str, question: dict[str, object]) -> str:
+    """What the author of a question's table that cannot be read may have meant."""
+    unknown = {key: value for key, value in question.items() if key not in Question.__struct_fields__}
+    if "tolerance" in unknown:
+        return "; a tolerance goes in the check, as in agree.f(x, tolerance=1e-3)"
+    if unknown.keys() & set(Settings.__struct_fields__):
+        return "; move it above the first [table]"
+    if methods := [key for key, value in unknown.items() if isinstance(value, dict)]:
+        return f'; a method needs quotes, as in [questions."{name}.{methods[0]}"]'
+    if isinstance(question.get("choices"), list):
+        return '; give each choice a name, as in choices = { a = "...", b = "..." }'
+    return ""
 
 
 @cache

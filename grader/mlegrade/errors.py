@@ -1,5 +1,7 @@
 """The faults that mlegrade explains in a sentence, by whose they are."""
 
+import traceback
+
 
 class MlegradeError(Exception):
     """Its message is complete, so it is shown without a traceback."""
@@ -27,3 +29,11 @@ class ConfinementError(SandboxError):
 
 class DeadlineError(MlegradeError):
     """Grading one submission took longer than the assignment allows."""
+
+
+def for_staff(error: Exception) -> str:
+    """Of an error that nobody foresaw. Its words might quote a hidden input."""
+    if isinstance(error, AuthorError):
+        return str(error)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} in {frame.name}, line {frame.lineno}: {str(error)[:300]}"

@@ -1,9 +1,11 @@
-"""The file name that a student's code is compiled under, by which its frames are told from any library's."""
+"""What the grader compiles into a student's code, and the worker knows it by."""
 
 _START, _END = "<student ", ">"
+ONLY_SHOWS = "__only_shows__"  # the built-in that the guard of a lone call asks
 
 
 def filename(label: str) -> str:
+    """By which its frames are told from any library's."""
     return f"{_START}{label}{_END}"
 
 

@@ -1,7 +1,6 @@
 """The one path for every grade: an assignment and a submission go in, and a Report comes out."""
 
 import time
-import traceback
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from functools import cache
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from . import written
 from .assignment import Assignment
-from .errors import AuthorError, DeadlineError, SandboxError, SubmissionError
+from .errors import DeadlineError, SandboxError, SubmissionError, for_staff
 from .results import Failure, Report, Status, Written
 from .sandbox.launcher import Launcher
 from .submission import neighbours
@@ -74,9 +73,9 @@ class Grader:
         except Exception as error:  # one submission never stops the rest
             # The error's own words might quote a hidden input, so they are for staff.
             report = self.ungraded("error", "the grader or the assignment has a fault")
-            report.attention.append(str(error) if isinstance(error, AuthorError) else _where(error))
+            report.attention.append(for_staff(error))
             return report
-        if sheet.faults and not problem:
+        if sheet.author_errors and not problem:
             problem = "a check of this assignment is broken"
         report = self._report("error" if problem else "graded", problem, sheet, asked)
         if by_hand is not None:
@@ -85,7 +84,7 @@ class Grader:
             own = [program for program in work.programs if program.path not in work.given]
             report.file, report.code = work.main.path, [cell for program in own for cell in program.document.cells]
             report.notes = work.notes + sheet.notes
-            report.attention += work.attention
+            report.attention += work.attention + sheet.attention
         return report
 
     def ungraded(self, status: Status, problem: str) -> Report:
@@ -108,7 +107,7 @@ class Grader:
             outcomes,
             status,
             problem,
-            attention=[*filter(None, [problem]), *sheet.faults],
+            attention=[*filter(None, [problem]), *sheet.author_errors],
             hidden_remain=not self._hidden,
             protections=self._sandbox.protections,
             leaderboard=sheet.leaderboard,
@@ -134,8 +133,3 @@ def check_own_work(
 def _is_among(question: str, asked: Collection[str]) -> bool:
     """Asking for nothing asks for all, and a class's name stands for each of its methods."""
     return not asked or question in asked or question.partition(".")[0] in asked
-
-
-def _where(error: Exception) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__} in {frame.name}, line {frame.lineno}: {str(error)[:300]}"

@@ -164,10 +164,13 @@ class Mark(Struct):
     written: Written | None = None
 
     @property
+    def is_by_hand(self) -> bool:
+        return self.adjustment is not None and self.adjustment.points is not None
+
+    @property
     def is_unmarked(self) -> bool:
         """Whether it is a written answer that still needs a person."""
-        is_decided = self.adjustment is not None and self.adjustment.points is not None
-        return self.written is not None and self.written.state != "empty" and not is_decided
+        return self.written is not None and self.written.state != "empty" and not self.is_by_hand
 
 
 class Report(Struct, omit_defaults=True):
@@ -209,21 +212,24 @@ class Report(Struct, omit_defaults=True):
         return round(total(self.outcomes)[1] + sum(answer.max_score for answer in self.written), 4)
 
     @property
+    def total_by_hand(self) -> float | None:
+        whole = self.adjustment("")
+        return whole.points if whole else None
+
+    @property
     def score_so_far(self) -> float:
         """With nothing for what is not marked yet."""
-        whole = self.adjustment("")
-        if whole and whole.points is not None:
-            return whole.points
+        if self.total_by_hand is not None:
+            return self.total_by_hand
         return round(sum(mark.score for mark in self.marks()) * (1 - self.late_fraction), 4)
 
     @property
     def score(self) -> float | None:
         """None where nobody has earned a mark yet, so that it is never taken for a zero."""
-        whole = self.adjustment("")
-        if whole and whole.points is not None:
-            return whole.points
+        if self.total_by_hand is not None:
+            return self.total_by_hand
         marks = self.marks()
-        by_hand = all(mark.adjustment and mark.adjustment.points is not None for mark in marks)
+        by_hand = all(mark.is_by_hand for mark in marks)
         if self.status != "graded" and not (marks and by_hand):
             return None
         return None if any(mark.is_unmarked for mark in marks) else self.score_so_far

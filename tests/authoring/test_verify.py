@@ -83,6 +83,17 @@ FAULTS = {
         "[questions.mle]",
         '[questions.mle]\nforbid = ["np.mean"]',
     ),
+    "mle is not the slope of log_likelihood": (
+        "assignment.toml",
+        "[questions.mle]",
+        '[questions.mle]\nslope_of = "log_likelihood"',
+    ),
+    "mle gives another result each time": ("reference/waits.py", "return len(waits) /", "return np.random.rand() /"),
+    "the rubric of why must reach its points": (
+        "assignment.toml",
+        "[questions.mle]",
+        '[questions.why]\nkind = "written"\npoints = 5\nrubric = [{ points = 4, text = "Good" }]\n[questions.mle]',
+    ),
     "mle returns nothing": ("reference/waits.py", "return len(waits) /", "len(waits) /"),
     "is given a generator, which cannot travel": ("test_hidden.py", LAST, "        agree.mle(x for x in [1])"),
     "gets no diagnosis: IndexError": ("mistakes/waits.py", "np.mean(waits)", "waits[99]"),
@@ -130,6 +141,19 @@ def test_a_default_argument_and_a_visible_variable_reach_the_handout(edited, tmp
     assert "1 of 3 passed" in done.stdout
 
 
+def test_a_visible_check_may_not_give_away_what_a_hidden_one_marks(edited):
+    edited("reference/waits.py", "def mle(", "guess = 3\ndef mle(")
+    edited("assignment.toml", "[questions.mle]", "[questions.guess]\n[questions.mle]")
+    check = "@weight({})\ndef test_guess(agree): agree.guess()\n@weight({})"
+    edited("test_hidden.py", "@weight(30)", check.format(1, 29))
+    assert "gives guess away" in str(verify(edited("test_visible.py", "@weight(15)", check.format(0, 15))))
+
+
+def test_a_handout_may_not_wait_on_a_question_that_there_is_not(edited):
+    with pytest.raises(AuthorError, match="'MLE' is not a question"):
+        handout_zip.build(edited("handout.md", "{{mle}}", "{{mle}}\n```python\nattempted('MLE')\n```"))
+
+
 def test_build_writes_nothing_for_an_assignment_that_fails(edited, tmp_path):
     edited(*FAULTS["add up to 101"])
     assert mlegrade("build", "waits", "--out", "out", cwd=tmp_path).returncode == 1
@@ -137,6 +161,8 @@ def test_build_writes_nothing_for_an_assignment_that_fails(edited, tmp_path):
 
 
 SETTINGS = {
+    "a method needs quotes": ("[questions.mle]", "[questions.Model.fit]"),
+    "give each choice a name": ("[questions.mle]", '[questions.mle]\nchoices = ["x", "y"]'),
     "line 1": ('title = "', "title = "),
     "unknown field `bulds_on`": ("[questions.mle]", "[questions.mle]\nbulds_on = []"),
     "not another question": ("[questions.mle]", '[questions.mle]\nbuilds_on = ["mle"]'),

@@ -33,7 +33,7 @@ PRELUDE = """
 import numpy as np
 def terms(r, s, w): return np.log(r) - r * (w + s**2)
 def right(r, s, w): return terms(r, s, w).sum()
-def score(r, s, w): return """
+def score(rate, shift, waits): return (lambda r, s, w: {})(rate, shift, waits)"""
 SLIPS = {
     "right(r, s, w)": None,
     "np.sin(r) * right(r + s, s * r, w**r)": None,
@@ -53,7 +53,7 @@ SLIPS = {
     "right(r, s, w) and None": "no-return",
     "f'The score is {right(r, s, w)}'": "text",
     "terms(r, s, w)": "not-summed",
-    "right(r, s, w), r": "extra-values",
+    "(right(r, s, w), r)": "extra-values",
     "np.log(-r)": "not-finite",
     "0.5": "constant",
     "0 * r": "always-zero",
@@ -70,15 +70,28 @@ SLIPS = {
 }
 
 
-@pytest.fixture(scope="module")
-def grader(tmp_path_factory):
-    with Grader(assignment.load(write(tmp_path_factory.mktemp("course"), COURSE) / "assignments/a")) as grader:
+BY_KEYWORD = {
+    "by position": {},
+    "by keyword": {
+        "assignments/a/test_visible.py": COURSE["assignments/a/test_visible.py"].replace("0.7, ", "shift=0.7, waits="),
+        "assignments/a/test_hidden.py": COURSE["assignments/a/test_hidden.py"]
+        .replace("score(rng.uniform(2, 4), ", "score(rate=rng.uniform(2, 4), shift=")
+        .replace("rng.exponential", "waits=rng.exponential"),
+    },
+}
+
+
+@pytest.fixture(scope="module", params=BY_KEYWORD)
+def grader(tmp_path_factory, request):
+    with Grader(
+        assignment.load(write(tmp_path_factory.mktemp("course"), COURSE | BY_KEYWORD[request.param]) / "assignments/a")
+    ) as grader:
         yield grader
 
 
 @pytest.mark.parametrize("slip", SLIPS)
 def test_a_general_mistake_is_named_without_an_author(grader, slip):
-    report = grader.grade(lambda: {"a.py": (PRELUDE + slip).encode()})
+    report = grader.grade(lambda: {"a.py": PRELUDE.format(slip).encode()})
     assert {each.diagnosis and each.diagnosis.id for each in report.outcomes if each.failure} <= {SLIPS[slip]}
     assert (report.score == 100) == (slip == "right(r, s, w)")
 

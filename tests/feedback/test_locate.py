@@ -51,11 +51,31 @@ def test_nothing_is_marked_where_two_lines_are_as_likely(grade):
     assert (lost(report), marked(report)) == ({"gradient_ascent"}, set())
 
 
+def test_a_term_is_not_added_where_a_name_is_set_if_it_could_be_added_where_that_is_used(grade):
+    report = grade(changed(mle="def mle(f):\n    h = sum(f)\n    t = list(f).count(0)\n    return h / t"))
+    assert (lost(report), marked(report)) == ({"mle"}, set())
+
+
+def test_a_slip_at_two_places_of_a_helper_is_not_blamed_on_its_callers(tmp_path):
+    checks = small_course.HEADER + "".join(
+        small_course.check(name, 50, f"[agree.{name}(x) for x in (0.7, 2.5, 4.2)]") for name in ("square", "cube")
+    )
+    files = {
+        "reference/powers.py": "def square(x): return 3**x**2 / (1 + x**2)\ndef cube(x): return square(x) + 7",
+        "assignments/powers/test_visible.py": checks,
+        "assignments/powers/test_hidden.py": "",
+    }
+    work = b"def bell(s): return 3**s / (1 + s)\ndef square(x): return bell(x)\ndef cube(x): return 7 + bell(x)"
+    with Grader(small_course.write(tmp_path, changed=files)) as grader:
+        report = grader.grade(lambda: {"powers.py": work})
+    assert (lost(report), {function for _, function, _ in marked(report)}) == ({"square"}, {"bell"})
+
+
 def test_a_slip_in_a_helper_is_charged_once_and_named(grade):
     report = grade(changed(**COUNTED))
     assert lost(report) == {"likelihood"}
     assert {function for _, function, _ in marked(report)} == {"size"}
-    assert "fails only because of `size`" in said(report, "mle")
+    assert "with the slip in your `size` put right" in said(report, "mle")
 
 
 @pytest.mark.parametrize("body", ["return 0", "...", "return flips"])

@@ -16,7 +16,7 @@ WRONG_GRADIENTS = {
 def test_a_right_loop_is_not_charged_for_its_gradient(grade, how):
     report = grade(changed(gradient=WRONG_GRADIENTS[how]))
     assert lost(report) == {"gradient"}
-    assert "fails only because of `gradient`" in said(report, "gradient_ascent")
+    assert "passes here with the course's `gradient`" in said(report, "gradient_ascent")
 
 
 def test_it_reaches_through_private_helpers_keywords_and_default_arguments(grade):
@@ -174,3 +174,36 @@ def test_a_replaced_helper_takes_a_whole_grid(grade):
 def test_a_variable_of_the_right_form_is_not_called_right(grade):
     report = grade(changed(mle="", theta_hat_five="theta_hat_five = mle(parse_flips('HTTTT'))"))
     assert "is right" not in said(report, "theta_hat_five")
+
+
+LOOP = "def gradient_ascent(f, t, s, n):\n for _ in range(n):\n  t += s * gradient({})\n {}"
+
+
+@pytest.mark.parametrize("parameters", ["t, heads, tails", "flips, theta"])
+def test_a_loop_is_not_diagnosed_with_a_gradient_that_is_called_otherwise(grade, parameters):
+    passed = "t, sum(f), len(f) - sum(f)" if "heads" in parameters else "f, t"
+    report = grade(
+        changed(gradient=f"def gradient({parameters}):\n return 1", gradient_ascent=LOOP.format(passed, "return t"))
+    )
+    assert "Fix `gradient` first" in said(report, "gradient_ascent")
+    assert not any(each.diagnosis or each.suspects for each in report.outcomes if each.question == "gradient_ascent")
+
+
+def test_a_right_answer_is_not_called_a_mistake_where_the_course_s_does_better(grade):
+    strict = "def gradient(t, f):\n return f.sum() / t - (1 - f).sum() / (1 - t)"
+    report = grade(changed(gradient=strict, gradient_ascent=LOOP.format("t, list(f)", "return t")))
+    assert "fails as it stands" in said(report, "gradient_ascent")
+    assert "mistake" not in said(report, "gradient_ascent")
+
+
+def test_what_was_printed_with_the_course_s_help_says_so(grade):
+    report = grade(changed(gradient=WRONG_GRADIENTS["wrong"], gradient_ascent=LOOP.format("t, f", "print(t)")))
+    assert "checked with the course's `gradient`" in said(report, "gradient_ascent")
+
+
+def test_a_slope_is_not_compared_with_a_definition_that_does_not_count(grade):
+    slip = "def gradient(t, f):\n return sum(f) / t + (len(f) - sum(f)) / (1 - t)"
+    again = "\ndef log_likelihood(t, f):\n return sum(f) * np.log(t) - (len(f) - sum(f)) * np.log(1 - t)"
+    report = grade(changed(gradient=slip) + again)
+    assert lost(report) == {"gradient"}
+    assert "the same mistake is in both" not in said(report, "gradient")

@@ -12,7 +12,7 @@ from mishaps import CELLS, MISHAPS, MODULE, NOTEBOOK, zipped
 from mlegrade import assignment, limits
 from mlegrade.errors import SubmissionError
 from mlegrade.feedback import slips
-from mlegrade.submission import files, selection, usage
+from mlegrade.submission import files, selection, shortcuts, usage
 from mlegrade.submission.choose import choose
 from support import ROOT, notebook
 
@@ -39,9 +39,9 @@ def load(handed_in):
     for name, parameters in COIN.outline.items():
         for definition in work.definitions(name, parameters is None):
             everything = selection.everything(work.main, definition, len(work.main), [])
-            assert definition.position in everything & selection.needed(work.main, definition, definition.place, True)
+            assert definition.position in everything & selection.needed(work.main, definition, definition.own_end, True)
             assert name not in usage.used_answers(work, name, definition, COIN.outline, parameters is None)
-            usage.shortcut(work, name, definition, definition.place, ["scipy.optimize"], COIN.outline)
+            shortcuts.find(work, name, definition, definition.own_end, ["scipy.optimize"], COIN.outline)
     return work
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from ..assignment import Assignment
+from ..assignment import SETTINGS, Assignment
 from ..errors import AuthorError
 from . import kit_requirements
 
@@ -49,5 +49,7 @@ def _installed_version(assignment: Assignment, name: str) -> str:
     try:
         return metadata.version(name)
     except metadata.PackageNotFoundError:
-        cause = f"it uses {name}, which is not installed here. Install it first."
+        is_beside = (assignment.folder / f"{name}.py").is_file()
+        cure = f"List {name}.py under files in {SETTINGS}" if is_beside else "Install it first"
+        cause = f"it uses {name}, which is not installed here. {cure}."
         raise AuthorError(f"{assignment.folder}: {cause}") from None

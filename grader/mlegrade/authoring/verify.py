@@ -1,6 +1,7 @@
 """Proves that an assignment's checks accept right answers and reject wrong ones."""
 
 import builtins
+import math
 import pkgutil
 import re
 from collections import defaultdict
@@ -77,7 +78,7 @@ class _Verifier:
         return found
 
     def _structure(self) -> Iterator[str]:
-        yield from (check.fault for check in self._checks if check.fault)
+        yield from (check.author_error for check in self._checks if check.author_error)
         settings, points = self._assignment.folder / SETTINGS, self._found.points
         yield from (f"{settings}: no check gives points for {name}" for name in points if not points[name])
         by_hand = sum(question.points or 0 for question in self._assignment.written.values())
@@ -98,20 +99,44 @@ class _Verifier:
         with self._marker.course.running():
             slopes = list(self._slopes())
         yield from slopes
-        asked = [[call.request for call in check.calls] for check in self._checks]
+        yield from self._given_away()
+        yield from self._unrepeatable()
+        for name, question in self._assignment.written.items():
+            items = [item.points for item in question.rubric if item.points > 0]
+            if items and not max(items) <= (question.points or 0) <= sum(items) + 1e-9:
+                yield f"{settings}: the rubric of {name} must reach its points, with no one item above them"
+
+    def _given_away(self) -> Iterator[str]:
+        """A visible check that compares a variable shows its right value."""
+        marked_in_secret = {check.question for check in self._checks if check.visibility != "visible" and check.weight}
+        for check in self._checks:
+            shown = {call.root for call in check.calls if call.is_variable and call.known and not call.form_only}
+            if check.visibility == "visible" and not check.weight and check.question in shown & marked_in_secret:
+                yield f"{check.item.path}: {check.item.name} gives {check.question} away; pass form_only=True"
+
+    def _unrepeatable(self) -> Iterator[str]:
+        first = [check.calls for check in self._checks]
         self._marker.reseed(self._assignment.settings.seed)
-        for check, before in zip(self._checks, asked, strict=True):
-            if before != [call.request for call in check.calls]:
+        for check, calls in zip(self._checks, first, strict=True):
+            if [call.request for call in calls] != [call.request for call in check.calls]:
                 yield f"{check.item.path}: {check.item.name} has other inputs each time; draw them from `rng`"
+                continue
+            for before, now in zip(calls, check.calls, strict=True):
+                if before.known and not now.accepts(self._oracle.right(before), self._oracle.right(now)):
+                    yield f"{self._assignment.reference}: {now.name} gives another result each time that it is called"
+                    break
 
     def _slopes(self) -> Iterator[str]:
-        right = self._oracle.right
+        right, outline = self._oracle.right, self._assignment.outline
         for name, question in self._assignment.settings.questions.items():
             calls = (call for check in self._checks for call in check.calls if call.name == name)
             for call in islice(calls, bool(question.slope_of)):
-                slope = evidence.measured_slope(Trusted(right), call, question.slope_of)
-                if slope is not None and not evidence.is_slope(call, right(call).value, slope):
-                    yield f"{self._assignment.reference}: {name} is not the slope of {question.slope_of}"
+                slope = evidence.measured_slope(Trusted(right), call, question.slope_of, outline[name] or [], math.inf)
+                claim = f"{self._assignment.reference}: {name} is not the slope of {question.slope_of}"
+                if slope is None:
+                    yield f"{claim}, which must take the same arguments and give one number"
+                elif not evidence.is_slope(call, right(call).value, slope):
+                    yield claim
 
     def _right(self) -> Iterator[str]:
         reference = Trusted(self._oracle.right)
@@ -187,7 +212,7 @@ class _Verifier:
     def _other_seeds(self) -> Iterator[str]:
         for seed in range(self._assignment.settings.seed + 1, self._assignment.settings.seed + 1 + OTHER_SEEDS):
             self._marker.reseed(seed)
-            problems = [check.fault for check in self._checks if check.fault] or list(self._right())
+            problems = [check.author_error for check in self._checks if check.author_error] or list(self._right())
             for question in self._assignment.outline:
                 for known in self._oracle.mistakes(question):
                     if not self._marker.rejects(Trusted(partial(self._oracle.wrong, question, known)), question):

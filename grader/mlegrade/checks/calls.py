@@ -1,6 +1,6 @@
 """One thing that a check asks of an answer, and what comes back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol, get_args
@@ -13,6 +13,7 @@ from ..notations.base import Notation
 from ..sandbox import wire
 
 Functions = dict[str, Callable[..., Any]]
+Key = int | str  # of an argument: its position, or its keyword
 _SELF = "self"  # stands for the result of a method that returns its object
 
 
@@ -23,7 +24,7 @@ class Answer:
     printed: str = ""
     printed_size: int = 0
     changed: Sequence[int] = ()  # the arguments that were updated in place
-    effort: int = 0  # of a trial
+    effort: int = 0  # of edited code
     stepped_over: Sequence[wire.Raised] = ()  # in running a statement
 
     @property
@@ -74,7 +75,7 @@ class Call:
     @cached_property
     def observations(self) -> int:
         """The length of its longest argument."""
-        given = [*self.args(), *self.keywords().values()]
+        given = self.inputs().values()
         lengths = [len(arg) for arg in given if isinstance(arg, list | str) or getattr(arg, "shape", None)]
         return max(lengths, default=self.previous.observations if self.previous else 0)
 
@@ -84,13 +85,24 @@ class Call:
     def keywords(self) -> dict[str, Any]:
         return {name: values.unpack(node, self.functions.__getitem__) for name, node in self.step.keywords.items()}
 
-    def with_args(self, args: Sequence[Any]) -> "Call":
-        handles = {id(function): values.Handle(handle) for handle, function in self.functions.items()}
-        nodes = [values.pack(arg, lambda function: handles[id(function)]) for arg in args]
-        return replace(self, step=replace_fields(self.step, args=nodes), origin="")
+    def inputs(self) -> dict[Key, Any]:
+        """Every argument, however it is passed."""
+        return dict([*enumerate(self.args()), *self.keywords().items()])
 
-    def with_arg(self, index: int, value: Any) -> "Call":
-        return self.with_args([value if at == index else arg for at, arg in enumerate(self.args())])
+    def key(self, parameter: str, parameters: Sequence[str]) -> Key | None:
+        """How it passes one of its function's parameters. None if that is left to its default."""
+        if parameter in self.step.keywords:
+            return parameter
+        return parameters.index(parameter) if parameter in parameters[: len(self.step.args)] else None
+
+    def argument(self, parameter: str, parameters: Sequence[str]) -> Any:
+        key = self.key(parameter, parameters)
+        return None if key is None else self.inputs()[key]
+
+    def with_inputs(self, changed: Mapping[Key, Any]) -> "Call":
+        args = [values.pack(changed[at]) if at in changed else node for at, node in enumerate(self.step.args)]
+        keywords = self.step.keywords | {key: values.pack(changed[key]) for key in changed if isinstance(key, str)}
+        return replace(self, step=replace_fields(self.step, args=args, keywords=keywords), origin="")
 
     def made_on(self, name: str) -> "Call":
         """The same call of another function, or of another method of the same object."""

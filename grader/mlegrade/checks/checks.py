@@ -25,10 +25,10 @@ class Check:
     share: int  # how many parametrized cases divide the function's weight
     number: str = ""
     # What running it on the reference showed:
-    script: list[Call] = field(default_factory=list)  # every call, to either side
+    rehearsed: list[Call] = field(default_factory=list)  # every call, to either side
     calls: list[Call] = field(default_factory=list)  # those that the student is asked
     only_compares: bool = False
-    fault: str = ""
+    author_error: str = ""
 
     @property
     def hides_errors(self) -> bool:

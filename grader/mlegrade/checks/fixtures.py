@@ -55,9 +55,9 @@ class _Module:
 
         return call() if member.parameters is None and side != "agree" else call
 
-    def __call__(self, attribute: Any, **options: Any) -> bool:
+    def __call__(self, attribute: Any = None, *more: Any, **options: Any) -> bool:
         """`agree(model.weight)`."""
-        if self._side != "agree" or not isinstance(attribute, _Attribute):
+        if self._side != "agree" or more or not isinstance(attribute, _Attribute):
             raise AuthorError("agree(...) takes an attribute of an object that agree made, as in agree(model.weight)")
         attribute.owner._take("read", attribute.name, (), options)
         return True

@@ -61,13 +61,13 @@ class Suite:
         """Run each check on the reference, which shows what it asks and whether it works."""
         self._seed, self._oracle = seed, oracle
         for check in self.checks:
-            check.script = []
+            check.rehearsed = []
             run, conversation = self._run(check, Trusted(oracle.right))
-            check.script, check.calls = conversation.calls, [exchange.call for exchange in run.exchanges]
+            check.rehearsed, check.calls = conversation.calls, [exchange.call for exchange in run.exchanges]
             check.only_compares = conversation.only_compares and run.score is None and not run.ranking
-            check.fault = _fault(check, run.error) if run.error else ""
+            check.author_error = _fault(check, run.error) if run.error else ""
             if check.item.get_closest_marker("xfail"):
-                check.fault = f"{check.item.path}: {check.item.name} is marked xfail, so it can earn nothing"
+                check.author_error = f"{check.item.path}: {check.item.name} is marked xfail, so it can earn nothing"
 
     def run(self, check: Check, student: Respondent) -> Run:
         if check.only_compares:
@@ -82,7 +82,7 @@ class Suite:
 
     def _run(self, check: Check, student: Respondent) -> tuple[Run, Conversation]:
         name = zlib.crc32(check.item.nodeid.encode())
-        conversation = Conversation(self._assignment, self.notations, self._oracle, student, str(name), check.script)
+        conversation = Conversation(self._assignment, self.notations, self._oracle, student, str(name), check.rehearsed)
         self._fixtures.conversation = conversation
         self._fixtures.seed = [0 if check.visibility == "visible" else self._seed % 2**32, name]
         failure: BaseException | None = None

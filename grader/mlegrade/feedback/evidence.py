@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import values
 from ..assignment import Plot
-from ..checks.calls import Answer, Call, Respondent
+from ..checks.calls import Answer, Call, Key, Respondent
 from ..checks.oracle import Oracle
 from ..results import Picture
 from ..values.numbers import entries_off as numbers_off
@@ -18,19 +18,19 @@ _CURVE_POINTS = 41
 class Sweep:
     """A visible call, repeated while one argument varies."""
 
-    def __init__(self, oracle: Oracle, base: Call, parameters: list[str], plot: Plot) -> None:
-        self._name, index = base.name, parameters.index(plot.vary)
-        args = base.args()
-        self._is_path = isinstance(args[index], int)
+    def __init__(self, oracle: Oracle, base: Call, key: Key, parameters: list[str], plot: Plot) -> None:
+        self._name, inputs = base.name, base.inputs()
+        varied = inputs.pop(key)
+        self._is_path = isinstance(varied, int)
         if self._is_path:
             self._xs = np.unique(np.linspace(plot.start, plot.to, _CURVE_POINTS).astype(int)).tolist()
         else:
             self._xs = np.linspace(plot.start, plot.to, _CURVE_POINTS).tolist()
-        self._calls = [base.with_arg(index, _with_entry(args[index], 0, x)) for x in self._xs]
+        self._calls = [base.with_inputs({key: _with_entry(varied, 0, x)}) for x in self._xs]
         self._expected = list(map(oracle.right, self._calls))
-        self._across = f"{plot.vary}[0]" if np.ndim(args[index]) else plot.vary
-        others = {name: values.show(arg) for name, arg in zip(parameters, args, strict=False) if name != plot.vary}
-        held = ", ".join(f"{name}={shown}" for name, shown in others.items())
+        self._across = f"{plot.vary}[0]" if np.ndim(varied) else plot.vary
+        names: dict[Key, str] = dict(enumerate(parameters))
+        held = ", ".join(f"{names.get(other, other)}={values.show(arg)}" for other, arg in inputs.items())
         self._held = f", with {held}" if 0 < len(held) < 100 else ", with the rest as in the first visible call"
 
     def picture(self, student: Respondent) -> Picture | None:
@@ -65,9 +65,8 @@ def entries_off(call: Call, got: Any, expected: Any) -> str:
     return f"{'Component' if len(off) == 1 else 'Components'} {listed} {'is' if len(off) == 1 else 'are'} off."
 
 
-def own_slope(student: Respondent, call: Call, got: Any, expected: Any, curve: str) -> str:
+def own_slope(slope: values.Numbers | None, call: Call, got: Any, expected: Any, curve: str) -> str:
     """Whether a wrong derivative is at least the slope of the student's own curve."""
-    slope = measured_slope(student, call, curve)
     if slope is None or values.form(got) != values.form(slope):
         return ""
     if not is_slope(call, got, slope):
@@ -77,14 +76,18 @@ def own_slope(student: Respondent, call: Call, got: Any, expected: Any, curve: s
     return "" if values.agrees(slope, expected, 1e-2, call.rule.scale) else same
 
 
-def measured_slope(student: Respondent, call: Call, curve: str) -> values.Numbers | None:
-    """Of the function `curve` at this call's arguments, along the first of them."""
-    start = next(iter(call.args()), None)
-    if values.numbers(start) is None or np.size(start) > 20:  # type: ignore[arg-type]
+def measured_slope(
+    student: Respondent, call: Call, curve: str, parameters: list[str], most_entries: float = 20
+) -> values.Numbers | None:
+    """Of the function `curve` at this call's arguments, along the first parameter."""
+    key = call.key(parameters[0], parameters) if parameters else None
+    if key is None or values.numbers(start := call.inputs()[key]) is None or np.size(start) > most_entries:
         return None
     steps = list(_steps(start))
     base = call.made_on(curve)
-    calls = [base.with_arg(0, _with_entry(start, at, x + side * step)) for at, x, step in steps for side in (1, -1)]
+    calls = [
+        base.with_inputs({key: _with_entry(start, at, x + side * step)}) for at, x, step in steps for side in (1, -1)
+    ]
     heights = _table(student.explore(calls) or [], 1).ravel()
     if not heights.size or not np.isfinite(heights).all():
         return None

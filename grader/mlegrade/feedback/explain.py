@@ -71,7 +71,9 @@ class Explainer:
         assert error
         match error.kind:
             case "missing":
-                return Failure(self._first_cause(call.root, set()) or self._nothing_named(call), kind="missing")
+                message = self._first_cause(call.root, set()) or self._nothing_named(call)
+                is_a_part = call.previous and call.name not in self._assignment.outline  # of an answer that is there
+                return Failure(message, kind="form" if is_a_part else "missing")
             case "uncallable":
                 latest = self._work.latest(name)
                 quoted = f"\n{self._work.quote(latest.place)}" if latest else ""
@@ -79,7 +81,7 @@ class Explainer:
             case "signature":
                 passed = (self._assignment.outline.get(name) or ["..."] * len(call.step.args))[: len(call.step.args)]
                 passed += [f"{keyword}=..." for keyword in call.step.keywords]
-                asked = f"{name}({', '.join(passed)})"
+                asked = f"{name}({', '.join(['self', *passed] if call.step.attribute else passed)})"
                 return Failure(f"The checks call `{asked}`, but yours is `{name}{error.message}`.", kind="form")
             case "oversized":
                 return Failure(f"What `{name}` gave back is {error.message}, far more than it needs.", kind="form")

@@ -32,7 +32,7 @@ _MOST_FINALISTS = 25
 
 
 class Workshop(Protocol):
-    def try_out(self, trials: Sequence[tuple[wire.Trial, Call]]) -> list[Answer]: ...
+    def try_out(self, trials: Sequence[tuple[wire.Edited, Call]]) -> list[Answer]: ...
 
 
 @dataclass(eq=False)
@@ -67,17 +67,25 @@ class Candidate(NamedTuple):
     code: bytes
 
 
-class Fault(NamedTuple):
+class _Rank(NamedTuple):
+    """Higher is likelier."""
+
+    others_mended: int  # calls of other answers
+    spares_arguments: bool
+    compactness: int
+
+
+class Located(NamedTuple):
     """The likeliest edits that mend the answer."""
 
-    mends: list[Candidate]
+    edits: list[Candidate]
 
     def suspects(self) -> list[Suspect]:
         """None if the edits are on different lines, as then some of those lines may be as the student meant them."""
-        target, edit, _ = self.mends[0]
-        lines = {(each.target.statement, frozenset(span.line for span in each.edit.spans)) for each in self.mends}
+        target, edit, _ = self.edits[0]
+        lines = {(each.target.statement, frozenset(span.line for span in each.edit.spans)) for each in self.edits}
         cell, found = target.statement.cell, []
-        for span in edits.marked(each.edit for each in self.mends) if len(lines) == 1 else ():
+        for span in edits.marked(each.edit for each in self.edits) if len(lines) == 1 else ():
             line = cell.text.split("\n")[span.line - cell.first_line]
             place = Place(cell.label, span.line)
             found.append(Suspect(place, line, span.start, span.end, target.name, edit.description, edit.change))
@@ -91,42 +99,56 @@ class Search:
         self._effort = self._stops = self._finalists = 0
         self.has_run = False  # any edited code
 
-    def run(self, targets: Sequence[Target], names: Sequence[str], failing: Call) -> Fault | None:
+    def run(self, targets: Sequence[Target], names: Sequence[str], failing: Call) -> Located | None:
         """`failing` is a small call that goes wrong, on which most edits can be dropped at little cost."""
-        unchanged = wire.Trial(targets[0].statement.code, targets[0].module, _MOST_EFFORT)
+        unchanged = wire.Edited(targets[0].statement.code, targets[0].module, _MOST_EFFORT)
         [before] = self._workshop.try_out([(unchanged, failing)])
         if before.stopped or self._accepts(failing, before):
             return None
         is_endless = before.error and before.error.kind == "effort"
         allowed = _LEAST_EFFORT if is_endless else max(_LEAST_EFFORT, 3 * before.effort)
         merged = heapq.merge(*(_edits(target, names) for target in targets), key=lambda each: each[1].cost)
-        for _, equally_likely in groupby(islice(merged, limits.EDITS), lambda each: each[1].cost):
-            candidates = list(_compiled(equally_likely))
-            mends = [each for each in self._passing(candidates, failing, allowed) if self.mends_all(each)]
-            ranked = [(rank, each) for each in mends if (rank := self._rank(each, failing))]
-            if ranked:
-                best = max(rank for rank, _ in ranked)
-                return Fault([each for rank, each in ranked if rank == best])
-            if self._is_spent:
+        tiers = groupby(islice(merged, limits.EDITS), lambda each: each[1].cost)
+        ranked: list[tuple[_Rank, Candidate]] = []
+        for _, equally_likely in tiers:
+            if (ranked := self._ranked(equally_likely, failing, allowed)) or self._is_spent:
                 break
-        return None
+        if ranked and not any(rank.others_mended for rank, _ in ranked):
+            # An edit where a helper is called can make up for a larger slip in the helper, which others suffer too.
+            shared = [target for target in targets if self._fails_elsewhere(target)]
+            for _, equally_likely in islice(tiers, bool(shared)):
+                more = self._ranked((each for each in equally_likely if each[0] in shared), failing, allowed)
+                ranked += [(rank, each) for rank, each in more if rank.others_mended]
+        best = max((rank for rank, _ in ranked), default=None)
+        return Located([each for rank, each in ranked if rank == best]) if ranked else None
 
     def mends_all(self, candidate: Candidate) -> bool:
         if self._finalists >= _MOST_FINALISTS:
             return False
         self._finalists += 1
-        trial = wire.Trial(candidate.code, candidate.target.module, _FULL_EFFORT)
+        trial = wire.Edited(candidate.code, candidate.target.module, _FULL_EFFORT)
         for calls in (self._calls[:3], self._calls[3:]):  # so that a lucky one costs little
             answers = self._try([(trial, call) for call in calls])
             if len(answers) < len(calls) or not all(map(self._accepts, calls, answers)):
                 return False
         return True
 
-    def _rank(self, candidate: Candidate, failing: Call) -> tuple[int, bool, int] | None:
+    def _ranked(
+        self, found: Iterator[tuple[Target, edits.Edit]], failing: Call, effort: int
+    ) -> list[tuple[_Rank, Candidate]]:
+        mends = [each for each in self._passing(list(_compiled(found)), failing, effort) if self.mends_all(each)]
+        return [(rank, each) for each in mends if (rank := self._rank(each, failing))]
+
+    def _fails_elsewhere(self, target: Target) -> bool:
+        unchanged = wire.Edited(target.statement.code, target.module, _FULL_EFFORT)
+        answers = self._try([(unchanged, call) for call in target.witnesses])
+        return not all(map(self._accepts, target.witnesses, answers))
+
+    def _rank(self, candidate: Candidate, failing: Call) -> _Rank | None:
         """How likely a mend is to be the right one. None if it breaks another answer."""
         target = candidate.target
         edited, unchanged = (
-            wire.Trial(code, target.module, _FULL_EFFORT) for code in (candidate.code, target.statement.code)
+            wire.Edited(code, target.module, _FULL_EFFORT) for code in (candidate.code, target.statement.code)
         )
         asked = [(edited, failing), *((trial, call) for call in target.witnesses for trial in (unchanged, edited))]
         own, *others = self._try(asked)
@@ -134,7 +156,7 @@ class Search:
         changes = [after - before for before, after in zip(verdicts[::2], verdicts[1::2], strict=False)]
         if len(others) < len(asked) - 1 or -1 in changes:
             return None
-        return sum(changes), not own.changed, -len(candidate.edit.spans)
+        return _Rank(sum(changes), not own.changed, -len(candidate.edit.spans))
 
     @property
     def _is_spent(self) -> bool:
@@ -143,11 +165,11 @@ class Search:
     def _passing(self, candidates: list[Candidate], call: Call, effort: int) -> Iterator[Candidate]:
         while candidates and not self._is_spent:
             batch = candidates[: min(_BATCH, max(1, limits.EFFORT // effort // 4))]
-            answers = self._try([(wire.Trial(each.code, each.target.module, effort), call) for each in batch])
+            answers = self._try([(wire.Edited(each.code, each.target.module, effort), call) for each in batch])
             candidates = candidates[len(answers) :]
             yield from (each for each, answer in zip(batch, answers, strict=False) if self._accepts(call, answer))
 
-    def _try(self, trials: list[tuple[wire.Trial, Call]]) -> list[Answer]:
+    def _try(self, trials: list[tuple[wire.Edited, Call]]) -> list[Answer]:
         answers = self._workshop.try_out(trials) if trials else []
         self.has_run = True
         self._effort += sum(max(answer.effort, 0) for answer in answers)

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..checks.calls import Answer, Call
+from ..checks.calls import Answer, Call, Key
 from ..checks.oracle import Oracle
 from ..results import Diagnosis
 from . import probes
 from .observed import Guess
 
+_DATA = {int, float, str, list, np.ndarray}
 _CHANGES: list[tuple[str, Callable[[Any], Any], str]] = [
     ("argument-negated", lambda x: -x, "-{}"),
     ("argument-complemented", lambda x: 1 - x, "1 - {}"),
@@ -27,40 +28,39 @@ _CHANGES: list[tuple[str, Callable[[Any], Any], str]] = [
 def guesses(oracle: Oracle, names: list[str], calls: list[Call]) -> Iterator[Guess]:
     """`names` are the function's parameters, and `calls` show what they take."""
 
-    def guess(name: str, seen: str, alter: Callable[[Call], list[Any]]) -> Guess:
+    def guess(name: str, seen: str, alter: Callable[[Call], dict[Key, Any]]) -> Guess:
         @cache
         def predict(call: Call) -> Answer:
-            return oracle.right(call.with_args(alter(call)))
+            return oracle.right(call.with_inputs(alter(call)))
 
         return Guess(Diagnosis(name, f"Your values are what the right formula gives {seen}."), predict)
 
-    kinds = [set(map(type, args)) for args in zip(*map(Call.args, calls), strict=False)]
+    kinds = {name: {type(call.argument(name, names)) for call in calls} for name in names}
+    kinds = {name: kind for name, kind in kinds.items() if kind <= _DATA}
     for kept, name in [(slice(1, None), "first"), (slice(None, -1), "last")]:
         yield guess(f"{name}-dropped", f"when the {name} observation is left out", partial(_sliced, kept))
-    for one, other in combinations(range(min(len(names), len(kinds))), 2):
+    for one, other in combinations(kinds, 2):
         if kinds[one] == kinds[other]:
-            seen = f"with `{names[one]}` and `{names[other]}` swapped. Look for the two in each other's places"
-            yield guess("arguments-swapped", seen, partial(_swapped, one, other))
+            seen = f"with `{one}` and `{other}` swapped. Look for the two in each other's places"
+            yield guess("arguments-swapped", seen, partial(_swapped, names, one, other))
     for name, change, spelt in _CHANGES:
-        for index, (parameter, kind) in enumerate(zip(names, kinds, strict=False)):
+        for parameter, kind in kinds.items():
             if kind <= {float, np.ndarray}:
                 seen = f"with `{spelt.format(parameter)}` in place of `{parameter}`"
-                yield guess(name, seen, partial(_changed, index, change))
+                yield guess(name, seen, partial(_changed, names, parameter, change))
 
 
-def _sliced(kept: slice, call: Call) -> list[Any]:
-    data = probes.data_arguments(call) if call.observations > 1 else range(len(call.args()))
-    return [arg[kept] if index in data and probes.has_entries(arg) else arg for index, arg in enumerate(call.args())]
+def _sliced(kept: slice, call: Call) -> dict[Key, Any]:
+    data = probes.data_arguments(call) if call.observations > 1 else call.inputs()
+    return {key: arg[kept] for key, arg in data.items() if probes.has_entries(arg)}
 
 
-def _swapped(one: int, other: int, call: Call) -> list[Any]:
-    args = call.args()
-    args[one], args[other] = args[other], args[one]
-    return args
+def _swapped(names: list[str], one: str, other: str, call: Call) -> dict[Key, Any]:
+    first, second, inputs = call.key(one, names), call.key(other, names), call.inputs()
+    return {} if first is None or second is None else {first: inputs[second], second: inputs[first]}
 
 
-def _changed(index: int, change: Callable[[Any], Any], call: Call) -> list[Any]:
-    args = call.args()
-    if isinstance(args[index], float) or (isinstance(args[index], np.ndarray) and args[index].dtype != bool):
-        args[index] = change(args[index])
-    return args
+def _changed(names: list[str], parameter: str, change: Callable[[Any], Any], call: Call) -> dict[Key, Any]:
+    key, arg = call.key(parameter, names), call.argument(parameter, names)
+    is_numeric = isinstance(arg, float) or (isinstance(arg, np.ndarray) and arg.dtype.kind in "iuf")
+    return {key: change(arg)} if key is not None and is_numeric else {}

@@ -5,29 +5,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..checks.calls import Call
+from ..checks.calls import Call, Key
 
 
 class Probe(NamedTuple):
     base: Call
     call: Call
-    varied: tuple[int, ...]  # the arguments that differ
+    varied: tuple[Key, ...]  # the arguments that differ
 
 
 def around(base: Call) -> Iterator[Probe]:
-    args = base.args()
-    for index, arg in enumerate(args):
+    for key, arg in base.inputs().items():
         for other in _neighbours(arg):
-            yield Probe(base, base.with_arg(index, other), (index,))
+            yield Probe(base, base.with_inputs({key: other}), (key,))
     if data := data_arguments(base):
-        longer = [_extended(arg) if index in data else arg for index, arg in enumerate(args)]
-        yield Probe(base, base.with_args(longer), data)
+        yield Probe(base, base.with_inputs({key: _extended(arg) for key, arg in data.items()}), tuple(data))
 
 
-def data_arguments(call: Call) -> tuple[int, ...]:
-    """The arguments with an entry for each observation."""
-    sized = ((index, arg) for index, arg in enumerate(call.args()) if has_entries(arg))
-    return tuple(index for index, arg in sized if len(arg) == call.observations > 1)
+def data_arguments(call: Call) -> dict[Key, Any]:
+    """Those with an entry for each observation."""
+    return {key: arg for key, arg in call.inputs().items() if has_entries(arg) and len(arg) == call.observations > 1}
 
 
 def has_entries(arg: Any) -> bool:
@@ -37,7 +34,7 @@ def has_entries(arg: Any) -> bool:
 def _neighbours(arg: Any) -> list[Any]:
     """Values that are likely to be allowed wherever this one is."""
     if isinstance(arg, bool):
-        return []
+        return [not arg]
     if isinstance(arg, int):
         return [arg + 1, arg + 4]
     if isinstance(arg, float):

@@ -16,7 +16,7 @@ class Tutor:
         self._oracle = oracle
         self._question = question = checks[0].question
         self._settings = assignment.settings.questions[question]
-        parameters = assignment.outline[question] or []
+        self._parameters = parameters = assignment.outline[question] or []
         self._checks = [check for check in checks if not check.hides_errors]
         # Those that are seen soonest, so that what is built on them gives nothing away.
         telling = [check for check in self._checks if self.calls([check])]
@@ -24,10 +24,10 @@ class Tutor:
         self._diagnoser = Diagnoser(oracle, question, parameters, first) if first else None
         self._sweep = None
         if (plot := self._settings.plot) and telling and telling[0].visibility == "visible":
-            for call in [
-                call for call in first if call.name == question and len(call.step.args) > parameters.index(plot.vary)
-            ][:1]:
-                self._sweep = evidence.Sweep(oracle, call, parameters, plot)
+            for call in first:
+                if call.name == question and (key := call.key(plot.vary, parameters)) is not None:
+                    self._sweep = evidence.Sweep(oracle, call, key, parameters, plot)
+                    break
 
     def prepare_all(self) -> None:
         if self._diagnoser:
@@ -39,7 +39,7 @@ class Tutor:
         every = [
             call
             for check in checks
-            if not check.fault
+            if not check.author_error
             for call in check.calls
             if call.root == root and not call.form_only
         ]
@@ -74,7 +74,9 @@ class Tutor:
         expected = self._oracle.right(call).value
         remarks = [evidence.entries_off(call, answer.value, expected)]
         if is_own_curve:
-            remarks.append(evidence.own_slope(student, call, answer.value, expected, self._settings.slope_of))
+            curve = self._settings.slope_of
+            slope = evidence.measured_slope(student, call, curve, self._parameters)
+            remarks.append(evidence.own_slope(slope, call, answer.value, expected, curve))
         return list(filter(None, remarks))
 
     def _up_to(self, last: Check) -> list[Check]:

@@ -28,7 +28,7 @@ def prepare(root: Path) -> None:
     """Stops the build of an image that could not grade, so that staff learn of it before any student does."""
     try:
         with Grader(manifest.load(root / "source")) as grader:
-            faults = [check.fault for check in grader.marker.suite.checks if check.fault]
+            faults = [check.author_error for check in grader.marker.suite.checks if check.author_error]
     except MlegradeError as error:
         faults = [str(error)]
     if faults:

@@ -59,7 +59,7 @@ def read(assignment: Assignment) -> list[Piece]:
         elif not found["closed"]:
             raise AuthorError(f"{path}, line {line}: this code block is never closed")
         elif found["language"].lower() == "python":
-            piece = _code(found["code"], path, line)
+            piece = _code(found["code"], path, line, {*placeable, *assignment.settings.questions})
         else:
             continue  # any other fence is prose
         pieces += [Prose(markdown[prose_start : found.start()].strip()), piece]
@@ -87,11 +87,16 @@ def _why_not(name: str, placeable: dict[str, list[str]]) -> str:
     return f"is not a question in {SETTINGS}"
 
 
-def _code(text: str, path: Path, fence_line: int) -> Code:
+def _code(text: str, path: Path, fence_line: int, questions: set[str]) -> Code:
     try:
         tree = ast.parse(text)
     except SyntaxError as error:
         raise AuthorError(f"{path}, line {fence_line + (error.lineno or 0)}: {error.msg}") from None
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(ast.Name("attempted"), asked):
+                for name in {each.value for each in asked if isinstance(each, ast.Constant)} - questions:
+                    raise AuthorError(f"{path}, line {fence_line + node.lineno}: {name!r} is not a question")
     names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     return Code(text.strip(), is_experiment=bool(names & {"plt", "attempted"}))
 

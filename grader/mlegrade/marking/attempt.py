@@ -44,10 +44,10 @@ class Attempt:
         """From the first time that it was loaded, so that a value has one reading."""
         return self._loaded or self._worker()
 
-    def prefetch(self, scripts: Sequence[Sequence[Call]]) -> None:
+    def prefetch(self, checks: Sequence[Sequence[Call]]) -> None:
         """Ask these checks' calls in one batch. A check ends at its first stop."""
-        while scripts and self._ask([call for script in scripts for call in script], for_marks=True):
-            scripts = [script for script in scripts if not any(map(self._was_stopped, script))]
+        while checks and not self._ask([call for calls in checks for call in calls], for_marks=True):
+            checks = [calls for calls in checks if not any(map(self._was_stopped, calls))]
 
     def answer(self, call: Call) -> Answer:
         if call not in self._answers:
@@ -57,11 +57,11 @@ class Attempt:
     def explore(self, calls: Sequence[Call]) -> list[Answer] | None:
         fresh = {call.name for call in calls if call not in self._answers}
         is_risky = any(self._culprit(name) or self._runner.patience.is_slow(name) for name in fresh)
-        if is_risky or any(map(self._was_stopped, calls)) or self._ask(calls, for_marks=False):
+        if is_risky or any(map(self._was_stopped, calls)) or not self._ask(calls, for_marks=False):
             return None
         return [self._answers[call] for call in calls]
 
-    def try_out(self, trials: Sequence[tuple[wire.Trial, Call]]) -> list[Answer]:
+    def try_out(self, trials: Sequence[tuple[wire.Edited, Call]]) -> list[Answer]:
         """What each call gives with an edit in place. The list ends early at one that stops the worker."""
         worker = self._worker()
         requests = [wire.Ask(call.root, [each.step for each in call.history], 0, trial) for trial, call in trials]
@@ -78,10 +78,13 @@ class Attempt:
         self._runner.discard(self.version)
 
     def _ask(self, calls: Sequence[Call], for_marks: bool) -> bool:
-        """Get the answers that are not known yet, up to the first stop. Gives whether there was one."""
-        fresh = [call for call in dict.fromkeys(calls) if call not in self._answers and not self._is_foregone(call)]
+        """Get the answers that are not known yet, up to the first stop. Gives whether it got them all."""
+        for call in calls:
+            if call not in self._answers and (answer := self._foregone(call)):
+                self._answers[call] = answer
+        fresh = [call for call in dict.fromkeys(calls) if call not in self._answers]
         if not fresh:
-            return False
+            return True
         worker, patience = self._worker(), self._runner.patience
         worker.connection.send(list(map(worker.request, fresh)))
         for call in fresh:
@@ -94,19 +97,19 @@ class Attempt:
             if answer.stopped:
                 if for_marks:
                     self._answers[call] = patience.note_stop(call.name, answer, culprit, self._reach(call.name).own)
-                return True
+                return False
             patience.note_answer(call.name, time.monotonic() - started, self._reach(call.name).own if culprit else None)
             self._answers[call] = answer
-        return False
+        return True
 
-    def _is_foregone(self, call: Call) -> bool:
-        """Note the answer to a call that there is no need to make."""
+    def _foregone(self, call: Call) -> Answer | None:
+        """The answer to a call that there is no need to make."""
         if call.is_variable and any(keep.name == call.root and keep.is_value for keep in self.version.script.keeps):
-            self._answers[call] = self.loaded.values[call.root]
+            return self.loaded.values[call.root]
         culprit = self._culprit(call.name)
         if culprit and culprit.is_endless and culprit.statement in self._reach(call.name).replaceable:
-            self._answers.setdefault(call, culprit.answer)  # follow-through will try it without that function
-        return call in self._answers
+            return culprit.answer  # follow-through will try it without that function
+        return None
 
     def _worker(self) -> Loaded:
         worker = self._runner.worker(self.version, self._server(None))

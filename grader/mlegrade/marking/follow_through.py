@@ -1,4 +1,4 @@
-"""One mistake is charged once: a question that fails is run again with its helpers put right.
+"""One mistake is charged once: a question that fails is run again with what it uses put right.
 
 Another answer is replaced by the reference's version, which is called a pin. A slip in a helper of the student's
 own is put right by the edit that was found for it, which is called a mend.
@@ -12,14 +12,14 @@ import numpy as np
 
 from ..checks.oracle import Oracle
 from . import standin
-from .answers import Answers
+from .index import AnswerIndex
 from .trials import Bench, Task, Trial
 from .versions import Habit, Mend, Pin, Version
 
 
 @dataclass
 class Standing:
-    """How the answers have done so far, as helpers."""
+    """How the answers have done so far. Each question is decided in the light of it, so their order matters."""
 
     wrong: set[str] = field(default_factory=set)  # they have lost marks, or are waiting
     odd: set[str] = field(default_factory=set)  # they pass, but in a tolerated shape, or not just as they stand
@@ -36,18 +36,18 @@ class Standing:
 
 
 class FollowThrough:
-    def __init__(self, answers: Answers, bench: Bench, standing: Standing, has_reference: bool) -> None:
+    def __init__(self, index: AnswerIndex, bench: Bench, standing: Standing, is_kit: bool) -> None:
         """A student's kit has no reference, so it can mend but not pin."""
-        self._answers, self._bench, self._standing, self._has_reference = answers, bench, standing, has_reference
+        self._index, self._bench, self._standing, self._is_kit = index, bench, standing, is_kit
 
     def may_explain(self, task: Task) -> bool:
         """Whether something that the answer uses is already known to be wrong."""
-        return bool(self._mends(task) or (self._has_reference and self.wrong_helpers(task)))
+        return bool(self._mends(task) or (not self._is_kit and self.wrong_used(task)))
 
-    def wrong_helpers(self, task: Task) -> list[str]:
+    def wrong_used(self, task: Task) -> list[str]:
         """A kit counts the odd ones too, as it cannot find out whether they are to blame."""
-        doubtful = self._standing.wrong if self._has_reference else self._standing.wrong | self._standing.odd
-        return [name for name in self._answers.helpers(*task) if name in doubtful]
+        doubtful = self._standing.wrong | self._standing.odd if self._is_kit else self._standing.wrong
+        return [name for name in self._index.replaceable(*task) if name in doubtful]
 
     def best(self, task: Task, own: list[Trial]) -> Trial | None:
         """The best that these readings of the work do with help. None if there is no help to give."""
@@ -73,27 +73,29 @@ class FollowThrough:
                         yield self._bench.run(task, version._replace(pins=columns), reading.end)
 
     def _pins(self, task: Task, reading: Trial, is_first: bool) -> Iterator[frozenset[Pin]]:
-        """What to replace, in turn."""
+        """What to replace, in three tiers."""
+        # 1. Nothing, so that the mends are tried alone.
         yield frozenset()
-        if not self._has_reference:
+        if self._is_kit:
             return
-        helpers, standing = self._answers.helpers(*task), self._standing
-        yield frozenset(Pin(name, standing.habits.get(name, "array")) for name in helpers if name in standing.wrong)
-        # Blank helpers would all be replaced, and no attempt may score less. But a value that came out is a guess,
-        # and replacing helpers that are right would give it a second one.
-        is_a_guess = self._answers.is_value(task.question) and not reading.errors
-        doubtful = helpers if is_first and not is_a_guess else standing.wrong | standing.odd
-        yield frozenset(Pin(name, "array") for name in helpers if name in doubtful)
+        used, standing = self._index.replaceable(*task), self._standing
+        # 2. The wrong answers, by versions that give the same shapes: a `gradient` that gave a list still does.
+        yield frozenset(Pin(name, standing.habits.get(name, "array")) for name in used if name in standing.wrong)
+        # 3. Those that pass too, by plain versions: a `predict` that gives a column may break a sum that uses it.
+        # Had they been left blank they would be replaced, and an attempt must not score less than a blank.
+        # A variable that has a value is a guess, though, and replacing sound answers would give it a second one.
+        is_a_guess = self._index.is_value(task.question) and not reading.errors
+        doubtful = used if is_first and not is_a_guess else standing.wrong | standing.odd
+        yield frozenset(Pin(name, "array") for name in used if name in doubtful)
 
     def _mends(self, task: Task) -> frozenset[Mend]:
         """Those in its helpers that have been charged to other questions."""
         others = [mend for mend in self._standing.mends if mend.charged_to != task.question]
-        return frozenset(mend for mend in others if mend.statement in self._answers.support(task.definition))
+        return frozenset(mend for mend in others if mend.statement in self._index.support(task.definition))
 
     def _may_be_shown(self, trial: Trial) -> bool:
         """The code of a visible check that fails could print the right value of a variable that it was lent."""
-        pinned = trial.attempt.version.pinned if trial.attempt else ()
-        return trial.results[0].check.visibility != "visible" or not any(map(self._answers.is_value, pinned))
+        return trial.results[0].check.visibility != "visible" or not any(map(self._index.is_value, trial.pinned))
 
 
 def _same_shape(got: Any, expected: Any) -> bool:

@@ -6,13 +6,14 @@ readings of the file, then with follow-through, and then, if it is defined more 
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from .. import values
 from ..checks.checks import Check
 from ..checks.oracle import Oracle
 from ..submission.definitions import Definition
-from .answers import Answers
 from .follow_through import FollowThrough, Standing
+from .index import AnswerIndex
 from .readings import Readings
 from .trials import Bench, Task, Trial
 from .versions import Version
@@ -20,27 +21,38 @@ from .versions import Version
 Stage = Mapping[str, list[Check]]  # the checks of one visibility, by question
 
 
+class Opening(NamedTuple):
+    """A question that has had its first trial."""
+
+    question: str
+    options: list[Task]  # one for each definition that may count
+    first: Trial
+
+
 @dataclass
 class Judgement:
     question: str
     definition: Definition | None  # None where there is no answer
     own: Trial  # the best of the work as it stands
-    counted: Trial  # that, or a better one with helpers put right
-    doubtful_helpers: list[str] = field(default_factory=list)  # that may be why it still fails
+    counted: Trial  # that, or a better one with follow-through
+    uses_wrong_code: bool = False
+    waits_on: list[str] = field(default_factory=list)  # other answers, which may be why it still fails
 
 
 class Judge:
-    def __init__(
-        self, answers: Answers, readings: Readings, bench: Bench, standing: Standing, oracle: Oracle, is_kit: bool
-    ) -> None:
-        self._answers, self._readings, self._bench = answers, readings, bench
-        self._standing, self._oracle = standing, oracle
-        self._follow_through = FollowThrough(answers, bench, standing, has_reference=not is_kit)
+    """Chooses the trial that counts for each question. It writes no feedback."""
 
-    def judge(self, stage: Stage, may_choose: bool) -> Iterator[Judgement]:
-        """Helpers come before what uses them. Only a stage that `may_choose` tries more than one definition."""
+    def __init__(
+        self, index: AnswerIndex, readings: Readings, bench: Bench, standing: Standing, oracle: Oracle, is_kit: bool
+    ) -> None:
+        self._index, self._readings, self._bench = index, readings, bench
+        self._standing, self._oracle = standing, oracle
+        self._follow_through = FollowThrough(index, bench, standing, is_kit)
+
+    def open(self, stage: Stage, may_choose: bool) -> list[Opening]:
+        """In the order in which to decide them. Only a stage that `may_choose` tries more than one definition."""
         tasks = {
-            question: [Task(question, each, checks) for each in self._answers.options(question, may_choose)]
+            question: [Task(question, each, checks) for each in self._index.options(question, may_choose)]
             for question, checks in stage.items()
         }
         self._prefetch([options[0] for options in tasks.values() if options])
@@ -48,14 +60,18 @@ class Judge:
         for question, options in tasks.items():
             first[question] = self._first_trial(options[0]) if options else self._bench.run_absent(stage[question])
             self._standing.note_shape(question, first[question], self._oracle)
-        for question in self._answers.helpers_first([name for name in stage if first[name].failed], stage):
-            judgement = self._judge_question(question, tasks[question], first[question])
-            self._answers.choose(question, judgement.definition)
-            if judgement.counted.failed:
-                self._standing.wrong.add(question)
-            elif judgement.counted is not first[question]:
-                self._standing.odd.add(question)
-            yield judgement
+        order = self._index.used_first([name for name in stage if first[name].failed], stage)
+        return [Opening(question, tasks[question], first[question]) for question in order]
+
+    def decide(self, opening: Opening) -> Judgement:
+        """It goes by the standing, and adds to it."""
+        judgement = self._judge_question(*opening)
+        self._index.choose(opening.question, judgement.definition)
+        if judgement.counted.failed:
+            self._standing.wrong.add(opening.question)
+        elif judgement.counted is not opening.first:
+            self._standing.odd.add(opening.question)
+        return judgement
 
     def _judge_question(self, question: str, options: list[Task], first: Trial) -> Judgement:
         """Of several definitions, the latest that passes counts, or else the last resort."""
@@ -68,48 +84,61 @@ class Judge:
         return judgements[self._readings.last_resort(question)] if options else Judgement(question, None, first, first)
 
     def _judge_definition(self, task: Task, first: Trial) -> Judgement:
+        """The first of these that passes counts. If none does, the best one counts.
+
+        1. The first trial.
+        2. The same with follow-through, if the answer uses something that is known to be wrong.
+        3. Each other reading of the file.
+        4. Each of those readings with follow-through.
+        """
         question, definition, _ = task
         if not first.failed:
             return Judgement(question, definition, first, first)
-        if self._follow_through.may_explain(task):  # the likeliest cause, so it is tried before any other reading
+        if uses_wrong_code := self._follow_through.may_explain(task):
             helped = self._follow_through.best(task, [first])
             if helped and not helped.failed:
-                return Judgement(question, definition, first, helped)
+                return Judgement(question, definition, first, helped, uses_wrong_code)
         trials = [first]
         for version, end in self._other_readings(task, first):
             trials.append(trial := self._bench.run(task, version, end))
             if not trial.failed:
                 return Judgement(question, definition, trial, trial)
-        own, helped = _best(trials, definition.place), self._follow_through.best(task, trials)
-        wrong_helpers = [] if own.shortcut else self._follow_through.wrong_helpers(task)
-        if helped and _is_preferred(helped, own, self._follow_through.may_explain(task)):
-            still_in_doubt = [
-                name for name in wrong_helpers if helped.attempt and name not in helped.attempt.version.pinned
-            ]
-            return Judgement(question, definition, own, helped, still_in_doubt if helped.failed else [])
-        return Judgement(question, definition, own, own, wrong_helpers)
+        own, helped = _best(trials, definition.own_end), self._follow_through.best(task, trials)
+        counted = helped if helped and self._is_preferred(task, helped, own) else own
+        if own.shortcut or not counted.failed:
+            return Judgement(question, definition, own, counted, uses_wrong_code)
+        waits_on = [name for name in self._follow_through.wrong_used(task) if name not in counted.pinned]
+        return Judgement(question, definition, own, counted, uses_wrong_code, waits_on)
+
+    def _is_preferred(self, task: Task, helped: Trial, own: Trial) -> bool:
+        """For the same marks, follow-through shows the answer's own mistake, if the reference could take its calls."""
+        if helped.merit != own.merit:
+            return helped.merit > own.merit
+        was_refused = any(error.kind == "refused" for error in helped.errors)
+        fits = not was_refused and all(map(self._index.is_called_as_set, helped.pinned))
+        return fits and self._follow_through.may_explain(task)
 
     def _prefetch(self, tasks: list[Task]) -> None:
         checks: dict[Version, list[Check]] = {}
         for question, definition, due in tasks:
-            if not (self._answers.is_value(question) or self._answers.shortcut(question, definition, definition.place)):
+            if not (self._index.is_value(question) or self._index.shortcut(question, definition, definition.own_end)):
                 checks.setdefault(Version(self._readings.first(question, definition)), []).extend(due)
         for version, due in checks.items():
             self._bench.prefetch(version, due)
 
     def _first_trial(self, task: Task) -> Trial:
         version = Version(self._readings.first(task.question, task.definition))
-        if self._answers.is_value(task.question):
+        if self._index.is_value(task.question):
             version = self._reading_of_value(task, version)
-        return self._bench.run(task, version, task.definition.place)
+        return self._bench.run(task, version, task.definition.own_end)
 
     def _reading_of_value(self, task: Task, quick: Version) -> Version:
         """A value has one reading, which is chosen without looking at whether it is right."""
         question, definition, _ = task
         loaded, version = self._bench.attempt(quick).loaded, quick
         if values.can_change(loaded.values[question].value) and self._readings.is_reached_later(definition):
-            version = Version(self._readings.thorough(question, definition, definition.place))
-        elif loaded.failed and not loaded.failed.keys().isdisjoint(self._readings.needs(question, definition)):
+            version = Version(self._readings.thorough(question, definition, definition.own_end))
+        elif loaded.failed and not loaded.failed.keys().isdisjoint(self._readings.needs(definition)):
             version = Version(self._readings.thorough(question, definition, definition.position + 1))
         return version._replace(is_patient=self._lacks_time(task, version))
 
@@ -117,11 +146,11 @@ class Judge:
         """Skipping a statement never lowers a mark, and nor does code that comes later."""
         question, definition, _ = task
         readings, quick = self._readings, self._readings.first(question, definition)
-        if self._answers.is_value(question):
+        if self._index.is_value(question):
             thorough = readings.thorough(question, definition, definition.position + 1)
             was_quick = first.attempt and not first.attempt.version.script.is_thorough
             if was_quick and readings.could_differ(definition, quick, thorough, by_names_only=False):
-                yield Version(thorough), definition.place
+                yield Version(thorough), definition.own_end
             return
         kinds = {error.kind for error in first.errors} - {"signature"}
         was_stopped = bool(kinds & {"timeout", "memory"})  # so each further try costs a wait
@@ -131,26 +160,20 @@ class Judge:
             if may_lack_something or readings.could_differ(definition, quick, script, by_names_only=was_stopped):
                 yield Version(script), end
         if first.attempt and self._lacks_time(task, first.attempt.version):
-            yield first.attempt.version._replace(is_patient=True), definition.place
+            yield first.attempt.version._replace(is_patient=True), definition.own_end
 
     def _lacks_time(self, task: Task, version: Version) -> bool:
         """Whether a statement that the answer reads from ran out of time, and might finish with more."""
         failed = self._bench.attempt(version).loaded.failed
         stopped = {statement for statement, error in failed.items() if error.kind == "timeout"}
-        slow = stopped.intersection(self._answers.support(task.definition)) if stopped else ()
+        slow = stopped.intersection(self._index.support(task.definition)) if stopped else ()
         return any(not self._bench.runner.patience.blames_a_function(statement, version) for statement in slow)
 
 
-def _best(trials: list[Trial], place: int) -> Trial:
-    """Among equals, running everything up to its own place shows what the student saw. The first may do as well."""
+def _best(trials: list[Trial], own_end: int) -> Trial:
+    """Of those with the most marks, the one that fails as it did in the student's own cell."""
     best = max(trial.merit for trial in trials)
     equals = [trial for trial in trials if trial.merit == best]
-    as_seen = next((trial for trial in reversed(equals) if trial.end == place), equals[0])
+    as_seen = next((trial for trial in reversed(equals) if trial.end == own_end), equals[0])
+    # The first has the smallest script, in which feedback is quickest to work out.
     return equals[0] if equals[0].attempt and equals[0].fails_like(as_seen) else as_seen
-
-
-def _is_preferred(helped: Trial, own: Trial, uses_wrong_code: bool) -> bool:
-    """For the same marks, a trial without the wrong helpers shows the answer's own mistake, if it could be run."""
-    if helped.merit != own.merit:
-        return helped.merit > own.merit
-    return uses_wrong_code and not any(error.kind == "refused" for error in helped.errors)

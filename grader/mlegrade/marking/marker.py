@@ -19,9 +19,9 @@ from ..sandbox.selftest import Sandbox
 from ..submission.work import Work
 from ..values import travel
 from . import outcomes, responses, scoring
-from .answers import Answers
-from .faults import FaultFinder
+from .finder import FaultFinder
 from .follow_through import Standing
+from .index import AnswerIndex
 from .judge import Judge, Judgement, Stage
 from .outcomes import Commentator
 from .readings import Readings
@@ -41,7 +41,8 @@ class Sheet:
 
     outcomes: dict[Check, Outcome] = field(default_factory=dict)
     leaderboard: list[Ranking] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)  # the author's
+    author_errors: list[str] = field(default_factory=list)
+    attention: list[str] = field(default_factory=list)  # for staff
     responses: list[Response] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -49,10 +50,10 @@ class Sheet:
 class Marker:
     def __init__(self, assignment: Assignment, hidden: bool, record: bytes = b"") -> None:
         """With a `record`, it marks as a student's kit does: without the reference."""
-        self._assignment = assignment
+        self._assignment, self._is_kit = assignment, bool(record)
         self.course = CourseCode(assignment)
         with self.course.running():
-            live = None if record else LiveOracle(assignment, self.course)
+            live = None if self._is_kit else LiveOracle(assignment, self.course)
             self.oracle: Oracle = live or RecordedOracle(record)
             self.suite = Suite(assignment, self.oracle, hidden)
         self._stand_ins = StandIns(live, self.suite.checks) if live else None
@@ -82,29 +83,34 @@ class Marker:
         return recorder.finish()
 
     def mark(self, work: Work, asked: Collection[str], sandbox: Sandbox, deadline: float, sheet: Sheet) -> None:
-        """A stage is finished, feedback and all, before student code sees an input of a more secret one."""
-        assignment, is_kit = self._assignment, not self._stand_ins
-        needed = self._with_helpers(work, asked)
+        """A stage is finished, feedback and all, before student code sees an input of a more secret one.
+
+        `readings` and `index` know the text. `runner` keeps the workers, in which `bench` runs trials. `judge` chooses
+        the trial that counts, and `commentator` words it, with the faulty part from `finder`.
+        """
+        assignment, is_kit = self._assignment, self._is_kit
+        needed = self._with_related(work, asked)
         readings = Readings(assignment, work, {name: self._others_called[name] for name in needed})
-        answers, standing = Answers(assignment, work, readings), Standing()
+        index, standing = AnswerIndex(assignment, work, readings), Standing()
         runner = Runner(assignment, work, sandbox, deadline, self._always_warm)
-        bench = Bench(self.suite, answers, runner, self._stand_ins)
-        judge = Judge(answers, readings, bench, standing, self.oracle, is_kit)
-        finder = FaultFinder(assignment, work, answers, self.oracle, self.suite.checks, standing)
+        bench = Bench(self.suite, index, runner, self._stand_ins)
+        judge = Judge(index, readings, bench, standing, self.oracle, is_kit)
+        finder = FaultFinder(assignment, work, index, self.oracle, self.suite.checks, standing)
         commentator = Commentator(assignment, work, readings, self.oracle, finder, is_kit)
         judged: dict[str, list[Judgement]] = {name: [] for name in needed}
         with self.course.running(), closing(runner):
             for secrecy, stage in self._stages(needed):
-                for judgement in judge.judge(stage, may_choose=secrecy.visibility == "visible"):
-                    judged[judgement.question].append(judgement)
+                for opening in judge.open(stage, may_choose=secrecy.visibility == "visible"):
+                    judgement = judge.decide(opening)
+                    judged[opening.question].append(judgement)
                     self._enter(judgement, commentator, sheet)
+                    standing.mends += finder.mends(opening.question)  # so later questions are not charged for them
                 if secrecy.hides_errors:
                     bench.forget()
-        sheet.responses = [
-            responses.response(assignment, work, answers, judged[name]) for name in asked if judged[name]
-        ]
-        sheet.notes = responses.notes(assignment, work, answers, readings.candidates)
-        responses.require_new_enough_python(work, answers, standing.wrong)
+        sheet.responses = [responses.response(assignment, work, index, judged[name]) for name in asked if judged[name]]
+        sheet.attention = commentator.troubles
+        sheet.notes = responses.notes(assignment, work, index, readings.candidates)
+        responses.require_new_enough_python(work, index, standing.wrong)
 
     def mark_trusted(self, respondent: Respondent, question: str) -> list[Outcome]:
         """For an answer that has no source, such as a known mistake."""
@@ -132,18 +138,18 @@ class Marker:
             zip((result.check for result in results), commentator.outcomes(judgement, tutor), strict=True)
         )
         sheet.leaderboard += [result.run.ranking for result in results if result.run.ranking]
-        sheet.faults += [result.fault for result in results if result.fault]
+        sheet.author_errors += [result.author_error for result in results if result.author_error]
 
-    def _with_helpers(self, work: Work, asked: Collection[str]) -> list[str]:
+    def _with_related(self, work: Work, asked: Collection[str]) -> list[str]:
         """The asked questions, and those whose mistakes could be theirs too."""
         outline = self._assignment.outline
         if len(asked) == len(outline):
             return list(outline)
-        answers = Answers(self._assignment, work, Readings(self._assignment, work, {}))
+        index = AnswerIndex(self._assignment, work, Readings(self._assignment, work, {}))
         return [
             name
             for name in outline
-            if any(answers.bears_on(name, question, self._checks(question)) for question in asked)
+            if any(index.bears_on(name, question, self._checks(question)) for question in asked)
         ]
 
     def _find_others_called(self, question: str) -> list[str]:

@@ -6,12 +6,13 @@ from msgspec.structs import replace
 
 from ..assignment import Assignment
 from ..checks.oracle import Oracle
+from ..errors import DeadlineError, SandboxError, for_staff
 from ..feedback import failures, slips
 from ..feedback.explain import Explainer
 from ..feedback.tutor import Tutor
 from ..results import Failure, Outcome
 from ..submission.work import Work
-from .faults import FaultFinder
+from .finder import FaultFinder
 from .judge import Judgement
 from .readings import Readings
 from .scoring import Result
@@ -38,13 +39,14 @@ def plain(result: Result, oracle: Oracle) -> Outcome:
 
 
 class Commentator:
-    """For one submission."""
+    """Words the feedback on one submission. It changes no points, though in a kit it leaves some undecided."""
 
     def __init__(
         self, assignment: Assignment, work: Work, readings: Readings, oracle: Oracle, finder: FaultFinder, is_kit: bool
     ) -> None:
         self._assignment, self._work, self._readings, self._oracle = assignment, work, readings, oracle
         self._finder, self._is_kit = finder, is_kit
+        self.troubles: list[str] = []  # for staff
 
     def outcomes(self, judgement: Judgement, tutor: Tutor | None) -> list[Outcome]:
         """There is a tutor if the question has failed."""
@@ -53,16 +55,21 @@ class Commentator:
         if results[0].check.hides_errors:
             for result in judgement.counted.failed:
                 outcomes[result.check].failure = Failure(str(result.check.setting("hide_errors")), kind="withheld")
-                if self._is_kit and judgement.doubtful_helpers:
+                if self._is_kit and judgement.waits_on:
                     outcomes[result.check].verdict = "waiting"
             return list(outcomes.values())
         failed = [(result, outcomes[result.check]) for result in judgement.counted.failed]
-        if failed and tutor:
+        if tutor:
             is_explained = self._explain(judgement, failed)
-            if judgement.doubtful_helpers:
-                self._blame_helpers(judgement, [outcome for _, outcome in failed])
+            if judgement.waits_on:
+                self._defer(judgement, [outcome for _, outcome in failed])
             elif not is_explained:
-                self._advise(judgement, failed, tutor)
+                try:
+                    self._advise(judgement, failed, tutor)
+                except (DeadlineError, SandboxError):
+                    raise
+                except Exception as error:  # the mark stands without advice
+                    self.troubles.append(f"No advice could be given on {judgement.question}: {for_staff(error)}")
         self._note_help(judgement, list(outcomes.values()))
         for result in results:
             self._note_answers(result, outcomes[result.check])
@@ -79,7 +86,7 @@ class Commentator:
             return True
         failed_step = ""
         if definition and stepped_over:
-            failed_step = explainer.failed_step(question, self._readings.needs(question, definition))
+            failed_step = explainer.failed_step(question, self._readings.needs(definition))
         for result, outcome in failed:
             call, answer = result.run.mismatch or (None, None)
             if call and answer and answer.error:
@@ -94,8 +101,8 @@ class Commentator:
         """Why a question cannot be right, whatever it is asked."""
         question, definition, outline = judgement.question, judgement.definition, self._assignment.outline
         if judgement.counted.shortcut:
-            name, statement = judgement.counted.shortcut
-            message = f"This question asks you not to use `{name}`, and the code at {statement.place} does."
+            name, place = judgement.counted.shortcut
+            message = f"This question asks you not to use `{name}`, and the code at {place} does."
             return Failure(f"{message} Write these steps yourself.", kind="forbidden")
         is_absent = not definition or any(error.kind == "missing" for error in judgement.counted.errors)
         if is_absent and (found := slips.obstacle(self._work, question, outline)):
@@ -117,7 +124,9 @@ class Commentator:
             first_outcome.picture = tutor.picture(attempt)
         if first.run.mismatch and first_outcome.failure:
             curve = self._assignment.settings.questions[judgement.question].slope_of
-            is_own = curve not in attempt.version.pinned and not attempt.version.mends
+            is_changed = curve in attempt.version.pinned or attempt.version.mends
+            has_rivals = len(self._readings.candidates.get(curve, ())) > 1  # so the worker's may not count
+            is_own = not is_changed and not has_rivals
             if remarks := tutor.slope_remarks(attempt, first.run.mismatch, is_own):
                 said = first_outcome.failure.message if first_outcome.failure.kind == "form" else ""
                 first_outcome.failure.message = " ".join([said, *remarks]).strip()
@@ -125,8 +134,8 @@ class Commentator:
         for result, outcome in failed:
             outcome.diagnosis, outcome.suspects = diagnoses.get(result.check), suspects
 
-    def _blame_helpers(self, judgement: Judgement, failed: list[Outcome]) -> None:
-        question, named = judgement.question, _listed(judgement.doubtful_helpers)
+    def _defer(self, judgement: Judgement, failed: list[Outcome]) -> None:
+        question, named = judgement.question, _listed(judgement.waits_on)
         if not self._is_kit:
             failed[0].notes.append(
                 f"Fix {named} first: this uses it, and does no better with the course's version in its place."
@@ -144,7 +153,7 @@ class Commentator:
 
     def _note_help(self, judgement: Judgement, outcomes: list[Outcome]) -> None:
         own, counted, question = judgement.own, judgement.counted, judgement.question
-        if not counted.attempt or counted is own or counted.fails_like(own):
+        if not counted.attempt or counted is own:
             return
         version = counted.attempt.version
         if version.pins:
@@ -158,11 +167,13 @@ class Commentator:
             next(each for each in outcomes if each.verdict == "failed").notes.append(
                 f"This was checked {how}, and it still fails."
             )
-        elif any(outcome.max_score for outcome in gained):
+        elif not judgement.uses_wrong_code:
             gained[0].notes.append(
-                f"Your `{question}` is right here; it fails only because of {named}. "
-                f"It was marked {how}, as one mistake is charged once."
+                f"Your `{question}` fails as it stands, and passes {how}. That costs no marks, but look at how it "
+                f"uses {named}, and at whether those names are used again for something else."
             )
+        elif any(outcome.max_score for outcome in gained):
+            gained[0].notes.append(f"Your `{question}` passes here {how}. One mistake is charged once.")
         else:
             gained[0].notes.append(f"This was checked {how}.")
 

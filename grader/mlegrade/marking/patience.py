@@ -57,7 +57,7 @@ class Patience:
 
     def for_statement(self, statement: Statement, version: Version) -> float:
         names = statement.names
-        if version.is_patient or (names.imports and not names.reads and not self._work.helpers):
+        if version.is_patient or (names.imports and not names.reads and not self._work.modules):
             return self.for_library
         if self._culprits and not names.is_inert and self.culprit(self._reached_from(statement, version)):
             return _BRIEF
@@ -116,7 +116,7 @@ class Patience:
         kept = {at for keep in version.script.keeps for at in main.binders(keep.name) if at <= keep.position}
         end = max(version.script.positions, default=0) + 1
         own = {main.statements[at] for at in main.closure(kept, end)}
-        return own.union(*self._work.in_helpers(list(own), ()).values())
+        return own.union(*self._work.in_modules(list(own), ()).values())
 
     def _whole(self, version: Version) -> float:
         return self.for_library if version.pins else self.seconds  # each call of a pinned helper is a round trip
@@ -137,4 +137,4 @@ class Patience:
         program = self._work.program_of(statement)
         position = program.statements.index(statement)
         own = [program.statements[at] for at in program.closure([position], position + 1, version.pinned)]
-        return set(own).union(*self._work.in_helpers(own, (), version.pinned).values())
+        return set(own).union(*self._work.in_modules(own, (), version.pinned).values())

@@ -20,9 +20,9 @@ class Plan:
         script = version.script
         own = {at: work.main.statements[at] for at in script.positions}
         if script.is_thorough:
-            modules = {helper.path: helper.statements for helper in work.helpers}
+            modules = {module.path: module.statements for module in work.modules}
         else:
-            modules = work.in_helpers(list(own.values()), [keep.name for keep in script.keeps])
+            modules = work.in_modules(list(own.values()), [keep.name for keep in script.keeps])
         modules = {path: [each for each in statements if not each.in_main] for path, statements in modules.items()}
         self._in_modules = [each for statements in modules.values() for each in statements]
         every = [*own.values(), *self._in_modules]

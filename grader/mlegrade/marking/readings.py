@@ -18,7 +18,7 @@ class Readings:
     def __init__(self, assignment: Assignment, work: Work, called: Mapping[str, Collection[str]]) -> None:
         """`called` has the questions to be marked, each with the other answers that its checks call."""
         self._assignment, self._work, self._called = assignment, work, called
-        self._program = work.main
+        self._program, self._is_value = work.main, assignment.is_value
         self._needs: dict[tuple[Definition, int], set[int]] = {}
         self.candidates = {question: self._candidates(question) for question in assignment.outline}
 
@@ -47,11 +47,15 @@ class Readings:
         keeps.add(own._replace(position=end - 1) if own.is_value else own)
         return Script(frozenset(positions), frozenset(keeps), is_thorough=True)
 
+    def end(self, definition: Definition) -> int:
+        """How many statements have run when an answer is first read."""
+        return definition.position + 1 if self._is_value(definition.name) else definition.own_end
+
     def ends(self, definition: Definition) -> list[int]:
         """The places at which a function may be marked: its cell, its check cell, and the end of the file."""
         if self._work.is_live:
             return [len(self._program)]
-        return sorted({definition.place, definition.checked_at or definition.place, len(self._program)})
+        return sorted({definition.own_end, definition.checked_at or definition.own_end, len(self._program)})
 
     def could_differ(self, definition: Definition, one: Script, other: Script, by_names_only: bool) -> bool:
         """Whether `other` could give a function other results than `one` has."""
@@ -61,22 +65,23 @@ class Readings:
             return True
         if by_names_only:
             return False
-        if self._work.helpers and other.is_thorough and not one.is_thorough:
+        if self._work.modules and other.is_thorough and not one.is_thorough:
             return True
         is_active = any(not statements[at].names.is_inert for at in other.positions - one.positions)
         return is_active or not selection.is_self_contained(self._program, involved, self._pure_packages)
 
     def is_reached_later(self, definition: Definition) -> bool:
         """Whether code between a value's assignment and its check cell has a way to change it in place."""
-        return max(selection.involved(self._program, definition, definition.place)) > definition.position
+        return max(selection.involved(self._program, definition, definition.own_end)) > definition.position
 
-    def needs(self, question: str, definition: Definition) -> list[Statement]:
+    def needs(self, definition: Definition) -> list[Statement]:
         """The statements that bind what an answer reads, or that may fill it in."""
-        end = definition.position + 1 if self._is_value(question) else definition.place
-        positions = selection.needed(self._program, definition, end, with_sharers=True) - set(self._program.stars)
+        positions = selection.needed(self._program, definition, self.end(definition), with_sharers=True) - set(
+            self._program.stars
+        )
         own = [self._program.statements[at] for at in sorted(positions)]
         return own + [
-            each for statements in self._work.in_helpers(own, [definition.name]).values() for each in statements
+            each for statements in self._work.in_modules(own, [definition.name]).values() for each in statements
         ]
 
     @cached_property
@@ -95,8 +100,7 @@ class Readings:
         return Script(frozenset(positions), frozenset(self._keep(*answer) for answer in answers))
 
     def _needed(self, question: str, definition: Definition) -> set[int]:
-        is_value = self._is_value(question)
-        end = definition.position + 1 if is_value else definition.place
+        is_value, end = self._is_value(question), self.end(definition)
         if (definition, end) not in self._needs:
             self._needs[definition, end] = selection.needed(self._program, definition, end, with_sharers=is_value)
         return self._needs[definition, end]
@@ -108,7 +112,8 @@ class Readings:
                 yield other, self.last_resort(other)
 
     def _candidates(self, question: str) -> list[Definition]:
-        found = self._work.definitions(question, self._is_value(question))
+        is_text = self._assignment.settings.questions[question].kind != "code"
+        found = self._work.definitions(question, self._is_value(question), is_text)
         name, program = question.partition(".")[0], self._program
         if found or not len(program):
             return found
@@ -133,6 +138,3 @@ class Readings:
 
     def _keep(self, question: str, definition: Definition) -> Keep:
         return Keep(definition.position, definition.name, self._is_value(question))
-
-    def _is_value(self, question: str) -> bool:
-        return self._assignment.outline[question] is None

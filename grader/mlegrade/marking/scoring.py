@@ -19,13 +19,13 @@ class Result(NamedTuple):
     run: Run
     verdict: Verdict
     score: float = 0.0
-    fault: str = ""  # the author's
+    author_error: str = ""
 
 
 def score(suite: Suite, check: Check, student: Respondent) -> Result:
-    run = Run([]) if check.fault else suite.run(check, student)
-    if fault := check.fault or _impossible_score(check, run):
-        return Result(check, run, "broken", fault=fault)
+    run = Run([]) if check.author_error else suite.run(check, student)
+    if error := check.author_error or _impossible_score(check, run):
+        return Result(check, run, "broken", author_error=error)
     if isinstance(run.error, Unrecorded):
         return Result(check, run, "waiting")
     if run.score is not None and (part := float(run.score) / check.share) < check.weight - 1e-9:

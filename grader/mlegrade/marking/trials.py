@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from ..checks.calls import Answer, Trusted
+from ..checks.calls import Answer, Exchange, Trusted
 from ..checks.checks import Check
 from ..checks.suite import Run, Suite
+from ..results import Place
 from ..sandbox import wire
 from ..submission.definitions import Definition
-from ..submission.statements import Statement
 from . import scoring
-from .answers import Answers
 from .attempt import Attempt
+from .index import AnswerIndex
 from .runner import Runner
 from .scoring import Result
 from .standin import StandIns
@@ -35,16 +35,23 @@ class Trial:
     results: list[Result]
     end: int = 0  # how many statements had run, in the reading that it stands for
     attempt: Attempt | None = None  # None where there was nothing to run
-    shortcut: tuple[str, Statement] | None = None  # what is forbidden, and where it is used
+    shortcut: tuple[str, Place] | None = None  # what is forbidden, and where it is used
 
     @property
     def failed(self) -> list[Result]:
         return [result for result in self.results if result.verdict == "failed"]
 
     @property
+    def mismatches(self) -> list[Exchange]:
+        return [result.run.mismatch for result in self.failed if result.run.mismatch]
+
+    @property
     def errors(self) -> list[wire.Raised]:
-        mismatches = filter(None, (result.run.mismatch for result in self.failed))
-        return [answer.error for _, answer in mismatches if answer.error]
+        return [answer.error for _, answer in self.mismatches if answer.error]
+
+    @property
+    def pinned(self) -> set[str]:
+        return self.attempt.version.pinned if self.attempt else set()
 
     @property
     def merit(self) -> tuple[float, int]:
@@ -57,15 +64,15 @@ class Trial:
 
 
 class Bench:
-    """For one submission. A version that has been tried remembers its answers."""
+    """Runs trials for one submission. A version that has been tried remembers its answers."""
 
-    def __init__(self, suite: Suite, answers: Answers, runner: Runner, stand_ins: StandIns | None) -> None:
-        self._suite, self._answers, self._stand_ins = suite, answers, stand_ins
+    def __init__(self, suite: Suite, index: AnswerIndex, runner: Runner, stand_ins: StandIns | None) -> None:
+        self._suite, self._index, self._stand_ins = suite, index, stand_ins
         self.runner = runner
         self._attempts: dict[Version, Attempt] = {}
 
     def run(self, task: Task, version: Version, end: int) -> Trial:
-        if shortcut := self._answers.shortcut(task.question, task.definition, end):
+        if shortcut := self._index.shortcut(task.question, task.definition, end):
             return Trial([Result(check, Run([]), "failed") for check in task.checks], end, shortcut=shortcut)
         self.prefetch(version, task.checks)
         attempt = self.attempt(version)
@@ -77,12 +84,14 @@ class Bench:
 
     def prefetch(self, version: Version, checks: Iterable[Check]) -> None:
         """Ask in one batch the calls that are known in advance."""
-        self.attempt(version).prefetch([check.calls for check in checks if check.only_compares and not check.fault])
+        self.attempt(version).prefetch(
+            [check.calls for check in checks if check.only_compares and not check.author_error]
+        )
 
     def attempt(self, version: Version) -> Attempt:
         if version not in self._attempts:
             made = {pin.name: self._stand_ins.make(pin) for pin in version.pins if self._stand_ins}
-            self._attempts[version] = Attempt(version, self.runner, made, partial(self._answers.reach, version))
+            self._attempts[version] = Attempt(version, self.runner, made, partial(self._index.reach, version))
         return self._attempts[version]
 
     def forget(self) -> None:

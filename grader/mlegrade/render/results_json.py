@@ -29,7 +29,7 @@ def encode(results: Results) -> bytes:
 def render(report: Report) -> Results:
     # Everything outside "tests" is seen at once, so none of it is drawn from a later check.
     output = [
-        wording.standing(report),
+        wording.so_far(report),
         f"Graded file: {report.file}" if report.file else "",
         *wording.changes(report),
         *wording.question_changes(report),
@@ -67,7 +67,7 @@ def _tests(report: Report) -> Iterator[Results]:
         yield _test(outcome, responses.get(outcome.question))
     if report.written:
         for mark in report.marks():
-            if mark.written and (report.status != "unreadable" or wording.is_by_hand(mark)):
+            if mark.written and (report.status != "unreadable" or mark.is_by_hand):
                 yield from _written(mark, mark.written, report)
 
 
@@ -122,7 +122,7 @@ def _written(mark: Mark, answer: Written, report: Report) -> Iterator[Results]:
     if answer.state != "answered":
         said.insert(1, wording.finding(answer, report))
     entry: Results = {"name": f"{mark.question}: written answer", "output": _paragraphs(said)}
-    if wording.is_by_hand(mark):
+    if mark.is_by_hand:
         status = "passed" if mark.score >= mark.max_score else "failed"
         entry |= {"score": mark.score, "max_score": mark.max_score, "status": status}
     yield entry | shared

@@ -21,7 +21,7 @@ class Pointer(NamedTuple):
     pieces: Pieces = ()  # of the line, where parts of it are at fault
 
 
-def standing(report: Report) -> str:
+def so_far(report: Report) -> str:
     """How things stand for someone who may see only the visible checks."""
     if report.status == "unreadable":
         return f"This submission could not be graded. {report.problem}"
@@ -35,7 +35,7 @@ def standing(report: Report) -> str:
     marks = report.marks() if report.written else []
     if unmarked := [mark for mark in marks if mark.is_unmarked]:
         lines.append(f"Marked by hand, and not counted here: {_names(unmarked)}, worth {_worth(unmarked)}.")
-    if empty := [mark for mark in marks if mark.written and mark.written.state == "empty" and not is_by_hand(mark)]:
+    if empty := [mark for mark in marks if mark.written and mark.written.state == "empty" and not mark.is_by_hand]:
         lines.append(f"There is no written answer to {_names(empty)}.")
     return "\n".join(lines)
 
@@ -61,19 +61,15 @@ def summary(report: Report) -> str:
     if is_final(report):
         return ""
     if report.status != "graded" or report.hidden_remain:
-        return standing(report)
+        return so_far(report)
     unmarked = [mark for mark in report.marks() if mark.is_unmarked]
-    so_far = out_of(report.score_so_far, report.max_score)
-    return f"So far: {so_far}. Still to be marked by hand: {_names(unmarked)}, worth {_worth(unmarked)}."
+    earned = out_of(report.score_so_far, report.max_score)
+    return f"So far: {earned}. Still to be marked by hand: {_names(unmarked)}, worth {_worth(unmarked)}."
 
 
 def is_final(report: Report) -> bool:
     """Whether its score is the whole mark."""
     return not report.hidden_remain and report.score is not None
-
-
-def is_by_hand(mark: Mark) -> bool:
-    return mark.adjustment is not None and mark.adjustment.points is not None
 
 
 def points(score: float, maximum: float, outcomes: list[Outcome]) -> str:
@@ -99,9 +95,8 @@ def mark_points(mark: Mark, report: Report) -> str:
 def changes(report: Report) -> list[str]:
     """Why the total is not the sum of the questions. It gives away no check's result."""
     whole = report.adjustment("")
-    is_overruled = whole is not None and whole.points is not None
     said = []
-    if report.late_fraction and not is_overruled:
+    if report.late_fraction and report.total_by_hand is None:
         said.append(f"Late penalty: {number(report.late_fraction * 100)}% of the total.")
     if whole:
         said.append(adjusted(whole))
@@ -125,7 +120,7 @@ def staff_remark(mark: Mark) -> str:
     """What the staff said or decided about a question."""
     if not mark.adjustment:
         return ""
-    if mark.written and is_by_hand(mark):
+    if mark.written and mark.is_by_hand:
         return f"Marked by the course staff.\n{mark.adjustment.comment}".strip()
     return adjusted(mark.adjustment)
 

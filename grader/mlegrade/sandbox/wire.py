@@ -90,7 +90,7 @@ class Step(_Message):
         return found if self.action == "read" else found(*args, **keywords)
 
 
-class Trial(_Message):
+class Edited(_Message):
     """A statement that stands in for the student's own during one request."""
 
     code: bytes
@@ -104,7 +104,7 @@ class Ask(_Message):
     name: str
     steps: list[Step]
     slot: int = 0  # where an object is kept from one request to the next
-    trial: Trial | None = None
+    edited: Edited | None = None
 
 
 class Batch(_Message):
@@ -120,7 +120,7 @@ class Reply(_Message):
     printed_size: int = 0
     changed: list[int] = []  # the arguments that were updated in place
     stepped_over: Annotated[list[Raised], Meta(max_length=limits.FAILURES)] = []
-    effort: int = 0  # of a trial
+    effort: int = 0  # of edited code
 
 
 class Callback(_Message):

@@ -126,7 +126,7 @@ def _best(works: list[Work], assignment: Assignment) -> tuple[Work, list[Work]]:
         return -_attempts(work, assignment), -own[work], is_module, path.count("/"), has_other_name, path
 
     best, *rest = sorted(works, key=preference)
-    return best, [work for work in rest if own[work] and work.main not in best.helpers and _code(work) != _code(best)]
+    return best, [work for work in rest if own[work] and work.main not in best.modules and _code(work) != _code(best)]
 
 
 def _code(work: Work) -> list[str]:

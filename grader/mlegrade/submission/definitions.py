@@ -10,14 +10,15 @@ from .statements import Statement, is_stub
 class Definition(NamedTuple):
     name: str  # of the function, the class or the variable
     position: int  # of the statement after which the name stands for the answer
-    place: int  # how many statements have run at its own place
+    own_end: int  # how many statements have run at its own place
     checked_at: int | None = None  # and how many at its check cell
 
 
 def of_function(program: Program, question: str, starred: list[int]) -> list[Definition]:
     """Each that may count, latest first. `starred` are the star imports that bring the name from a module."""
     name = question.partition(".")[0]
-    positions = [at for at in program.binders(name) if _may_define(program.statements[at], question)]
+    asked = name if program.is_attached(question) else question  # and then a stub in the class does not matter
+    positions = [at for at in program.binders(name) if _may_define(program.statements[at], asked)]
     return [_function(program, name, at) for at in sorted([*positions, *starred], reverse=True)]
 
 
@@ -32,20 +33,25 @@ def last_resort(program: Program, definitions: list[Definition], arity: int) -> 
     return max(definitions, key=likeness)
 
 
-def of_value(program: Program, name: str, starred: list[int]) -> Definition | None:
-    """Its last assignment. What is changed in place counts up to the check cell."""
+def of_value(program: Program, name: str, starred: list[int], is_text: bool) -> Definition | None:
+    """Its last assignment. What is changed in place counts up to the check cell.
+
+    A choice or a formula `is_text`. Once it has been given, a number or a function only borrows its name.
+    """
     found = None
     for position in sorted([*program.binders(name), *starred]):
         statement = program.statements[position]
+        if is_text and found and _gives_no_text(statement, name) and _is_given_text(program, found):
+            continue
         is_in_place = name not in statement.names.assigns or isinstance(statement.node, ast.AugAssign)
         if position in starred or not is_in_place:
             found = _value(program, name, position)
-        elif found and position < found.place and name in statement.names.assigns:
+        elif found and position < found.own_end and name in statement.names.assigns:
             found = found._replace(position=position)
     if found and is_stub(program.statements[found.position].node):
         found = None
     if _is_set_by_a_function(program, name):
-        end = found.place if found else len(program)
+        end = found.own_end if found else len(program)
         return Definition(name, end - 1, end)
     return found
 
@@ -65,6 +71,13 @@ def accepts(node: ast.AST, arity: int) -> bool:
     return positional - len(signature.defaults) <= arity <= positional + len(signature.kwonlyargs)
 
 
+def takes(node: ast.AST, parameters: list[str]) -> bool:
+    """Whether a function has room for just these, with none of their names in another's place."""
+    own = [each.arg for each in node.args.args] if isinstance(node, ast.FunctionDef) else []
+    is_shuffled = any(name != set_name and name in parameters for name, set_name in zip(own, parameters, strict=False))
+    return accepts(node, len(parameters)) and not is_shuffled
+
+
 def _may_define(statement: Statement, question: str) -> bool:
     name, node = question.partition(".")[0], statement.node
     part = statement.part(question)
@@ -75,6 +88,35 @@ def _may_define(statement: Statement, question: str) -> bool:
     if isinstance(node, ast.For | ast.While | ast.AugAssign):  # whose variable only has the name, and may never end
         return any(isinstance(inner, ast.FunctionDef) and inner.name == name for inner in ast.walk(node))
     return True
+
+
+def _is_given_text(program: Program, definition: Definition) -> bool:
+    statement = program.statements[definition.position]
+    return not is_stub(statement.node) and not _gives_no_text(statement, definition.name)
+
+
+def _gives_no_text(statement: Statement, name: str) -> bool:
+    """Whether it defines the name, or works out something for it with no text in the making."""
+    if isinstance(statement.node, ast.FunctionDef | ast.ClassDef):
+        return True
+    plain = (node for node in ast.walk(statement.node) if isinstance(node, ast.Assign))
+    given = [node.value for node in plain if getattr(node.targets[0], "id", "") == name and not is_stub(node)]
+    read = {node.id for value in given for node in ast.walk(value) if isinstance(node, ast.Name)}
+    may_pass_on = name in read or any(isinstance(value, ast.Name) for value in given)
+    return bool(given) and not may_pass_on and not any(map(_holds_text, given))
+
+
+def _holds_text(node: ast.expr) -> bool:
+    match node:
+        case ast.Constant(str()) | ast.JoinedStr() | ast.Call(ast.Name("str")):
+            return True
+        case ast.List(parts) | ast.Tuple(parts) | ast.Set(parts) | ast.Call(ast.Name("set" | "list"), parts):
+            return not parts or any(map(_holds_text, parts))
+        case ast.BinOp(one, _, other) | ast.IfExp(_, one, other):
+            return _holds_text(one) or _holds_text(other)
+        case ast.Call(ast.Attribute(owner)):
+            return _holds_text(owner)
+    return False
 
 
 def _function(program: Program, name: str, position: int) -> Definition:
@@ -88,7 +130,8 @@ def _function(program: Program, name: str, position: int) -> Definition:
 def _value(program: Program, name: str, position: int) -> Definition:
     checked_at = _check_cell(program, name, position)
     later = (at for at in program.binders(name) if at > position)
-    borrowed = (at for at in later if name in program.statements[at].names.binds - program.statements[at].names.assigns)
+    rebound = (at for at in later if name in program.statements[at].names.binds)
+    borrowed = (at for at in rebound if not isinstance(program.statements[at].node, ast.AugAssign))
     return Definition(name, position, min(next(borrowed, len(program)), checked_at or len(program)), checked_at)
 
 

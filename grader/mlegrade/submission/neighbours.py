@@ -58,6 +58,9 @@ def _mentions(work: Files) -> tuple[set[str], set[str]]:
                 imported.update(
                     module.partition(".")[0] for each in program.statements for module in each.names.modules
                 )
+                for statement in program.statements:  # the folders from which it imports
+                    if any(path.startswith("sys.path") for path in statement.names.paths):
+                        imported.update(re.findall(r"[\w-]+", statement.text))
                 opened.update(
                     file for cell in program.document.cells if cell.is_code for file in _QUOTED_FILE.findall(cell.text)
                 )

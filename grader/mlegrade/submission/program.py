@@ -5,12 +5,18 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from posixpath import basename
+from typing import NamedTuple
 
 from ..results import Place
 from . import cells, statements
 from .statements import Broken, Statement
 
 _BUILT_IN = vars(builtins)
+
+
+class _Visit(NamedTuple):
+    position: int
+    called_at: int  # how many statements have run when the functions that it defines are called
 
 
 class Program:
@@ -49,27 +55,34 @@ class Program:
         """These statements and those that they read from, if their functions are called after `end` statements.
 
         It follows a name back to the last statement that surely binds it or, with `every_binder`, to the first.
+
+            0  eps = 1e-9
+            1  def f(x): return x + eps
+            2  y = f(1)
+            3  eps = 1e-6
+
+        With an `end` of 4, the closure of 1 is {1, 3}. That of 2 has 0 too, as 2 calls `f` before `eps` changes.
         """
-        pending = [(position, end) for position in roots]  # each with the time at which its functions are called
-        seen: set[tuple[int, int]] = set()
+        pending = [_Visit(position, end) for position in roots]
+        seen: set[_Visit] = set()
         while pending:
             if (visit := pending.pop()) in seen:
                 continue
             seen.add(visit)
-            position, called_at = visit
-            names = self.statements[position].names
-            needs = [(name, called_at, True) for name in names.reads_later]
-            if called_at == end:
-                needs += [(name, position, False) for name in (names.reads_now if names.is_inert else names.reads)]
+            names = self.statements[visit.position].names
+            needs = [(name, visit.called_at, True) for name in names.reads_later]
+            if visit.called_at == end:  # every statement has this visit, so what it reads as it runs is followed once
+                now = names.reads_now if names.is_inert else names.reads
+                needs += [(name, visit.position, False) for name in now]
             for name, time, may_follow in needs:
                 for source in () if name in avoiding else self._sources(name, time, may_follow, every_binder):
                     if self.statements[source].names.reads_later:
-                        pending += [(source, end), (source, time)]
-                    elif (source, end) in seen and name in self.statements[source].names.reads_now:
-                        break  # whose own sources for this name are being followed
+                        pending += [_Visit(source, end), _Visit(source, time)]
+                    elif _Visit(source, end) in seen and name in self.statements[source].names.reads_now:
+                        break  # it has followed the name further back already, so a long chain is walked only once
                     else:
-                        pending.append((source, end))
-        return {position for position, _ in seen}
+                        pending.append(_Visit(source, end))
+        return {visit.position for visit in seen}
 
     def last_binders(self, names: Iterable[str]) -> set[int]:
         """The statements that give these names their values as the file ends."""
@@ -123,5 +136,15 @@ class Program:
             part = statement.part(name)
             is_own = root in statement.names.assigns and root not in statement.names.imports
             if is_own and part and not statements.is_stub(part):
+                return True
+        return self.is_attached(name)
+
+    def is_attached(self, name: str) -> bool:
+        """Whether a method is given to its class from outside, as in `Model.step = step`."""
+        root, _, method = name.partition(".")
+        for statement in self.statements if method else ():
+            names = statement.names
+            is_set = {root, "setattr"} <= names.reads_now and method in statement.text
+            if is_set or (root in names.changes and name in names.paths):
                 return True
         return False

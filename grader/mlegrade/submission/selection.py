@@ -35,7 +35,7 @@ def everything(program: Program, definition: Definition, end: int, packages: Col
     drawing = _drawing(program)
     statements = program.statements
     chosen = {at for at in range(end) if at not in drawing and statements[at].checked is None}
-    chosen |= involved(program, definition, end)
+    chosen |= {at for at in involved(program, definition, end) if at < end}
     read = {name for at in chosen for name in statements[at].names.reads} | {definition.name}
     return {at for at in chosen if not _only_imports(statements[at], packages) or statements[at].names.binds & read}
 

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 
 from .. import frames
 from ..results import Cell, Place
-from . import magics, names, parsing
+from . import magics, names, parsing, showing
 from .names import Names
 
 _NAMED = re.compile(r"^(?:[ \t]*(?i:def|class)[ \t]+(\w+)|(\w+)[ \t]*(?:=(?!=)|\(.*\):))", re.MULTILINE)
@@ -84,7 +84,7 @@ def of(cell: Cell) -> list[Piece]:
 def compiled(source: ast.stmt | str, label: str) -> bytes:
     # Annotations are never evaluated, so one that names an absent package costs nothing.
     flags = __future__.annotations.compiler_flag
-    module = source if isinstance(source, str) else ast.Module([source], [])
+    module = source if isinstance(source, str) else ast.Module([showing.guarded(source)], [])
     return marshal.dumps(compile(module, frames.filename(label), "exec", flags, dont_inherit=True))
 
 

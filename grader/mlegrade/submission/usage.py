@@ -1,12 +1,9 @@
-"""What an answer's code uses: other answers, and forbidden shortcuts."""
+"""Which other answers an answer's code uses."""
 
-import ast
-import importlib
 from collections.abc import Collection
 
 from . import selection
 from .definitions import Definition
-from .names import resolve
 from .statements import Statement
 from .work import Work, is_function
 
@@ -15,9 +12,9 @@ def used_answers(
     work: Work, question: str, definition: Definition, questions: Collection[str], is_value: bool
 ) -> set[str]:
     """The other questions whose answers this one uses, directly or not. A value uses what may have filled it in."""
-    found = work.support(definition, definition.place)
+    found = work.support(definition, definition.own_end)
     if is_value:
-        found += [work.main.statements[at] for at in selection.needed(work.main, definition, definition.place, True)]
+        found += [work.main.statements[at] for at in selection.needed(work.main, definition, definition.own_end, True)]
     return _mentioned(work, question, definition, found, questions)
 
 
@@ -26,27 +23,6 @@ def defining_answers(work: Work, question: str, definition: Definition, question
     data = {name for name, each in work.main.latest.items() if isinstance(each, Statement) and not is_function(each)}
     found = work.support(definition, len(work.main), data - set(questions))
     return _mentioned(work, question, definition, found, questions)
-
-
-def shortcut(
-    work: Work, question: str, definition: Definition, end: int, forbidden: list[str], questions: Collection[str]
-) -> tuple[str, Statement] | None:
-    """Something forbidden that an answer uses, and where. What other answers use is their own affair."""
-    support = work.support(definition, end, set(questions) - {question}) if forbidden else []
-    imports = {alias: origin for each in support for alias, origin in each.names.imports.items()}
-    for statement in support:
-        if isinstance(statement.node, ast.Import | ast.ImportFrom):
-            continue
-        program = work.program_of(statement)
-        methods = own_methods(statement, question, questions) if statement is work.source(question, definition) else []
-        paths = [path for name in methods for path in statement.methods[name][1].paths] or statement.names.paths
-        used = {resolve(path, imports) for path in paths}
-        for name in forbidden:
-            if any(each == name or each.startswith(f"{name}.") for each in used):
-                return name, statement
-            if f"*{name}" in program.imports and (used - program.latest.keys()) & set(_exports(name)):
-                return name, statement
-    return None
 
 
 def _mentioned(
@@ -58,7 +34,7 @@ def _mentioned(
     records += [source.methods[name][1] for name in methods]
     read = {name for names in records for name in names.reads}
     attributes = {name for names in records for name in names.attributes}
-    if work.helpers:  # as in `tools.heads`, or `from tools import heads as count`
+    if work.modules:  # as in `tools.heads`, or `from tools import heads as count`
         read |= attributes | {module.rpartition(".")[2] for names in records for module in names.modules}
     if "." in question:
         read.add(definition.name)
@@ -78,8 +54,3 @@ def own_methods(statement: Statement, question: str, avoiding: Collection[str]) 
         called = statement.methods[current][1].attributes & statement.methods.keys()
         reached += [each for each in sorted(called) if each not in reached and f"{name}.{each}" not in avoiding]
     return reached
-
-
-def _exports(module: str) -> Collection[str]:
-    """The names that `from module import *` binds. The module is one that the author has named."""
-    return getattr(importlib.import_module(module), "__all__", ())

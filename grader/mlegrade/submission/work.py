@@ -1,4 +1,4 @@
-"""The file to be graded, with its helper modules and the files that go with it."""
+"""The file to be graded, with the modules that it imports and the files that go with it."""
 
 import ast
 from collections.abc import Collection, Iterable
@@ -9,6 +9,7 @@ from ..results import Place
 from . import definitions
 from .definitions import Definition
 from .files import Files
+from .names import Names
 from .program import Program
 from .statements import Broken, Statement, is_stub
 
@@ -16,7 +17,7 @@ from .statements import Broken, Statement, is_stub
 @dataclass(eq=False)
 class Work:
     main: Program
-    helpers: list[Program]  # the modules that it imports, the course's own included
+    modules: list[Program]  # the modules that it imports, the course's own included
     files: Files  # for its scratch folder
     given: set[str] = field(default_factory=set)  # the paths of the course's files
     is_live: bool = False  # it is a running notebook's history, in which only the last definition counts
@@ -29,28 +30,29 @@ class Work:
 
     @property
     def programs(self) -> list[Program]:
-        return [self.main, *self.helpers]
+        return [self.main, *self.modules]
 
-    def definitions(self, question: str, is_value: bool) -> list[Definition]:
+    def definitions(self, question: str, is_value: bool, is_text: bool = False) -> list[Definition]:
         """Those that may count, latest first. There are none for a question that was not attempted."""
         name, main = question.partition(".")[0], self.main
         starred = [at for at in main.stars if self._exporter(main.statements[at], question)]
         latest = self.latest(question)
-        if self.is_live and (not isinstance(latest, Statement) or is_stub(latest.part(question) or latest.node)):
+        is_blank = not isinstance(latest, Statement) or is_stub(latest.part(question) or latest.node)
+        if self.is_live and is_blank and not main.is_attached(question):
             return []
         if is_value:
-            found = definitions.of_value(main, name, starred)
+            found = definitions.of_value(main, name, starred, is_text)
             return [found] if found else []
         if self.is_live:
             return [definitions.as_it_ends(main, name)]
         return definitions.of_function(main, question, starred)
 
     def latest(self, name: str) -> Statement | Broken | None:
-        """What last set out to define a name, looking through imports into the helper modules."""
+        """What last set out to define a name, looking through imports into its modules."""
         own = self.main.latest.get(name)
         is_imported = isinstance(own, Statement) and name in own.names.imports
         if is_imported or (not own and (self.main.stars or name.partition(".")[0] in self.main.imports)):
-            return next((helper.latest[name] for helper in self.helpers if name in helper.latest), own)
+            return next((module.latest[name] for module in self.modules if name in module.latest), own)
         return own
 
     def source(self, question: str, definition: Definition) -> Statement:
@@ -63,30 +65,30 @@ class Work:
         """The statements that an answer reads from, in any of the files, when `end` statements have run."""
         positions = self.main.closure([definition.position], end, avoiding)
         found = [self.main.statements[at] for at in sorted(positions)]
-        for statements in self.in_helpers(found, [definition.name], avoiding).values():
+        for statements in self.in_modules(found, [definition.name], avoiding).values():
             found += statements
         return found
 
-    def in_helpers(
+    def in_modules(
         self, users: list[Statement], wanted: Iterable[str], avoiding: Collection[str] = ()
     ) -> dict[str, list[Statement]]:
-        """For each helper module, the statements that bind what these others may take from it."""
-        names, chosen = set(wanted), {helper.path: set[int]() for helper in self.helpers}
-        while users and self.helpers:
-            names.update(name for each in users for name in _spelt(each) if name not in avoiding)
+        """For each module, the statements that bind what these others may take from it."""
+        names, chosen = set(wanted), {module.path: set[int]() for module in self.modules}
+        while users and self.modules:
+            names.update(name for each in users for name in spelt(each.names) if name not in avoiding)
             users = []
-            for helper in self.helpers:
-                needed = helper.closure([*helper.last_binders(names), *helper.stars], len(helper), avoiding)
-                users += [helper.statements[at] for at in needed - chosen[helper.path]]
-                chosen[helper.path] = needed
-        return {each.path: [each.statements[at] for at in sorted(chosen[each.path])] for each in self.helpers}
+            for module in self.modules:
+                needed = module.closure([*module.last_binders(names), *module.stars], len(module), avoiding)
+                users += [module.statements[at] for at in needed - chosen[module.path]]
+                chosen[module.path] = needed
+        return {each.path: [each.statements[at] for at in sorted(chosen[each.path])] for each in self.modules}
 
     def statement_at(self, label: str, line: int) -> Statement | None:
         every = (statement for program in self.programs for statement in program.statements)
         return next((statement for statement in every if statement.covers(label, line)), None)
 
     def program_of(self, statement: Statement) -> Program:
-        return next((helper for helper in self.helpers if statement in helper.statements), self.main)
+        return next((module for module in self.modules if statement in module.statements), self.main)
 
     def quote(self, place: Place) -> str:
         line = max((program.line(place) for program in self.programs), key=len).strip()[:200]
@@ -96,11 +98,11 @@ class Work:
         return any(each.is_filled_in(question) for each in self.programs) or isinstance(self.latest(question), Broken)
 
     def _exporter(self, importer: Statement, question: str) -> Statement | None:
-        """The statement that defines an answer in the helper module that this import names."""
+        """The statement that defines an answer in the module that this import names."""
         parts = {part for module in importer.names.modules for part in module.split(".")}
-        for helper in self.helpers:
-            found = helper.latest.get(question)
-            if module_name(helper.path) in parts and isinstance(found, Statement) and helper.is_filled_in(question):
+        for module in self.modules:
+            found = module.latest.get(question)
+            if module_name(module.path) in parts and isinstance(found, Statement) and module.is_filled_in(question):
                 return found
         return None
 
@@ -116,6 +118,6 @@ def is_function(statement: Statement) -> bool:
     return is_alias or isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom)
 
 
-def _spelt(statement: Statement) -> set[str]:
-    names = statement.names
+def spelt(names: Names) -> set[str]:
+    """Every name by which code might reach something, in its own file or another."""
     return names.reads | names.attributes | {module.rpartition(".")[2] for module in names.modules}

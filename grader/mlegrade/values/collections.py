@@ -33,7 +33,7 @@ class List(Kind):
 
     def form(self, value: Any) -> str:
         array = numbers(value)
-        if array is not None:
+        if array is not None and not (isinstance(value, tuple) and array.ndim > 1):
             return numeric_form(array)
         if value and all(isinstance(item, str) for item in value):
             return "a list of text"

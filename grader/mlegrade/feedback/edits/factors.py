@@ -73,7 +73,7 @@ def missing_term(code: Code, node: ast.AST) -> Iterator[Change]:
         if not is_product(node):
             yield code.replace(node, f"{text} - {other}")
         yield code.replace(node, f"{other} - {text}")
-        if isinstance(code.parent[node], ast.Assign):
+        if isinstance(code.parent[node], ast.Assign) or isinstance(node, ast.Name):  # where it is set, or used
             yield code.replace(node, f"{other} + {text}")
 
 

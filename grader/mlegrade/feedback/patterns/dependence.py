@@ -19,8 +19,9 @@ def find(observed: Observed) -> Diagnosis | None:
     def unmoved(measure: Callable[[Pair], Numbers], tolerance: float) -> list[str]:
         """The parameters that change the right value and leave this measure alone."""
         found = []
-        for index, name in enumerate(parameters):
-            own = [(pairs[probe.base], pairs[probe.call]) for probe in probes if probe.varied == (index,)]
+        for name in parameters:
+            varying = [probe for probe in probes if probe.varied == (probe.base.key(name, parameters),)]
+            own = [(pairs[probe.base], pairs[probe.call]) for probe in varying]
             own = [(one, other) for one, other in own if not values.agrees(one.right, other.right, 1e-4)]
             telling = any(one.got.any() and not (one.point.is_right and other.point.is_right) for one, other in own)
             if telling and all(values.agrees(measure(one), measure(other), tolerance) for one, other in own):
@@ -54,8 +55,8 @@ def find(observed: Observed) -> Diagnosis | None:
         if 0 < len(fine) < len(parameters):
             return Diagnosis(
                 f"wrong-{name}",
-                f"The {part} your value and the expected one does not depend on {' or '.join(fine)}. So a {name} "
-                f"without {' or '.join(fine)} in it is missing, extra or wrong.",
+                f"The {part} your value and the expected one stays the same when the numbers in "
+                f"{' or '.join(fine)} change. So a {name} that stays the same too is missing, extra or wrong.",
             )
     if all(
         values.agrees(pair.got, pair.right, min(30 * pair.point.call.rule.tolerance, 0.01), pair.point.call.rule.scale)

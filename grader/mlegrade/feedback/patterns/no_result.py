@@ -14,4 +14,4 @@ def find(observed: Observed) -> Diagnosis | None:
         return Diagnosis("no-return", "For some inputs your function gives None. Look for a path with no `return`.")
     if all(spells(point.answer.printed, point.expected) for point in wrong):
         return Diagnosis("printed", "Your function prints the right value and gives back None. `return` it.")
-    return Diagnosis("no-return", "Your function gives back None. End it with `return` and the result.")
+    return Diagnosis("no-return", "Your function gives back None. Look for a missing `return`.")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -84,11 +85,15 @@ def _fitted(pairs: list[Pair], parameters: list[str]) -> Iterator[tuple[str, _Re
     yield "factor", lambda v, _: factor * v, f"always {factor:.6g} times the expected ones. Check the constant factors."
     side = f"{abs(gap):.6g} {'above' if gap > 0 else 'below'}"
     yield "offset", lambda v, _: v + gap, f"always {side} the expected ones. Check the constant terms and first values."
-    for index, name in enumerate(parameters):
-        if all(isinstance(next(iter(pair.point.call.args()[index:]), None), float) for pair in pairs):
+    for name in parameters:
+        if all(isinstance(pair.point.call.argument(name, parameters), float) for pair in pairs):
             for power, how in [(1, "times {}"), (-1, "divided by {}"), (0.5, "times √{}"), (-0.5, "divided by √{}")]:
                 yield (
                     "argument-factor",
-                    lambda v, call, at=index, power=power: v * np.float64(call.args()[at]) ** power,  # type: ignore[misc]
+                    partial(_times_argument, parameters, name, power),
                     f"the expected ones {how.format(f'`{name}`')}. Check where `{name}` multiplies or divides.",
                 )
+
+
+def _times_argument(parameters: list[str], name: str, power: float, right: Numbers, call: Call) -> Any:
+    return right * np.float64(call.argument(name, parameters)) ** power

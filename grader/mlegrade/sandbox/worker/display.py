@@ -71,7 +71,7 @@ class Blank:
         return self, panels.squeeze()[()] if squeeze else panels
 
 
-class StandIns:
+class BlankPackages:
     """An import hook for the modules below, and for the packages named in `blank`."""
 
     def __init__(self, blank: set[str]) -> None:
@@ -95,6 +95,15 @@ class StandIns:
             names.update(tqdm=plain.tqdm, tqdm_notebook=plain.tqdm, trange=plain.trange, tnrange=plain.trange)
         else:
             names["__getattr__"] = lambda name: getattr(Blank(), name)
+
+
+def only_shows(called: object) -> bool:
+    """Whether the error in hand, from a call of this, may be passed over."""
+    error = sys.exc_info()[1]
+    if not isinstance(error, Exception) or isinstance(error, MemoryError | RecursionError):
+        return False
+    package = str(getattr(called, "__module__", "")).partition(".")[0]
+    return called is print or isinstance(called, Blank) or package in limits.DISPLAY_PACKAGES
 
 
 def never_pause() -> None:

@@ -14,7 +14,7 @@ from typing import Any
 
 from msgspec import msgpack
 
-from ... import limits, values
+from ... import frames, limits, values
 from ...values import travel
 from .. import wire
 from . import display, randomness, trials
@@ -44,6 +44,7 @@ class Session:
 
     def serve(self, protections: dict[str, str]) -> None:
         vars(builtins).update(get_ipython=display.Shell, display=print)
+        vars(builtins)[frames.ONLY_SHOWS] = display.only_shows
         sys.argv = [""]
         if sys.platform != "win32":
             signal.signal(signal.SIGUSR1, self._describer.remember_stack)
@@ -61,8 +62,8 @@ class Session:
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), self._printed, self._printed
         try:
             match request:
-                case wire.Ask(trial=wire.Trial() as trial):
-                    self._try(request, trial)
+                case wire.Ask(edited=wire.Edited() as edited):
+                    self._try(request, edited)
                 case wire.Ask():
                     self._set_value(self._take_steps(request))
                 case wire.Run():
@@ -97,7 +98,7 @@ class Session:
         self._pins = request.pins
         self._importer = Importer(request.packages, self._scratch, request.modules, self._run)
         blank = {*limits.BLANK_PACKAGES, *([] if request.draws else ["matplotlib", "mpl_toolkits"])}
-        sys.meta_path[:0] = [display.StandIns(blank - set(request.packages)), self._importer]
+        sys.meta_path[:0] = [display.BlankPackages(blank - set(request.packages)), self._importer]
         self._names["__file__"] = os.path.abspath("submission.py")
         self._pin(self._names)
         randomness.reset()
@@ -124,12 +125,12 @@ class Session:
         if request.send:
             self._set_value(self._kept[request.name])
 
-    def _try(self, request: wire.Ask, trial: wire.Trial) -> None:
+    def _try(self, request: wire.Ask, edited: wire.Edited) -> None:
         namespaces = {"": self._names} | self._importer.namespaces
-        home = namespaces.pop(trial.module)
-        meter = trials.Meter(trial.effort)
+        home = namespaces.pop(edited.module)
+        meter = trials.Meter(edited.effort)
         try:
-            with trials.replaced(trial.code, home, [self._kept, *namespaces.values()]):
+            with trials.replaced(edited.code, home, [self._kept, *namespaces.values()]):
                 self._pin(home)
                 with meter:
                     value = self._take_steps(request)
@@ -188,4 +189,5 @@ def _require_fit(function: Any, args: list[Any], keywords: dict[str, Any]) -> No
         try:
             signature.bind(*args, **keywords)
         except TypeError:
-            raise Mishap("signature", str(signature)) from None
+            as_written = inspect.signature(function.__func__) if inspect.ismethod(function) else signature
+            raise Mishap("signature", str(as_written)) from None

@@ -6,15 +6,15 @@ from ..assignment import Assignment
 from ..checks.calls import Call
 from ..checks.checks import Check
 from ..checks.oracle import Oracle
-from ..feedback.locate import Fault, Search, Target
+from ..feedback.locate import Located, Search, Target
 from ..feedback.tutor import Tutor
 from ..results import Suspect
 from ..submission import usage
 from ..submission.definitions import Definition
 from ..submission.statements import Statement, is_stub
 from ..submission.work import Work, is_function
-from .answers import Answers
 from .follow_through import Standing
+from .index import AnswerIndex
 from .judge import Judgement
 from .versions import Mend, Version
 
@@ -25,41 +25,50 @@ _COMPUTING = (ast.Call, ast.BinOp, ast.AugAssign, ast.Compare, ast.Subscript, as
 
 
 class FaultFinder:
+    """Searches each of one submission's wrong answers for the part that one small edit mends."""
+
     def __init__(
         self,
         assignment: Assignment,
         work: Work,
-        answers: Answers,
+        index: AnswerIndex,
         oracle: Oracle,
         checks: list[Check],
         standing: Standing,
     ) -> None:
-        """What it finds in a helper is added to the standing, with which later questions are marked."""
-        self._assignment, self._work, self._answers, self._oracle = assignment, work, answers, oracle
+        self._assignment, self._work, self._index, self._oracle = assignment, work, index, oracle
         self._checks, self._standing = checks, standing
-        self._found: dict[str, Fault | None] = {}
+        self._found: dict[str, Located | None] = {}
 
     def suspects(self, judgement: Judgement, tutor: Tutor) -> list[Suspect]:
         question, attempt = judgement.question, judgement.counted.attempt
-        mismatches = filter(None, (result.run.mismatch for result in judgement.counted.failed))
+        mismatches = judgement.counted.mismatches
         wrong = [call for call, answer in mismatches if not (answer.error and answer.error.kind == "signature")]
-        if not attempt or not judgement.definition or not wrong or self._answers.is_value(question):
+        if not attempt or not judgement.definition or not wrong or self._index.is_value(question):
             return []
-        if (self._answers.used(question, judgement.definition) - attempt.version.pinned) & self._standing.wrong:
+        if (self._index.used(question, judgement.definition) - attempt.version.pinned) & self._standing.wrong:
             return []  # an edit here might only make up for the other answer's mistake
         search = Search(attempt, self._oracle, tutor.calls_up_to(judgement.counted.results[-1].check))
         if question in self._found:  # a search that failed on fewer calls would fail on more
             earlier = self._found[question]
-            mends = [each for each in earlier.mends if search.mends_all(each)] if earlier else []
-            fault = Fault(mends) if mends else None
+            mends = [each for each in earlier.edits if search.mends_all(each)] if earlier else []
+            located = Located(mends) if mends else None
         else:
             targets = self._targets(judgement, attempt.version)
             smallest = min(wrong, key=lambda call: call.observations)
-            fault = self._found[question] = search.run(targets, self._names(targets), smallest) if targets else None
-            self._remember_mend(question, fault)
+            located = self._found[question] = search.run(targets, self._names(targets), smallest) if targets else None
         if search.has_run:
             attempt.discard_worker()
-        return fault.suspects() if fault else []
+        return located.suspects() if located else []
+
+    def mends(self, question: str) -> list[Mend]:
+        """The edits that were found for a question in helpers that have no mend yet."""
+        located, mended = self._found.get(question), {mend.statement for mend in self._standing.mends}
+        found: dict[Statement, Mend] = {}
+        for target, _, code in located.edits if located else ():
+            if target.name != question and target.statement not in mended:
+                found.setdefault(target.statement, Mend(target.statement, code, target.name, question))
+        return list(found.values())
 
     def _targets(self, judgement: Judgement, version: Version) -> list[Target]:
         """The answer's own code, and the student's helpers and constants that it uses."""
@@ -86,7 +95,7 @@ class FaultFinder:
         return targets[:_MOST_TARGETS]
 
     def _own_support(self, definition: Definition) -> list[Statement]:
-        return self._answers.support(definition, set(self._assignment.roots) - {definition.name})
+        return self._index.support(definition, set(self._assignment.roots) - {definition.name})
 
     def _witnesses(self, helper: Statement, judgement: Judgement, version: Version) -> list[Call]:
         """A few calls of each other function that uses the helper, from checks that are no more secret."""
@@ -94,8 +103,8 @@ class FaultFinder:
         loaded = {keep.name for keep in version.script.keeps if not keep.is_value} - version.pinned
         found: dict[str, list[Call]] = {}
         for check in self._checks:
-            definition = self._answers.definition(check.question)
-            is_usable = check.visibility == visibility and not check.hides_errors and not check.fault
+            definition = self._index.definition(check.question)
+            is_usable = check.visibility == visibility and not check.hides_errors and not check.author_error
             if is_usable and check.question != judgement.question and definition and definition.name in loaded:
                 found.setdefault(check.question, check.calls[:3] if helper in self._own_support(definition) else [])
         return [call for calls in found.values() for call in calls]
@@ -108,11 +117,6 @@ class FaultFinder:
         functions = [name for name, piece in sound.items() if is_function(piece) and not piece.names.imports]
         libraries = [name for name in ("np", "numpy", "math") if name in sound]
         return list(dict.fromkeys([*libraries, *functions, *sorted(read & sound.keys())]))[:_MOST_NAMES]
-
-    def _remember_mend(self, question: str, fault: Fault | None) -> None:
-        for target, _, code in fault.mends if fault else ():
-            if target.name != question and target.statement not in [mend.statement for mend in self._standing.mends]:
-                self._standing.mends.append(Mend(target.statement, code, target.name, question))
 
 
 def _is_editable(node: ast.stmt) -> bool:
