@@ -41,6 +41,7 @@ BLANK_PACKAGES = ("seaborn", "plotly")  # these take any instruction and draw no
 
 # The search for a fault in one answer
 EDITS = 1_200
+EDITS_BEFORE_RARER = 400  # past which no rarer kind of edit is begun
 EFFORT = 300_000  # lines and calls that its trials may run in all
 
 # One check's output in results.json. Escaped as HTML, with a picture, it stays under Gradescope's 100,000.

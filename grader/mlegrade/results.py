@@ -196,10 +196,13 @@ class Report(Struct, omit_defaults=True):
 
     def marks(self) -> list[Mark]:
         written = {answer.question: answer for answer in self.written}
-        asked = dict.fromkeys([*(outcome.question for outcome in self.outcomes), *written])
+        asked: dict[str, list[Outcome]] = {}
+        for outcome in self.outcomes:
+            asked.setdefault(outcome.question, []).append(outcome)
+        asked |= {name: [] for name in written}
         marks = []
         for question in [name for name in self.order or asked if name in asked]:
-            outcomes = [each for each in self.outcomes if each.question == question]
+            outcomes = asked[question]
             score, maximum = (0.0, written[question].max_score) if question in written else total(outcomes)
             change = self.adjustment(question)
             if change and change.points is not None:
@@ -241,5 +244,8 @@ class Report(Struct, omit_defaults=True):
 
 def total(outcomes: list[Outcome]) -> tuple[float, float]:
     """The points earned and the points possible."""
-    earned = sum(outcome.score for outcome in outcomes)
-    return round(earned, 4), round(sum(outcome.max_score for outcome in outcomes), 4)
+    earned = possible = 0.0
+    for outcome in outcomes:
+        earned += outcome.score
+        possible += outcome.max_score
+    return round(earned, 4), round(possible, 4)

@@ -6,6 +6,7 @@ import pytest
 
 import small_course
 from autograder_root import seen_at_once
+from mlegrade import limits
 from mlegrade.grading import Grader
 from mlegrade.render import results_json
 from support import changed, lost, said
@@ -100,3 +101,10 @@ def test_students_see_neither_the_fix_nor_anything_hidden(tmp_path):
     assert not any(
         str(secret) in seen_at_once(results) for secret in (small_course.HIDDEN_INPUT, small_course.HIDDEN_INPUT**2)
     )
+
+
+def test_nothing_is_marked_by_a_search_that_was_cut_short(grade, monkeypatch):
+    work = changed(mle="def mle(f):\n    h = sum(f)\n    return h // len(f)")
+    assert marked(grade(work))
+    monkeypatch.setattr(limits, "EDITS", 10)
+    assert not marked(grade(work))

@@ -79,13 +79,14 @@ class Located(NamedTuple):
     """The likeliest edits that mend the answer."""
 
     edits: list[Candidate]
+    is_sure: bool  # every edit that is as likely was tried
 
     def suspects(self) -> list[Suspect]:
-        """None if the edits are on different lines, as then some of those lines may be as the student meant them."""
+        """None if edits on different lines may mend it, as then a line may be as the student meant it."""
         target, edit, _ = self.edits[0]
         lines = {(each.target.statement, frozenset(span.line for span in each.edit.spans)) for each in self.edits}
         cell, found = target.statement.cell, []
-        for span in edits.marked(each.edit for each in self.edits) if len(lines) == 1 else ():
+        for span in edits.marked(each.edit for each in self.edits) if self.is_sure and len(lines) == 1 else ():
             line = cell.text.split("\n")[span.line - cell.first_line]
             place = Place(cell.label, span.line)
             found.append(Suspect(place, line, span.start, span.end, target.name, edit.description, edit.change))
@@ -96,7 +97,7 @@ class Search:
     def __init__(self, workshop: Workshop, oracle: Oracle, calls: Sequence[Call]) -> None:
         """An edit must make all of `calls` agree."""
         self._workshop, self._oracle, self._calls = workshop, oracle, calls
-        self._effort = self._stops = self._finalists = 0
+        self._tried = self._effort = self._stops = self._finalists = 0
         self.has_run = False  # any edited code
 
     def run(self, targets: Sequence[Target], names: Sequence[str], failing: Call) -> Located | None:
@@ -111,8 +112,10 @@ class Search:
         tiers = groupby(islice(merged, limits.EDITS), lambda each: each[1].cost)
         ranked: list[tuple[_Rank, Candidate]] = []
         for _, equally_likely in tiers:
-            if (ranked := self._ranked(equally_likely, failing, allowed)) or self._is_spent:
+            ranked = self._ranked(equally_likely, failing, allowed)
+            if ranked or self._is_spent or self._tried > limits.EDITS_BEFORE_RARER:
                 break
+        is_sure = not self._is_spent and self._tried < limits.EDITS
         if ranked and not any(rank.others_mended for rank, _ in ranked):
             # An edit where a helper is called can make up for a larger slip in the helper, which others suffer too.
             shared = [target for target in targets if self._fails_elsewhere(target)]
@@ -120,7 +123,7 @@ class Search:
                 more = self._ranked((each for each in equally_likely if each[0] in shared), failing, allowed)
                 ranked += [(rank, each) for rank, each in more if rank.others_mended]
         best = max((rank for rank, _ in ranked), default=None)
-        return Located([each for rank, each in ranked if rank == best]) if ranked else None
+        return Located([each for rank, each in ranked if rank == best], is_sure) if ranked else None
 
     def mends_all(self, candidate: Candidate) -> bool:
         if self._finalists >= _MOST_FINALISTS:
@@ -136,7 +139,9 @@ class Search:
     def _ranked(
         self, found: Iterator[tuple[Target, edits.Edit]], failing: Call, effort: int
     ) -> list[tuple[_Rank, Candidate]]:
-        mends = [each for each in self._passing(list(_compiled(found)), failing, effort) if self.mends_all(each)]
+        tier = list(found)
+        self._tried += len(tier)
+        mends = [each for each in self._passing(list(_compiled(tier)), failing, effort) if self.mends_all(each)]
         return [(rank, each) for each in mends if (rank := self._rank(each, failing))]
 
     def _fails_elsewhere(self, target: Target) -> bool:
@@ -186,7 +191,7 @@ def _edits(target: Target, names: Sequence[str]) -> Iterator[tuple[Target, edits
         yield target, edit
 
 
-def _compiled(found: Iterator[tuple[Target, edits.Edit]]) -> Iterator[Candidate]:
+def _compiled(found: list[tuple[Target, edits.Edit]]) -> Iterator[Candidate]:
     for target, edit in found:
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
             yield Candidate(target, edit, target.code(edit))

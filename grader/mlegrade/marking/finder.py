@@ -52,7 +52,7 @@ class FaultFinder:
         if question in self._found:  # a search that failed on fewer calls would fail on more
             earlier = self._found[question]
             mends = [each for each in earlier.edits if search.mends_all(each)] if earlier else []
-            located = Located(mends) if mends else None
+            located = earlier._replace(edits=mends) if earlier and mends else None
         else:
             targets = self._targets(judgement, attempt.version)
             smallest = min(wrong, key=lambda call: call.observations)
