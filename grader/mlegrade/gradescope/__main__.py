@@ -1,5 +1,6 @@
 """What setup.sh (`prepare`) and run_autograder (`grade`) run, each with the autograder's root folder."""
 
+import gc
 import math
 import os
 import signal
@@ -84,6 +85,7 @@ def _save(root: Path, results: Results, attempts: Attempts | None) -> None:
 
 if __name__ == "__main__":
     os.environ.update(ONE_THREAD)  # the container sees every core of its host, and has half of one
+    gc.set_threshold(50_000)  # collecting while the libraries load would take a tenth of the run
     command = {"prepare": prepare, "grade": grade}[sys.argv[1]]
     command(Path(sys.argv[2]))
     os._exit(0)  # unloading pytest and NumPy would take a tenth of the whole run
