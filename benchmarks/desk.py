@@ -166,6 +166,8 @@ def time_keys(browser: webdriver.Chrome, keys: dict[str, str], rounds: int) -> N
 
 if __name__ == "__main__":
     sections = {"speed": speed, "groups": groups}
+    if unknown := set(sys.argv[1:]) - sections.keys():
+        sys.exit(f"There is no section {min(unknown)}. They are {' and '.join(sections)}.")
     for name in sys.argv[1:] or sections:
         with tempfile.TemporaryDirectory() as temporary:
             Path(temporary, "class").mkdir()

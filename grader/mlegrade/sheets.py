@@ -136,7 +136,7 @@ def _read_workbook(path: Path, content: bytes, titles: Collection[str]) -> Sheet
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         tabs = {}
         for name in workbook.sheet_names:
-            tab = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            tab = workbook.get_sheet_by_name(name)
             last_row, last_column = tab.end or (0, 0)
             if (last_row + 1) * (last_column + 1) > TAB_CELLS:
                 problem = f"{name} spans more than {TAB_CELLS:,} cells, as far as row {last_row + 1:,}"

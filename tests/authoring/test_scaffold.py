@@ -22,6 +22,7 @@ def test_each_copy_of_the_course_has_seeds_of_its_own_and_is_otherwise_the_same(
 
 
 @pytest.mark.parametrize("name", ["random", "pandas", "selfcheck", "lambda", "Week 3"])
-def test_a_name_that_cannot_be_a_students_module_is_refused(name):
+def test_a_name_that_cannot_be_a_students_module_is_refused(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     with pytest.raises(UsageError, match="hw_"):
         scaffold.add_assignment(name)

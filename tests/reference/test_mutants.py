@@ -94,7 +94,7 @@ class Course:
             """Whether this stays as it is when the arguments that the sentence names are changed a lot."""
             every = parameters if "only on the number of observations" in diagnosis.sentence else []
             named = [parameters.index(name) for name in {*every, *quoted}]
-            pairs = [(call, call.with_arg(at, far_from(call.args()[at]))) for call in calls for at in named]
+            pairs = [(call, call.with_inputs({at: far_from(call.args()[at])})) for call in calls for at in named]
             return bool(pairs) and all(agrees(measure(one), measure(other), 1e-5, 1e-9) for one, other in pairs)
 
         parameters = self.assignment.outline[calls[0].name]
@@ -115,7 +115,7 @@ class Course:
                 return all(np.all(got(call) == got(tried[0]).flat[0]) for call in tried)
             case id if id in MISUSES:
                 at = parameters.index(quoted[-1])
-                misused = [call.with_arg(at, MISUSES[id](call.args()[at])) for call in calls]
+                misused = [call.with_inputs({at: MISUSES[id](call.args()[at])}) for call in calls]
                 return all(map(is_given, calls, map(self.oracle.right, misused)))
             case "argument-factor":
                 at, power = parameters.index(quoted[0]), 0.5 if "√" in diagnosis.sentence else 1
@@ -138,8 +138,8 @@ class Course:
 
 
 def shortened(call, kept):
-    is_data = [np.shape(argument)[:1] == (call.observations,) for argument in call.args()]
-    return call.with_args([each[kept] if data else each for each, data in zip(call.args(), is_data, strict=True)])
+    data = {at: each for at, each in call.inputs().items() if np.shape(each)[:1] == (call.observations,)}
+    return call.with_inputs({at: each[kept] for at, each in data.items()})
 
 
 def far_from(argument):

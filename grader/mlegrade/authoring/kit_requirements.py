@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 from importlib import metadata
@@ -49,9 +50,16 @@ def _imports(files: Mapping[str, bytes]) -> set[str]:
 
 
 def _distributions(modules: set[str]) -> set[str]:
-    return {canonicalize_name(name) for module in modules for name in _providers().get(module, [])}
+    return {canonicalize_name(name) for module in modules for name in providers().get(module, ())}
 
 
 @cache
-def _providers() -> Mapping[str, list[str]]:
-    return metadata.packages_distributions()
+def providers() -> Mapping[str, set[str]]:
+    """The installed distributions, by each name that they let one import. Python 3.10's own list leaves most out."""
+    found = defaultdict(set)
+    for distribution in metadata.distributions():
+        paths = (line.partition(",")[0] for line in (distribution.read_text("RECORD") or "").splitlines())
+        modules = {path.partition("/")[0].removesuffix(".py") for path in paths if path.endswith(".py")}
+        for module in modules.union((distribution.read_text("top_level.txt") or "").split()):
+            found[module].add(distribution.metadata["Name"])
+    return dict(found)

@@ -5,12 +5,12 @@ import re
 import secrets
 import shutil
 import sys
-from importlib import metadata
 from pathlib import Path
 from string import Template
 
 from ..assignment import PACKAGE, SETTINGS, assignment_folders, built_in_course, current_course
 from ..errors import UsageError
+from .kit_requirements import providers
 
 _SKELETON = Path(__file__).with_name("skeleton")
 _PLACES = {
@@ -38,7 +38,7 @@ def copy_course(folder: Path) -> None:
 def add_assignment(name: str) -> list[Path]:
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or keyword.iskeyword(name):
         raise UsageError(f"{name!r} cannot name a module of its own; use lower-case letters, digits and _, as in hw_3")
-    if name in {"mistakes", "answers", "selfcheck", *sys.stdlib_module_names, *metadata.packages_distributions()}:
+    if name in {"mistakes", "answers", "selfcheck", *sys.stdlib_module_names, *providers()}:
         raise UsageError(f"a student's {name}.py would hide another module of that name; try one such as hw_{name}")
     course = current_course()
     if course not in (Path.cwd(), *Path.cwd().parents) or PACKAGE in course.parents:

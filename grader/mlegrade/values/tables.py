@@ -230,4 +230,6 @@ def _index(parts: list[Any]) -> Any:
         return pd.RangeIndex(levels, name=names[0])
     require_at_most(limits.VALUE_DEPTH, levels)
     built = [pd.Index(cells, dtype=cells.dtype, tupleize_cols=False) for cells in map(_column, levels)]
+    for level in built:
+        level.is_unique  # noqa: B018 (raises for a label that cannot be looked up, such as a list)
     return built[0].rename(names[0]) if len(built) == 1 else pd.MultiIndex.from_arrays(built, names=names)
