@@ -68,6 +68,7 @@ def start_threads():
     finish = threading.Event()
     try:
         for _ in range(100):
+            mmap.mmap(-1, 2**23).close()  # Python waits for ever on a thread that gets its stack and nothing more
             threading.Thread(target=finish.wait).start()
     finally:
         finish.set()
