@@ -85,3 +85,10 @@ def test_wrong_usage_exits_2_with_one_line(work, usage):
     done = mlegrade(*usage.split(), cwd=work)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert WRONG_USAGE[usage] in done.stderr
+
+
+def test_check_finds_a_module_in_a_folder_that_the_work_puts_on_its_path(tmp_path):
+    work = "import sys\nsys.path.append('lib')\nfrom tools import *"
+    write(tmp_path, {"coin.py": work, "lib/tools.py": solution()})
+    done = mlegrade("check", "coin", tmp_path / "coin.py")
+    assert done.returncode == 0, done.stdout

@@ -81,3 +81,10 @@ def test_any_other_line_may_not(grade):
     report = grade(changed(gradient_ascent=PATH.format("path.append(path[n])")))
     assert lost(report) == {"gradient_ascent"}
     assert "path.append(path[n])" in said(report, "gradient_ascent")
+
+
+def test_a_method_without_self_is_shown_as_it_was_written(grade):
+    report = grade(ARRIVALS.replace("def gradient(self, ", "def gradient("), "arrivals")
+    assert "`Exponential.gradient(self, waits)`, but yours is `Exponential.gradient(waits" in said(
+        report, "Exponential.gradient"
+    )
