@@ -1,21 +1,11 @@
-"""Right functions, the slips that are made in them, and a search for the edits that mend one.
+"""Right functions, and the slips that are made in them.
 
 The slips are model-labelled: each is the right text, and the faulty text that takes its place.
 """
 
-import ast
-import contextlib
-import copy
-import io
-import math
-import signal
-import warnings
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-
-from mlegrade.feedback import edits
 
 FLIPS = [(0.3, np.array([1, 0, 1, 1, 0])), (0.83, np.array([0, 0, 1, 0, 0, 0, 1])), (0.61, np.array([1, 1, 1, 0]))]
 POINTS = [(4.0, 1.3, 3.0), (-2.5, -2.0, 0.3), (1.0, 2.7, 9.0)]
@@ -445,51 +435,3 @@ def slips():
             old, new = line.replace("\\n", "\n").split(" => ")
             start = right.index(old)
             yield Slip(right, right.replace(old, new, 1), start, start + len(new), inputs)
-
-
-def search(wrong, right, inputs, helpers=HELPERS):
-    """The place in line of the first edit that mends it, and all that do at its cost."""
-    namespace = {"np": np, "math": math}
-    exec(helpers, namespace)
-    (node,) = ast.parse(wrong).body
-    names = [name for name in namespace if name != "__builtins__"]
-    exec(right, namespace)
-    expected = [namespace[node.name](*copy.deepcopy(arguments)) for arguments in inputs]
-
-    def mends(edit):
-        with contextlib.suppress(Exception), briefly():
-            exec(compile(edit.text, "edit", "exec"), namespace)
-            results = (namespace[node.name](*copy.deepcopy(arguments)) for arguments in inputs)
-            return all(map(_is_close, results, expected))
-        return False
-
-    rank, mending = None, []
-    for place, edit in enumerate(islice(edits.of(node, wrong, names), 1500), start=1):
-        if mending and edit.cost > mending[0].cost:
-            break
-        if mends(edit):
-            rank = rank or place
-            mending.append(edit)
-    return rank, mending
-
-
-def _is_close(got, expected):
-    return np.shape(got) == np.shape(expected) and np.allclose(got, expected, rtol=1e-5, atol=0)
-
-
-@contextlib.contextmanager
-def briefly():
-    """Some edits never end."""
-
-    def stop(*_):
-        raise TimeoutError
-
-    before = signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0.03, 0.03)
-    try:
-        with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
-            warnings.simplefilter("ignore")
-            yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, before)

@@ -282,7 +282,7 @@ def _question_inconsistency(assignment: Assignment, name: str, question: Questio
             return f'question {name} has {key}, which is only for kind = "{kind}".{hint if key == "points" else ""}'
     if question.kind == "written":
         return "" if question.points else f"the written question {name} needs its points"
-    if question.kind != "code" and assignment.outline[name] is not None:
+    if question.kind != "code" and not assignment.is_value(name):
         return f"{name} is a {question.kind}, so the reference must assign it a string"
     for helper in filter(None, [*(question.builds_on or []), question.slope_of]):
         if helper == name or helper not in assignment.outline:

@@ -6,7 +6,8 @@ from itertools import islice
 import pytest
 
 from mlegrade.feedback import edits
-from slips import FLIPS, search, slips
+from slip_search import search
+from slips import FLIPS, slips
 from support import ROOT
 
 SHARE = "def f(theta, flips):\n    return theta * np.sum(flips) / len(flips)"

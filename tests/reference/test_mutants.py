@@ -19,7 +19,7 @@ from mlegrade.feedback import edits
 from mlegrade.marking.marker import Marker
 from mlegrade.values import agrees, numbers
 from mutation import mutants
-from slips import briefly
+from slip_search import briefly
 from support import ROOT, lost, solution
 
 NAMES = ["basics", "coin", "logistic", "regression"]

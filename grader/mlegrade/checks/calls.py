@@ -97,7 +97,10 @@ class Call:
 
     def argument(self, parameter: str, parameters: Sequence[str]) -> Any:
         key = self.key(parameter, parameters)
-        return None if key is None else self.inputs()[key]
+        if key is None:
+            return None
+        node = self.step.keywords[key] if isinstance(key, str) else self.step.args[key]
+        return values.unpack(node, self.functions.__getitem__)
 
     def with_inputs(self, changed: Mapping[Key, Any]) -> "Call":
         args = [values.pack(changed[at]) if at in changed else node for at, node in enumerate(self.step.args)]

@@ -3,6 +3,7 @@
 import re
 
 from ..assignment import Assignment
+from ..prose import listed
 
 PLACEHOLDER = "Your answer here."
 ONLY_AS_A_SCRIPT = 'if __name__ == "__main__":'
@@ -29,7 +30,7 @@ its file too, and name that file here. A person marks it."""
 
 
 def getting_started(assignment: Assignment, in_notebook: bool) -> str:
-    needed = listed([f"`{name}`" for name in ["selfcheck.py", *assignment.settings.files]], "and")
+    needed = listed([f"`{name}`" for name in ["selfcheck.py", *assignment.settings.files]])
     if in_notebook:
         return (
             f"Keep {needed} beside this notebook (on Colab, upload to the Files pane).\n"
@@ -53,7 +54,7 @@ def rules(assignment: Assignment) -> str:
             "An answer may call your others, earlier or later, and a mistake in one of those is charged only once.",
         ]
     packages = ["the standard library", *(f"`{name}`" for name in assignment.packages)]
-    sentences.append(f"You may import {listed(packages, 'and')}.")
+    sentences.append(f"You may import {listed(packages)}.")
     return "\n".join(sentences)
 
 
@@ -75,7 +76,7 @@ def instructions(assignment: Assignment, name: str, in_notebook: bool) -> str:
     if question.kind == "choice":
         return "\n".join(f"- ({label}) {text}" for label, text in question.choices.items())
     if question.kind == "formula":
-        symbols = listed([f"`{symbol}`" for symbol in question.symbols], "and")
+        symbols = listed([f"`{symbol}`" for symbol in question.symbols])
         terms = f"Your formula may use {symbols}." if symbols else "Your formula needs no symbols."
         first = next(each for each in questions if questions[each].kind == "formula")
         return f"{terms}\n\n{_FORMULAS}" if name == first else terms
@@ -83,10 +84,3 @@ def instructions(assignment: Assignment, name: str, in_notebook: bool) -> str:
         shortcuts = listed([f"`{shortcut}`" for shortcut in question.forbid], "or")
         return f"Write the steps yourself: an answer that uses {shortcuts} earns nothing."
     return ""
-
-
-def listed(items: list[str], conjunction: str) -> str:
-    """As in "a, b and c"."""
-    if len(items) < 2:
-        return "".join(items)
-    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"

@@ -5,6 +5,7 @@ import unicodedata
 from typing import Any
 
 from ..assignment import Question
+from ..prose import listed
 
 MAX_CHARACTERS = 2000
 _JOINING_WORDS = {"and", "option", "options", "choice", "choices"}
@@ -36,7 +37,7 @@ class Choice:
         self._by_text = {_folded(text): key for key, text in choices.items()}
         self._by_text |= {_folded(f"({key}) {text}"): key for key, text in choices.items()}
         self._by_text |= {_folded(f"{key}{mark} {text}"): key for key, text in choices.items() for mark in ").:"}
-        self.form = f"a choice from {_listed(self._keys)}"
+        self.form = f"a choice from {listed(self._keys)}"
         self.blank = self._keys[0]
 
     def problem(self, value: Any) -> str:
@@ -104,7 +105,3 @@ def _is_short_text(item: object) -> bool:
 
 def _folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
-
-
-def _listed(keys: list[str]) -> str:
-    return f"{', '.join(keys[:-1])} and {keys[-1]}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ... import prose
 from .limits import shortened
 from .operations import FUNCTIONS
 
@@ -81,9 +82,7 @@ class Names:
 
     def listed(self) -> str:
         spelt = [symbol if shown(symbol) == symbol else f"{symbol} ({shown(symbol)})" for symbol in self.symbols]
-        if len(spelt) < 2:
-            return spelt[0] if spelt else "numbers alone"
-        return f"{', '.join(spelt[:-1])} and {spelt[-1]}"
+        return prose.listed(spelt) or "numbers alone"
 
     def _meaning(self, spelling: str) -> Meaning | None:
         exact = self._meanings.get(spelling)

@@ -1,0 +1,8 @@
+"""Wording that handouts and feedback share."""
+
+
+def listed(items: list[str], conjunction: str = "and") -> str:
+    """As in "a, b and c"."""
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
