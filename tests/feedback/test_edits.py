@@ -5,7 +5,7 @@ from itertools import islice
 
 import pytest
 
-from mlegrade.feedback import edits
+from mlegrade import edits
 from slip_search import search
 from slips import FLIPS, slips
 from support import ROOT
@@ -113,7 +113,7 @@ def test_edits_are_distinct_valid_and_in_order_and_leave_the_statement_as_it_was
 
 
 def test_any_python_can_be_edited():
-    for path in sorted((ROOT / "grader" / "mlegrade" / "feedback" / "edits").glob("[ces]*.py")):
+    for path in sorted((ROOT / "grader" / "mlegrade" / "edits").glob("[ces]*.py")):
         source = path.read_text(encoding="utf-8")
         for node in ast.parse(source).body:
             for edit in islice(edits.of(node, source, ["np"]), 0, 2000, 7):

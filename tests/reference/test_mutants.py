@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 
 from mlegrade import assignment as assignments
+from mlegrade import edits
 from mlegrade.checks.calls import Trusted
-from mlegrade.feedback import edits
 from mlegrade.marking.marker import Marker
 from mlegrade.values import agrees, numbers
 from mutation import mutants

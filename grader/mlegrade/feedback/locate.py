@@ -14,14 +14,13 @@ from functools import cached_property
 from itertools import groupby, islice
 from typing import NamedTuple, Protocol
 
-from .. import limits
+from .. import edits, limits
 from ..checks.calls import Answer, Call
 from ..checks.oracle import Oracle
 from ..results import Place, Suspect
 from ..sandbox import wire
 from ..submission import statements
 from ..submission.statements import Statement
-from . import edits
 
 _BATCH = 100
 _LEAST_EFFORT = 1_500  # that a trial may take on the first call, however little the student's own code does

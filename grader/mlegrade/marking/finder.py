@@ -6,6 +6,7 @@ from ..assignment import Assignment
 from ..checks.calls import Call
 from ..checks.checks import Check
 from ..checks.oracle import Oracle
+from ..execution.versions import Mend, Version
 from ..feedback.locate import Located, Search, Target
 from ..feedback.tutor import Tutor
 from ..results import Suspect
@@ -16,7 +17,6 @@ from ..submission.work import Work, is_function
 from .follow_through import Standing
 from .index import AnswerIndex
 from .judge import Judgement
-from .versions import Mend, Version
 
 _MOST_LINES = 100  # of a function that is worth editing
 _MOST_TARGETS = 8

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from ..checks.oracle import Oracle
-from . import standin
+from ..execution import standin
+from ..execution.versions import Habit, Mend, Pin, Version
 from .index import AnswerIndex
 from .trials import Bench, Task, Trial
-from .versions import Habit, Mend, Pin, Version
 
 
 @dataclass

@@ -5,14 +5,14 @@ from functools import cache
 
 from ..assignment import Assignment
 from ..checks.checks import Check
+from ..execution.attempt import Reach
+from ..execution.versions import Version
 from ..results import Place
 from ..submission import definitions, shortcuts, usage
 from ..submission.definitions import Definition
 from ..submission.statements import Statement
 from ..submission.work import Work
-from .attempt import Reach
 from .readings import Readings
-from .versions import Version
 
 
 class AnswerIndex:

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from .. import values
 from ..checks.checks import Check
 from ..checks.oracle import Oracle
+from ..execution.versions import Version
 from ..submission.definitions import Definition
 from .follow_through import FollowThrough, Standing
 from .index import AnswerIndex
 from .readings import Readings
 from .trials import Bench, Task, Trial
-from .versions import Version
 
 Stage = Mapping[str, list[Check]]  # the checks of one visibility, by question
 

@@ -13,6 +13,8 @@ from ..checks.course_code import CourseCode
 from ..checks.oracle import LiveOracle, Oracle
 from ..checks.record import RecordedOracle, Recorder
 from ..checks.suite import Suite
+from ..execution.runner import Runner
+from ..execution.standin import StandIns
 from ..feedback.tutor import Tutor
 from ..results import VISIBILITIES, Outcome, Ranking, Response, Visibility
 from ..sandbox.selftest import Sandbox
@@ -25,8 +27,6 @@ from .index import AnswerIndex
 from .judge import Judge, Judgement, Stage
 from .outcomes import Commentator
 from .readings import Readings
-from .runner import Runner
-from .standin import StandIns
 from .trials import Bench
 
 

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
 from ..assignment import Assignment
+from ..execution.versions import Keep, Script
 from ..submission import definitions, selection
 from ..submission.definitions import Definition
 from ..submission.statements import Statement
 from ..submission.work import Work
-from .versions import Keep, Script
 
 
 class Readings:

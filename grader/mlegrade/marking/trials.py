@@ -8,16 +8,16 @@ from typing import NamedTuple
 from ..checks.calls import Answer, Exchange, Trusted
 from ..checks.checks import Check
 from ..checks.suite import Run, Suite
+from ..execution.attempt import Attempt
+from ..execution.runner import Runner
+from ..execution.standin import StandIns
+from ..execution.versions import Version
 from ..results import Place
 from ..sandbox import wire
 from ..submission.definitions import Definition
 from . import scoring
-from .attempt import Attempt
 from .index import AnswerIndex
-from .runner import Runner
 from .scoring import Result
-from .standin import StandIns
-from .versions import Version
 
 _ABSENT = Trusted(lambda call: Answer(error=wire.Raised("missing")))
 

@@ -2,12 +2,12 @@
 
 from .. import limits
 from ..assignment import Assignment
+from ..execution.patience import Patience
 from ..sandbox import wire
 from ..submission.names import resolve
 from ..submission.selection import DRAWING
 from ..submission.statements import Statement
 from ..submission.work import Work
-from .patience import Patience
 from .versions import Keep, Version
 
 _PANDAS_DRAWS = {"plot", "hist", "boxplot"}

@@ -4,12 +4,12 @@ from .. import limits
 from ..assignment import Assignment
 from ..checks.calls import Answer
 from ..errors import SandboxError
+from ..execution.loaded import Loaded
+from ..execution.patience import Patience
+from ..execution.plan import Plan
 from ..sandbox.connection import Connection, Serve
 from ..sandbox.selftest import Sandbox
 from ..submission.work import Work
-from .loaded import Loaded
-from .patience import Patience
-from .plan import Plan
 from .versions import Keep, Version
 
 _MOST_WORKERS = 4
