@@ -1,33 +1,17 @@
 """A notebook's or a module's bytes as cells, or the reason why they are neither."""
 
-import json
 import re
-import warnings
 from importlib.util import decode_source
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import msgspec
-
-from .. import limits
+from .. import ipynb, limits
 from ..errors import SubmissionError
 from ..results import Cell
 
-_NOTEBOOK_START = re.compile(rb'[\xef\xbb\xbf\xff\xfe\0\s]*\{[\0\s]*(?:"|<<<|$)')
 _EXPORTS = {"PDF": re.compile(rb"%PDF"), "web page": re.compile(rb"(?i)[\xef\xbb\xbf\s]*<(!doctype|html|\?xml)")}
 _CONFLICT = re.compile(r"^<{7} .*\n(?:.*\n){0,2000}?={7}\r?$", re.MULTILINE)
 _CELL_MARK = re.compile(r"# ?%%(?:\s|$)|# In\[.*\]:|# Commented out IPython magic")
 _COLAB_MAGIC = re.compile(r"# Commented out IPython magic.*\n")
-
-
-class _Cell(msgspec.Struct):
-    cell_type: str | None = "code"
-    source: str | list[str] | None = None
-    metadata: Any = None
-
-
-class _Notebook(msgspec.Struct):
-    cells: list[_Cell | None]
-    metadata: Any = None
 
 
 class Document(NamedTuple):
@@ -40,13 +24,6 @@ class Document(NamedTuple):
         return self.is_notebook or len(self.cells) > 1
 
 
-_decode_notebook = msgspec.json.Decoder(_Notebook).decode
-
-
-def is_notebook(data: bytes) -> bool:
-    return bool(_NOTEBOOK_START.match(data))
-
-
 def export_kind(data: bytes) -> str:
     return next((kind for kind, start in _EXPORTS.items() if start.match(data)), "")
 
@@ -57,7 +34,10 @@ def read(name: str, data: bytes, has_labels: bool = False) -> Document:
         raise SubmissionError(f"{name} is empty. Save your work, and hand it in again.")
     if kind := export_kind(data):
         raise SubmissionError(f"{name} is a {kind}, which cannot be run. Hand in the .ipynb or .py file itself.")
-    document = _notebook(name, data, has_labels) if is_notebook(data) else Document(_module_cells(name, data), False)
+    if ipynb.is_notebook(data):
+        document = _notebook(name, data, has_labels)
+    else:
+        document = Document(_module_cells(name, data), is_notebook=False)
     cells = document.cells
     code = [cell.text for cell in cells if cell.is_code]
     if len(cells) > limits.CELLS:
@@ -71,41 +51,17 @@ def read(name: str, data: bytes, has_labels: bool = False) -> Document:
 
 def _notebook(name: str, data: bytes, has_labels: bool) -> Document:
     try:
-        notebook = _decode_notebook(data)  # skips saved output without building it
-    except (ValueError, RecursionError, msgspec.DecodeError):
-        notebook = _unusual_notebook(name, data)
+        notebook = ipynb.read(data)
+    except ipynb.TooMuchOutput as error:
+        raise SubmissionError(f"{name} {error}. Clear its outputs, and hand it in again.") from None
+    except ipynb.NotebookError as error:
+        _refuse_conflict(name, data.decode(errors="replace"))
+        raise SubmissionError(f"{name} {error}. Save or download it again, and hand in the new copy.") from None
     cells = []
     for number, cell in enumerate(notebook.cells, 1):
-        cell = cell or _Cell()
-        text = re.sub(r"\r\n?", "\n", _encodable("".join(cell.source or ""))).removeprefix("\ufeff")
-        label = (has_labels and _entry(cell.metadata, "mlegrade_label")) or f"cell {number}"
-        cells.append(Cell(str(label), text, is_code=cell.cell_type in ("code", None)))
-    version = re.match(r"(\d{1,2})\.(\d{1,2})", str(_entry(_entry(notebook.metadata, "language_info"), "version")))
-    return Document(cells, True, tuple(map(int, version.groups())) if version else ())
-
-
-def _entry(metadata: Any, key: str) -> Any:
-    return metadata.get(key) if isinstance(metadata, dict) else None
-
-
-def _unusual_notebook(name: str, data: bytes) -> _Notebook:
-    if data.count(b",") > limits.NOTEBOOK_VALUES:
-        raise SubmissionError(f"{name} holds too much saved output. Clear its outputs, and hand it in again.")
-    try:
-        notebook = json.loads(data, strict=False)
-        if "worksheets" in notebook:
-            import nbformat
-
-            for cell in (cell for sheet in notebook["worksheets"] for cell in sheet["cells"]):
-                cell["outputs"] = []  # which play no part, and which nbformat insists on
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                notebook = nbformat.reads(json.dumps(notebook), as_version=4)  # type: ignore[no-untyped-call]
-        return msgspec.convert(notebook, _Notebook)
-    except Exception as error:  # nbformat raises whatever the damage leads to
-        _refuse_conflict(name, data.decode(errors="replace"))
-        cause = "is cut short or damaged" if isinstance(error, ValueError) else "is not a readable notebook"
-        raise SubmissionError(f"{name} {cause}. Save or download it again, and hand in the new copy.") from None
+        label = (has_labels and cell.metadata.get("mlegrade_label")) or f"cell {number}"
+        cells.append(Cell(str(label), cell.source, is_code=cell.kind == "code"))
+    return Document(cells, True, notebook.python)
 
 
 def _module_cells(name: str, data: bytes) -> list[Cell]:

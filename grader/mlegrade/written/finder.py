@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from ..assignment import Assignment
 from ..handout_text.wording import PLACEHOLDER
+from ..ipynb import NotebookCell
 from ..results import Part, Written
 from . import blocks, landmarks
-from .blocks import Block
 from .landmarks import Handout
 from .parts import Parts
 from .search import Search
@@ -75,25 +77,22 @@ class _File:
     def _new_parts(self) -> Parts:
         return Parts(posixpath.dirname(self.path), self._beside)
 
-    def _answer_blocks(self, question: str) -> Iterator[Block]:
+    def _answer_blocks(self, question: str) -> Iterator[NotebookCell]:
         """Each block that holds some of the answer, with only those lines and the blank ones between them."""
         answer = self._search.answer(question) if self._search else []
         for index, found in groupby(answer, key=lambda line: line.block):
             block, numbers = self._blocks[index], {line.number for line in found}
-            lines = list(enumerate(block.text.split("\n")))[min(numbers) : max(numbers) + 1]
+            lines = list(enumerate(block.source.split("\n")))[min(numbers) : max(numbers) + 1]
             text = "\n".join(text for number, text in lines if number in numbers or not landmarks.key(text))
-            yield block._replace(text=text.removeprefix(f"{PLACEHOLDER} "))
+            yield replace(block, source=text.removeprefix(f"{PLACEHOLDER} "))
 
     @cached_property
-    def _blocks(self) -> list[Block]:
-        try:
-            return blocks.read(self._data)
-        except ValueError:
-            return []
+    def _blocks(self) -> list[NotebookCell]:
+        return blocks.read(self._data)
 
     @cached_property
     def _search(self) -> Search | None:
-        if not self._blocks or sum(block.text.count("\n") + 1 for block in self._blocks) > LINES:
+        if not self._blocks or sum(block.source.count("\n") + 1 for block in self._blocks) > LINES:
             return None
         return Search(self._blocks, self._handout.forms)
 

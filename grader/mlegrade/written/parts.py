@@ -5,15 +5,12 @@ import mimetypes
 import posixpath
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, Literal
 from urllib.parse import quote, unquote
 
-import msgspec
-
+from ..ipynb import NotebookCell, SavedOutput, joined
 from ..limits import MB
 from ..results import Part
-from .blocks import Block
 
 # For one answer, or for the whole file where an answer is lost.
 CHARACTERS = 200_000
@@ -28,15 +25,6 @@ _LINKED = re.compile(r"""(?:\]\(<?|\bsrc=["']?)([^()<>"'\n]{1,300}?\.\w{3,4})\b"
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _LEFT_OUT = "[Some of this is too large to show here. See the file that was handed in.]"
 
-_Lines = str | list[str]
-
-
-class _Output(msgspec.Struct):
-    text: _Lines = ""
-    data: dict[str, Any] = {}
-    ename: str = ""
-    evalue: str = ""
-
 
 class Parts:
     def __init__(self, folder: str, beside: Mapping[str, bytes]) -> None:
@@ -50,17 +38,17 @@ class Parts:
     def finished(self) -> list[Part]:
         return [*self._parts, Part("text", _LEFT_OUT)] if self._is_cut else self._parts
 
-    def add_block(self, block: Block) -> None:
+    def add_block(self, block: NotebookCell) -> None:
         """A copy of an earlier block adds nothing."""
-        identity = (block.text.strip(), bytes(block.attachments), bytes(block.outputs))
-        if identity in self._seen or not block.text.strip():
+        identity = (block.source.strip(), bytes(block.attachments_json), bytes(block.outputs_json))
+        if identity in self._seen or not block.source.strip():
             return
         self._seen.add(identity)
-        if block.kind == "markdown":
+        if block.kind != "code":
             self._add_markdown(block)
         else:
-            self.add_text("code", block.text)
-            self._add_outputs(block.outputs)
+            self.add_text("code", block.source)
+            self._add_outputs(block.outputs())
 
     def add_named_pictures(self) -> None:
         """Those beside the work that the text so far names, as in `savefig("fit.png")`, and does not link to."""
@@ -86,7 +74,7 @@ class Parts:
             self._characters -= len(text)
             self._parts.append(Part(kind, text, images or {}))
 
-    def _add_markdown(self, block: Block) -> None:
+    def _add_markdown(self, block: NotebookCell) -> None:
         images = {}
 
         def keep(name: str, address: str) -> str:
@@ -94,23 +82,17 @@ class Parts:
                 images[name] = address
             return name
 
-        text = _PASTED.sub(lambda found: keep(f"attachment:pasted-{found.start()}", found[0]), block.text)
+        text = _PASTED.sub(lambda found: keep(f"attachment:pasted-{found.start()}", found[0]), block.source)
         shown = text[: self._characters]
-        with suppress(msgspec.DecodeError):
-            attachments = msgspec.json.decode(block.attachments, type=dict[str, dict[str, Any]])
-            for name, bundle in list(attachments.items())[:PARTS]:
-                for spelling in {name, quote(name)}:
-                    if f"attachment:{spelling}" in shown:
-                        keep(f"attachment:{spelling}", _bundle_address(bundle))
+        for name, bundle in list(block.attachments().items())[:PARTS]:
+            for spelling in {name, quote(name)}:
+                if f"attachment:{spelling}" in shown:
+                    keep(f"attachment:{spelling}", _bundle_address(bundle))
         for link in dict.fromkeys(_LINKED.findall(shown)):
             keep(link, self._file_address(posixpath.normpath(posixpath.join(self._folder, unquote(link)))))
         self.add_text("markdown", text, images)
 
-    def _add_outputs(self, saved: msgspec.Raw) -> None:
-        try:
-            outputs = msgspec.json.decode(saved, type=list[_Output])
-        except msgspec.DecodeError:
-            return  # there are none, or Jupyter did not save them
+    def _add_outputs(self, outputs: list[SavedOutput]) -> None:
         texts_left = OUTPUTS
         for output in outputs:
             if address := _bundle_address(output.data):
@@ -121,9 +103,9 @@ class Parts:
             else:
                 self._is_cut = True
 
-    def _add_output_text(self, output: _Output) -> None:
-        html = _joined(output.data.get("text/html"))
-        markdown = _joined(output.data.get("text/markdown") or output.data.get("text/latex"))
+    def _add_output_text(self, output: SavedOutput) -> None:
+        html = joined(output.data.get("text/html"))
+        markdown = joined(output.data.get("text/markdown") or output.data.get("text/latex"))
         if markdown:
             self.add_text("markdown", self._shortened(markdown))
         elif 0 < len(html) <= 4 * OUTPUT_CHARACTERS:
@@ -131,7 +113,7 @@ class Parts:
         elif output.ename:
             self.add_text("text", self._shortened(f"{output.ename}: {output.evalue}"))
         else:
-            self.add_text("text", _COLOUR.sub("", self._shortened(_joined(output.data.get("text/plain", output.text)))))
+            self.add_text("text", _COLOUR.sub("", self._shortened(joined(output.data.get("text/plain", output.text)))))
 
     def _shortened(self, text: str) -> str:
         self._is_cut |= len(text) > OUTPUT_CHARACTERS
@@ -158,7 +140,7 @@ class Parts:
 def _bundle_address(bundle: dict[str, Any]) -> str:
     """The picture among an output's or an attachment's forms, if there is one. Jupyter saves only SVG as text."""
     for kind in _PICTURE_TYPES:
-        if content := _joined(bundle.get(kind)):
+        if content := joined(bundle.get(kind)):
             if content.lstrip().startswith("<"):
                 return _address(kind, content.encode())
             return f"data:{kind};base64,{''.join(content.split())}"
@@ -167,10 +149,3 @@ def _bundle_address(bundle: dict[str, Any]) -> str:
 
 def _address(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
-
-
-def _joined(lines: Any) -> str:
-    """Jupyter saves a text whole, or as a list of its lines."""
-    if isinstance(lines, list):
-        return "".join(map(str, lines))
-    return lines if isinstance(lines, str) else ""

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..handout_text import wording
-from .blocks import Block
+from ..ipynb import NotebookCell
 from .landmarks import Landmarks, key
 
 _PREAMBLE_WORDS = 80  # above the first prose: the sentence on points, the student's name, an exporter's header
@@ -35,12 +35,12 @@ class _Zone(NamedTuple):
 class Search:
     """Lines are told by their index among the file's lines that are not blank."""
 
-    def __init__(self, blocks: list[Block], forms: list[Landmarks]) -> None:
+    def __init__(self, blocks: list[NotebookCell], forms: list[Landmarks]) -> None:
         self._blocks = blocks
         self._lines: list[Line] = []
         self._keys: list[str] = []
         for index, block in enumerate(blocks):
-            for number, text in enumerate(block.text.split("\n")):
+            for number, text in enumerate(block.source.split("\n")):
                 if line_key := key(text):
                     self._lines.append(Line(index, number, text))
                     self._keys.append(line_key)
@@ -172,12 +172,12 @@ class Search:
             if line_key in handout.known or index in claimed:
                 continue
             block = self._blocks[line.block]
-            if block.kind == "markdown" or _PROSE_IN_CODE.match(line.text):
+            if block.kind != "code" or _PROSE_IN_CODE.match(line.text):
                 preamble_words += len(line_key.split(maxsplit=_PREAMBLE_WORDS))
                 if not is_preamble or preamble_words > _PREAMBLE_WORDS or "![" in line_key:
                     return True
             elif line.block not in given_blocks and not _SELF_CHECK.fullmatch(line_key):
-                if b'"image/' in bytes(block.outputs):
+                if b'"image/' in bytes(block.outputs_json):
                     return True
                 given_blocks.add(line.block)  # so that its outputs are looked at once
         return False
