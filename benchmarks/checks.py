@@ -17,7 +17,7 @@ from kinds import KINDS
 from submissions import ROOT, Submission
 
 from mlegrade import assignment as assignments
-from mlegrade.assignment import Question
+from mlegrade.assignment import QuestionSettings
 
 
 class Check(NamedTuple):
@@ -62,7 +62,7 @@ class _Twin:
 class _Recorder:
     """Takes the place of the `agree` fixture."""
 
-    def __init__(self, reference: dict[str, Any], questions: dict[str, Question]) -> None:
+    def __init__(self, reference: dict[str, Any], questions: dict[str, QuestionSettings]) -> None:
         self._reference, self._questions = reference, questions
         self.statements: list[str] = []
 
@@ -73,7 +73,7 @@ class _Recorder:
         attribute(**options)
 
     def compare(self, source: str, expected: Any, scale: float, tolerance: float) -> None:
-        question = self._questions.get(source, Question())
+        question = self._questions.get(source, QuestionSettings())
         if question.kind == "choice":
             self.statements.append(f"assert sorted({source}) == {sorted(expected)}")
         elif question.kind == "formula":
@@ -88,7 +88,7 @@ class _Recorder:
             close = f"np.allclose({source}, {_literal(expected)}, rtol={tolerance}, atol={tolerance * scale})"
             self.statements.append(f"assert {close}")
 
-    def _compare_formula(self, name: str, expected: str, question: Question) -> None:
+    def _compare_formula(self, name: str, expected: str, question: QuestionSettings) -> None:
         """As Python, at five points. Only the last line of the working is read."""
         points = {symbol: np.linspace(*ends, 5) for symbol, ends in question.symbols.items()}
         scope = f"vars(np) | dict({', '.join(f'{symbol}={_literal(each)}' for symbol, each in points.items())})"

@@ -13,6 +13,7 @@ from msgspec import Meta, Struct, field
 
 from . import limits
 from .errors import AuthorError, UsageError
+from .question import Question
 from .results import Kind, RubricItem
 
 SETTINGS = "assignment.toml"
@@ -35,7 +36,7 @@ class Plot(_Table):
     start: float = field(default=0.0, name="from")
 
 
-class Question(_Table):
+class QuestionSettings(_Table):
     kind: Kind = "code"
     choices: dict[str, str] = {}
     symbols: dict[str, tuple[float, float]] = {}  # a formula's, each with the range in which it is tried
@@ -56,7 +57,7 @@ class Late(_Table):
 class Settings(_Table):
     title: str
     seed: int
-    questions: dict[str, Question]
+    questions: dict[str, QuestionSettings]
     points: _Positive = 100
     packages: list[str] = field(default_factory=lambda: ["numpy", "scipy"])
     files: list[str] = []  # beside the settings; answers find them in their working folder
@@ -85,15 +86,25 @@ class Assignment(Struct, dict=True):
     def reference(self) -> Path:
         return reference_file(self.folder)
 
+    @cached_property
+    def questions(self) -> list[Question]:
+        """All of them, in the order of the settings."""
+        return list(map(Question, self.settings.questions))
+
+    @cached_property
+    def checked(self) -> list[Question]:
+        """The questions that checks mark."""
+        return list(map(Question, self.outline))
+
     @property
-    def written(self) -> dict[str, Question]:
+    def written(self) -> dict[str, QuestionSettings]:
         """The questions that a person marks. They are not in the outline."""
         return {name: each for name, each in self.settings.questions.items() if each.kind == "written"}
 
     @property
     def roots(self) -> list[str]:
         """The names that a student defines: `Model` for the question `Model.step`."""
-        return list(dict.fromkeys(name.partition(".")[0] for name in self.outline))
+        return list(dict.fromkeys(question.root for question in self.checked))
 
     @property
     def packages(self) -> list[str]:
@@ -121,10 +132,10 @@ class Assignment(Struct, dict=True):
         parameters = self.outline[question]
         return question if parameters is None else f"{question}({', '.join(parameters)})"
 
-    def may_build_on(self, question: str) -> list[str]:
+    def may_build_on(self, question: Question) -> list[Question]:
         """The answers that follow-through may replace for this one: any code, unless `builds_on` narrows that."""
         questions = self.settings.questions
-        allowed = [question]
+        allowed: list[str] = [question]
         for name in allowed:
             direct = questions[name].builds_on
             if direct is None and name == question:
@@ -132,7 +143,7 @@ class Assignment(Struct, dict=True):
             allowed += [each for each in direct or [] if each not in allowed]
         return [
             name
-            for name in self.outline
+            for name in self.checked
             if name in allowed[1:] and questions[name].kind == questions[question].kind == "code"
         ]
 
@@ -189,7 +200,7 @@ def load(folder: Path) -> Assignment:
         questions = table.get("questions")
         for name, question in questions.items() if isinstance(questions, dict) else ():
             try:
-                msgspec.convert(question, Question)
+                msgspec.convert(question, QuestionSettings)
             except msgspec.ValidationError as error:
                 hint = _hint(name, question) if isinstance(question, dict) else ""
                 raise AuthorError(f"{path}: question {name}: {error}{hint}") from None
@@ -204,7 +215,7 @@ def load(folder: Path) -> Assignment:
 
 def _hint(name: str, question: dict[str, object]) -> str:
     """What the author of a question's table that cannot be read may have meant."""
-    unknown = {key: value for key, value in question.items() if key not in Question.__struct_fields__}
+    unknown = {key: value for key, value in question.items() if key not in QuestionSettings.__struct_fields__}
     if "tolerance" in unknown:
         return "; a tolerance goes in the check, as in agree.f(x, tolerance=1e-3)"
     if unknown.keys() & set(Settings.__struct_fields__):
@@ -239,15 +250,15 @@ def definitions(reference: Path) -> dict[str, ast.stmt]:
 
 def _outline(reference: Path, settings: Settings) -> Outline:
     outline: Outline = {}
-    for name, question in settings.questions.items():
-        if question.kind == "written":
+    for name in map(Question, settings.questions):
+        if settings.questions[name].kind == "written":
             continue
         node = definitions(reference).get(name)
         if node is None:
             raise AuthorError(f"{reference}: {SETTINGS} asks for {name}, which is not defined here")
         if isinstance(node, ast.ClassDef):
             node = definitions(reference).get(f"{name}.__init__", node)
-        outline[name] = _parameters(node, is_method="." in name or node is not definitions(reference)[name])
+        outline[str(name)] = _parameters(node, is_method=bool(name.method) or node is not definitions(reference)[name])
     return outline
 
 
@@ -270,11 +281,11 @@ def _inconsistency(assignment: Assignment) -> str:
             return f"files lists {file}, which is not a file in the assignment's folder"
         if file.casefold() in (SETTINGS, HIDDEN_CHECKS):
             return f"files lists {file}, which students must not be given"
-    problems = (_question_inconsistency(assignment, name, question) for name, question in settings.questions.items())
+    problems = (_question_inconsistency(assignment, name, settings.questions[name]) for name in assignment.questions)
     return next(filter(None, problems), "")
 
 
-def _question_inconsistency(assignment: Assignment, name: str, question: Question) -> str:
+def _question_inconsistency(assignment: Assignment, name: Question, question: QuestionSettings) -> str:
     needs: dict[str, Kind] = {"choices": "choice", "symbols": "formula", "points": "written", "rubric": "written"}
     for key, kind in needs.items():
         if getattr(question, key) and question.kind != kind:

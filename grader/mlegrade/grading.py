@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from . import written
 from .assignment import Assignment
 from .errors import DeadlineError, SandboxError, SubmissionError, for_staff
+from .question import Question
 from .results import Failure, Report, Status, Written
 from .sandbox.launcher import Launcher
 from .submission import neighbours
@@ -53,7 +54,7 @@ class Grader:
         `live` work is a running notebook's history, which is marked as its kernel stands now.
         """
         assignment, sheet = self.assignment, self._new_sheet()
-        asked = [name for name in assignment.settings.questions if _is_among(name, questions)]
+        asked = [name for name in assignment.questions if _is_among(name, questions)]
         seconds = assignment.settings.seconds_per_submission
         deadline = time.monotonic() + seconds
         work, problem, by_hand = None, "", None
@@ -89,9 +90,9 @@ class Grader:
 
     def ungraded(self, status: Status, problem: str) -> Report:
         """A report in which every check is at zero."""
-        return self._report(status, problem, self._new_sheet(), list(self.assignment.settings.questions))
+        return self._report(status, problem, self._new_sheet(), self.assignment.questions)
 
-    def _report(self, status: Status, problem: str, sheet: "Sheet", asked: list[str]) -> Report:
+    def _report(self, status: Status, problem: str, sheet: "Sheet", asked: list[Question]) -> Report:
         outcomes = []
         for check in [check for check in self.marker.suite.checks if check.question in asked]:
             if not (outcome := sheet.outcomes.get(check)):
@@ -113,7 +114,7 @@ class Grader:
             leaderboard=sheet.leaderboard,
             responses=sheet.responses,
             written=[Written(name, question.points or 0, "lost") for name, question in unfound.items()],
-            order=asked if unfound else [],
+            order=list(map(str, asked)) if unfound else [],
         )
 
 
@@ -130,6 +131,6 @@ def check_own_work(
     return report
 
 
-def _is_among(question: str, asked: Collection[str]) -> bool:
+def _is_among(question: Question, asked: Collection[str]) -> bool:
     """Asking for nothing asks for all, and a class's name stands for each of its methods."""
-    return not asked or question in asked or question.partition(".")[0] in asked
+    return not asked or question in asked or question.root in asked

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from mlegrade.assignment import Question
+from mlegrade.assignment import QuestionSettings
 from mlegrade.notations.choice import notation
 
-CHOICE = notation("peak", Question(choices={"a": "The data", "b": "A parameter.", "c": "Both", "d": "Neither"}))
+CHOICE = notation("peak", QuestionSettings(choices={"a": "The data", "b": "A parameter.", "c": "Both", "d": "Neither"}))
 
 
 @pytest.mark.parametrize("answer", ["b", " B ", "(b)", "b)", "b.", ["b"], "option B", "a parameter", "b) A parameter."])
@@ -32,7 +32,7 @@ def test_what_is_not_a_choice_gets_a_message(answer):
 
 
 def test_numbered_choices_may_be_given_as_numbers():
-    assert notation("peak", Question(choices={"1": "one", "2": "two"})).agrees(2, "2")
+    assert notation("peak", QuestionSettings(choices={"1": "one", "2": "two"})).agrees(2, "2")
 
 
 def test_careless_answers_are_all_the_others():
@@ -42,4 +42,4 @@ def test_careless_answers_are_all_the_others():
 @pytest.mark.parametrize("choices", [{"a": "x"}, {"a": "x", "A": "y"}, {"a": "x", "b c": "y"}])
 def test_bad_choices_are_refused(choices):
     with pytest.raises(ValueError, match="choice"):
-        notation("peak", Question(choices=choices))
+        notation("peak", QuestionSettings(choices=choices))

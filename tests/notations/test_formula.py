@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from mlegrade.assignment import Question
+from mlegrade.assignment import QuestionSettings
 from mlegrade.notations.formula import notation
 
 SYMBOLS = {
@@ -20,7 +20,7 @@ SYMBOLS = {
     "x_bar": (1, 4),
     "w_0": (1, 2),
 }
-FORMULA = notation("slope", Question(kind="formula", symbols=SYMBOLS))
+FORMULA = notation("slope", QuestionSettings(kind="formula", symbols=SYMBOLS))
 
 SPELLINGS = {
     "k/theta - (n-k)/(1-theta)": [
@@ -182,7 +182,7 @@ def test_what_cannot_be_read_gets_a_message_and_never_agrees(text, message):
 
 
 def test_a_symbol_may_take_the_name_of_a_constant_or_function():
-    formula = notation("f", Question(symbols={"e": (1, 2), "gamma": (1, 2), "nu": (1, 2), "d": (1, 2)}))
+    formula = notation("f", QuestionSettings(symbols={"e": (1, 2), "gamma": (1, 2), "nu": (1, 2), "d": (1, 2)}))
     assert formula.agrees("γ(e + 1)\nu/d", "gamma*(e+1)*nu/d")
     assert not formula.agrees("e^2", "exp(2)")
 
@@ -214,4 +214,4 @@ def test_careless_answers_are_readable_and_wrong():
 @pytest.mark.parametrize("symbols", [{"a b": (0, 1)}, {"x": (2, 1)}, {"lam": (0, 1), "lambda": (0, 1)}])
 def test_bad_symbols_are_refused(symbols):
     with pytest.raises(ValueError, match=r"symbol|range"):
-        notation("f", Question(symbols=symbols))
+        notation("f", QuestionSettings(symbols=symbols))

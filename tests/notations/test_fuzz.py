@@ -4,12 +4,12 @@ import math
 import random
 from xml.etree import ElementTree
 
-from mlegrade.assignment import Question
+from mlegrade.assignment import QuestionSettings
 from mlegrade.notations.formula import notation
 from mlegrade.notations.formula.trials import Trials
 
 SYMBOLS = {"theta": (0.1, 0.9), "n": (5.0, 20.0), "x": (1.0, 3.0)}
-FORMULA = notation("slope", Question(kind="formula", symbols=SYMBOLS))
+FORMULA = notation("slope", QuestionSettings(kind="formula", symbols=SYMBOLS))
 SCRAPS = [
     *"()[]{}|+-*/^=!,.;:_'\\#$&<>\n\t\f\0 0129xnθeπ²⁻½√̂₁∂\ud800",
     *r"theta \theta \frac \sqrt \sqrt[ \left( \right) \hat \over \binom \text{".split(),

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from mlegrade.assignment import Question
+from mlegrade.assignment import QuestionSettings
 from mlegrade.notations.formula import notation
 
 SYMBOLS = {"theta": (0.05, 0.95), "k": (2, 12), "n": (15, 40), "sigma": (0.3, 3), "RSS": (5, 60), "x": (1, 4)}
-FORMULA = notation("slope", Question(kind="formula", symbols=SYMBOLS))
+FORMULA = notation("slope", QuestionSettings(kind="formula", symbols=SYMBOLS))
 ZERO_SLOPE = "k/θ - (n-k)/(1-θ) = 0"
 
 

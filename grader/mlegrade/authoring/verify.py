@@ -17,6 +17,7 @@ from ..checks.checks import Check
 from ..checks.oracle import Known
 from ..feedback import evidence
 from ..grading import Grader
+from ..question import Question
 from ..render.text import number, out_of
 from ..results import Outcome, total
 from . import careless, handout
@@ -68,7 +69,8 @@ class _Verifier:
         if found.problems:
             return found
         found.problems += [*self._right(), *self._handout(), *self._careless()]
-        for name, question in self._assignment.settings.questions.items():
+        for name in self._assignment.questions:
+            question = self._assignment.settings.questions[name]
             if question.kind == "written":
                 found.rows.append((name, number(question.points or 0), *["-"] * 5))
             else:
@@ -128,7 +130,8 @@ class _Verifier:
 
     def _slopes(self) -> Iterator[str]:
         right, outline = self._oracle.right, self._assignment.outline
-        for name, question in self._assignment.settings.questions.items():
+        for name in outline:
+            question = self._assignment.settings.questions[name]
             calls = (call for check in self._checks for call in check.calls if call.name == name)
             for call in islice(calls, bool(question.slope_of)):
                 slope = evidence.measured_slope(Trusted(right), call, question.slope_of, outline[name] or [], math.inf)
@@ -140,9 +143,9 @@ class _Verifier:
 
     def _right(self) -> Iterator[str]:
         reference = Trusted(self._oracle.right)
-        marked = {
+        marked: dict[str, list[Outcome]] = {
             "the reference": [
-                each for name in self._assignment.outline for each in self._marker.mark_trusted(reference, name)
+                each for name in self._assignment.checked for each in self._marker.mark_trusted(reference, name)
             ]
         }
         for path in self._answers:
@@ -172,12 +175,12 @@ class _Verifier:
             yield from (f"the untouched {file} seems to hold an answer to {question}" for question in answered)
 
     def _careless(self) -> Iterator[str]:
-        for question in self._assignment.outline:
+        for question in self._assignment.checked:
             for description, respond in careless.answers(question, self._marker).items():
                 if not self._marker.rejects(Trusted(respond), question):
                     yield f"{question}: an answer that always gives {description} survives"
 
-    def _mistakes(self, question: str) -> Iterator[str]:
+    def _mistakes(self, question: Question) -> Iterator[str]:
         forms: dict[str, list[Known]] = defaultdict(list)
         with self._marker.course.running():
             mistakes = self._oracle.mistakes(question)
@@ -213,7 +216,7 @@ class _Verifier:
         for seed in range(self._assignment.settings.seed + 1, self._assignment.settings.seed + 1 + OTHER_SEEDS):
             self._marker.reseed(seed)
             problems = [check.author_error for check in self._checks if check.author_error] or list(self._right())
-            for question in self._assignment.outline:
+            for question in self._assignment.checked:
                 for known in self._oracle.mistakes(question):
                     if not self._marker.rejects(Trusted(partial(self._oracle.wrong, question, known)), question):
                         problems.append(f"{question}: the mistake {known.id} survives")

@@ -10,6 +10,7 @@ from msgspec.structs import replace as replace_fields
 
 from .. import values
 from ..notations.base import Notation
+from ..question import Question
 from ..sandbox import wire
 
 Functions = dict[str, Callable[..., Any]]
@@ -107,10 +108,9 @@ class Call:
         keywords = self.step.keywords | {key: values.pack(changed[key]) for key in changed if isinstance(key, str)}
         return replace(self, step=replace_fields(self.step, args=args, keywords=keywords), origin="")
 
-    def made_on(self, name: str) -> "Call":
+    def made_on(self, name: Question) -> "Call":
         """The same call of another function, or of another method of the same object."""
-        root, _, method = name.partition(".")
-        return replace(self, root=root, step=replace_fields(self.step, attribute=method), origin="")
+        return replace(self, root=name.root, step=replace_fields(self.step, attribute=name.method), origin="")
 
     def agrees(self, got: Any, expected: Any) -> bool:
         if self.notation:

@@ -11,6 +11,7 @@ import pytest
 
 from ..assignment import HIDDEN_CHECKS, VISIBLE_CHECKS, Assignment
 from ..errors import AuthorError
+from ..question import Question
 from ..results import VISIBILITIES, Outcome, Ranking, Visibility
 from .calls import Call
 
@@ -18,7 +19,7 @@ from .calls import Call
 @dataclass(eq=False)
 class Check:
     item: pytest.Function
-    question: str
+    question: Question
     title: str
     visibility: Visibility
     weight: float
@@ -58,7 +59,7 @@ class Check:
     def outcome(self) -> Outcome:
         """At zero, as every check starts."""
         tags = list(map(str, self.setting("tags", ())))
-        return Outcome(self.question, self.title, self.number, self.visibility, self.weight, tags=tags)
+        return Outcome(str(self.question), self.title, self.number, self.visibility, self.weight, tags=tags)
 
 
 def from_items(assignment: Assignment, items: list[pytest.Function]) -> list[Check]:
@@ -100,14 +101,14 @@ def _check(assignment: Assignment, item: pytest.Function, share: int) -> Check:
     return Check(item, question, f"{title} {case}".strip(), visibility, weight / share, share)
 
 
-def _question(assignment: Assignment, item: pytest.Function) -> str:
+def _question(assignment: Assignment, item: pytest.Function) -> Question | None:
     """The question that the check is named after, or else the last one that it mentions."""
     spelt = inspect.unwrap(item.function).__code__.co_names
     named = [
-        name for name in assignment.outline if f"{item.originalname}_".startswith(f"test_{name.replace('.', '_')}_")
+        name for name in assignment.checked if f"{item.originalname}_".startswith(f"test_{name.replace('.', '_')}_")
     ]
-    mentioned = [name for name in assignment.outline if name.rpartition(".")[2] in spelt]
-    return max([name for name in named if name in mentioned] or named or mentioned[-1:], key=len, default="")
+    mentioned = [name for name in assignment.checked if name.own_name in spelt]
+    return max([name for name in named if name in mentioned] or named or mentioned[-1:], key=len, default=None)
 
 
 def _layers(function: Any) -> Iterator[Any]:

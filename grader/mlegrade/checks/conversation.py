@@ -11,6 +11,7 @@ from .. import values
 from ..assignment import Assignment
 from ..errors import AuthorError
 from ..notations.base import Notation
+from ..question import Question
 from ..sandbox import wire
 from ..values import travel
 from .calls import Answer, Call, Exchange, Functions, Respondent
@@ -44,10 +45,11 @@ class Conversation:
         self.only_compares = True  # so that the check's course depends only on which calls agree
 
     def member(self, side: Side, name: str) -> Member:
-        root = name.partition(".")[0]
+        question = Question(name)
+        root = question.root
         if side != "reference" and root not in self._assignment.roots:
             raise AuthorError(f"{root} is not a question; they are {', '.join(self._assignment.roots)}")
-        if not (found := self._oracle.member(name)):
+        if not (found := self._oracle.member(question)):
             raise AuthorError(f"the reference has no {name}")
         return found
 
@@ -85,7 +87,8 @@ class Conversation:
         previous: Call | None,
         options: dict[str, Any],
     ) -> Call:
-        root, _, attribute = name.partition(".")
+        question = Question(name)
+        root, attribute = question.root, question.method
         functions = dict(previous.functions) if previous else {}
         nodes = [self._pack(name, arg, functions) for arg in args]
         step = wire.Step(

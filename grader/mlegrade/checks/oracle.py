@@ -10,6 +10,7 @@ from .. import values
 from ..assignment import Assignment
 from ..errors import AuthorError
 from ..mistake import Mistake
+from ..question import Question
 from .calls import Answer, Call
 from .course_code import CourseCode
 
@@ -34,11 +35,11 @@ class Member(Struct):
 class Oracle(Protocol):
     def right(self, call: Call) -> Answer: ...
 
-    def wrong(self, question: str, known: Known, call: Call) -> Answer: ...
+    def wrong(self, question: Question, known: Known, call: Call) -> Answer: ...
 
-    def mistakes(self, question: str) -> list[Known]: ...
+    def mistakes(self, question: Question) -> list[Known]: ...
 
-    def member(self, name: str) -> Member | None:
+    def member(self, name: Question) -> Member | None:
         """What the reference has under a name such as `mle`, `Model` or `Model.step`."""
 
 
@@ -51,21 +52,21 @@ class LiveOracle:
     def right(self, call: Call) -> Answer:
         return self._answer(REFERENCE, call, self.reference[call.root])
 
-    def wrong(self, question: str, known: Known, call: Call) -> Answer:
-        if call.root != question.partition(".")[0]:
+    def wrong(self, question: Question, known: Known, call: Call) -> Answer:
+        if call.root != question.root:
             return self.right(call)
         return self._answer(known.index, call, self._forms[question][known])
 
-    def mistakes(self, question: str) -> list[Known]:
+    def mistakes(self, question: Question) -> list[Known]:
         return list(self._forms[question])
 
-    def member(self, name: str) -> Member | None:
+    def member(self, name: Question) -> Member | None:
         if name not in self._members:
             self._members[name] = self._find_member(name)
         return self._members[name]
 
-    def _find_member(self, name: str) -> Member | None:
-        root, _, method = name.partition(".")
+    def _find_member(self, name: Question) -> Member | None:
+        root, method = name.root, name.method
         if root not in self.reference:
             return None
         found = getattr(self.reference[root], method, None) if method else self.reference[root]
@@ -96,10 +97,10 @@ class LiveOracle:
         if not isinstance(mistakes, list) or not all(isinstance(each, Mistake) for each in mistakes):
             raise AuthorError(f"{path}: MISTAKES must be a list of mlegrade.Mistake")
         for mistake in mistakes:
-            for question, answers in mistake.answers.items():
-                if question not in forms:
+            for name, answers in mistake.answers.items():
+                if (question := Question(name)) not in forms:
                     raise AuthorError(f"{path}: {mistake.id} answers {question}, which is not a question")
-                root, _, method = question.partition(".")
+                root, method = question.root, question.method
                 for answer in answers:
                     known = Known(mistake.id, mistake.sentence, sum(map(len, forms.values())))
                     forms[question][known] = type(root, (self.reference[root],), {method: answer}) if method else answer

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct, msgpack
 
 from .. import values
+from ..question import Question
 from ..sandbox import wire
 from ..values import travel
 from .calls import Answer, Call
@@ -31,14 +32,14 @@ class Recorder:
     def right(self, call: Call) -> Answer:
         return self._note(REFERENCE, call, self._oracle.right(call))
 
-    def wrong(self, question: str, known: Known, call: Call) -> Answer:
+    def wrong(self, question: Question, known: Known, call: Call) -> Answer:
         return self._note(known.index, call, self._oracle.wrong(question, known, call))
 
-    def mistakes(self, question: str) -> list[Known]:
-        return self._record.mistakes.setdefault(question, self._oracle.mistakes(question))
+    def mistakes(self, question: Question) -> list[Known]:
+        return self._record.mistakes.setdefault(str(question), self._oracle.mistakes(question))
 
-    def member(self, name: str) -> Member | None:
-        return self._record.members.setdefault(name, self._oracle.member(name))
+    def member(self, name: Question) -> Member | None:
+        return self._record.members.setdefault(str(name), self._oracle.member(name))
 
     def finish(self) -> bytes:
         return msgpack.encode(self._record, order="deterministic")
@@ -56,13 +57,13 @@ class RecordedOracle:
     def right(self, call: Call) -> Answer:
         return self._look_up(REFERENCE, call)
 
-    def wrong(self, question: str, known: Known, call: Call) -> Answer:
+    def wrong(self, question: Question, known: Known, call: Call) -> Answer:
         return self._look_up(known.index, call)
 
-    def mistakes(self, question: str) -> list[Known]:
+    def mistakes(self, question: Question) -> list[Known]:
         return self._record.mistakes.get(question, [])
 
-    def member(self, name: str) -> Member | None:
+    def member(self, name: Question) -> Member | None:
         if name not in self._record.members:
             raise Unrecorded
         return self._record.members[name]

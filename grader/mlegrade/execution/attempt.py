@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .. import limits
 from ..checks.calls import Answer, Call, Functions
+from ..question import Question
 from ..sandbox import wire
 from ..sandbox.connection import Serve
 from ..submission.statements import Statement
@@ -116,7 +117,7 @@ class Attempt:
         self._loaded = self._loaded or worker
         return worker
 
-    def _culprit(self, name: str) -> Culprit | None:
+    def _culprit(self, name: Question) -> Culprit | None:
         patience = self._runner.patience
         return patience.culprit(self._reach(name).statements) if patience.has_culprits else None
 

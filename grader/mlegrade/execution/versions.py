@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from ..question import Question
 from ..submission.statements import Statement
 
 Habit = Literal["array", "column", "row", "list", "tuple"]  # the shape in which an answer gives a vector
@@ -26,7 +27,7 @@ class Script(NamedTuple):
 class Pin(NamedTuple):
     """An answer for which the reference's stands in."""
 
-    name: str
+    name: Question
     habit: Habit
 
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from ..checks.calls import Call, Respondent
 from ..checks.oracle import Oracle
+from ..question import Question
 from ..results import Diagnosis
 from . import misuses, patterns, probes
 from .observed import Guess, Observed, Point, fits, is_finite
@@ -12,7 +13,7 @@ from .observed import Guess, Observed, Point, fits, is_finite
 class Diagnoser:
     """For one question. What it prepares does not depend on the student, so a kit can hold it."""
 
-    def __init__(self, oracle: Oracle, question: str, parameters: list[str], first_calls: list[Call]) -> None:
+    def __init__(self, oracle: Oracle, question: Question, parameters: list[str], first_calls: list[Call]) -> None:
         self._oracle, self._first = oracle, first_calls
         nearby = (probe for base in dict.fromkeys([first_calls[0], first_calls[-1]]) for probe in probes.around(base))
         self._probes = [probe for probe in nearby if is_finite(oracle.right(probe.call))]

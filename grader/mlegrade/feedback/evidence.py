@@ -9,6 +9,7 @@ from .. import values
 from ..assignment import Plot
 from ..checks.calls import Answer, Call, Key, Respondent
 from ..checks.oracle import Oracle
+from ..question import Question
 from ..results import Picture
 from ..values.numbers import entries_off as numbers_off
 
@@ -84,7 +85,7 @@ def measured_slope(
     if key is None or values.numbers(start := call.inputs()[key]) is None or np.size(start) > most_entries:
         return None
     steps = list(_steps(start))
-    base = call.made_on(curve)
+    base = call.made_on(Question(curve))
     calls = [
         base.with_inputs({key: _with_entry(start, at, x + side * step)}) for at, x, step in steps for side in (1, -1)
     ]

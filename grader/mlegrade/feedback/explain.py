@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from ..assignment import Assignment
 from ..checks.calls import Answer, Call
+from ..question import Question
 from ..results import Failure, Place
 from ..sandbox.wire import Raised
 from ..submission.statements import Broken, Statement
@@ -123,7 +124,7 @@ class Explainer:
             return f"Python cannot read `{name}`.\n{work.quote(broken.place)}\n{broken.cause}"
         if not is_global:
             return ""
-        if name in outline and (obstacle := slips.obstacle(work, name, outline)):
+        if name in outline and (obstacle := slips.obstacle(work, Question(name), outline)):
             return obstacle.message
         for broken in work.main.broken:
             quoted = work.quote(broken.place)

@@ -8,6 +8,7 @@ from .. import values
 from ..checks.calls import Answer, Call
 from ..checks.oracle import Oracle
 from ..checks.suite import Run
+from ..question import Question
 from ..results import Failure
 
 _PRINTED = 400
@@ -66,7 +67,7 @@ def _show_step(call: Call, oracle: Oracle) -> str:
         return f"{variable}.{step.attribute}"
     if step.action == "set":
         return f"{variable}.{step.attribute} = {values.show(call.args()[0])}"
-    member = oracle.member(call.name)
+    member = oracle.member(Question(call.name))
     names = [f"{name}=" for name in (member and member.parameters) or []] + [""] * len(step.args)
     shown = [name + values.show(arg) for name, arg in zip(names, call.args(), strict=False)]
     shown += [f"{name}={values.show(arg)}" for name, arg in call.keywords().items()]

@@ -5,15 +5,15 @@ import difflib
 import re
 
 from ..assignment import Outline
+from ..question import Question
 from ..results import Failure, Place
 from ..submission.statements import Broken, Statement, is_stub
 from ..submission.work import Work, is_function
 
 
-def obstacle(work: Work, question: str, outline: Outline) -> Failure | None:
-    root = question.partition(".")[0]
+def obstacle(work: Work, question: Question, outline: Outline) -> Failure | None:
     piece = work.latest(question)
-    if isinstance(whole := work.latest(root), Broken):
+    if isinstance(whole := work.latest(question.root), Broken):
         piece = whole
     if isinstance(piece, Broken):
         return Failure(f"Python cannot read `{question}`.\n{work.quote(piece.place)}\n{piece.cause}", kind="syntax")
@@ -46,9 +46,9 @@ def unreadable_scratch(work: Work, told_elsewhere: list[Statement | Broken | Non
     return [f"Python cannot read {each.place}, so it was skipped ({each.cause})." for each in list(first.values())[:5]]
 
 
-def _misplaced(work: Work, question: str, outline: Outline) -> str:
+def _misplaced(work: Work, question: Question, outline: Outline) -> str:
     """What was found in place of an answer, and where."""
-    name = question.rpartition(".")[2]
+    name = question.own_name
     for statement in work.main.statements:
         match statement.node:
             case ast.Expr(ast.Compare(ast.Name(compared), [ast.Eq()])) if compared == question:
@@ -75,15 +75,13 @@ def _misplaced(work: Work, question: str, outline: Outline) -> str:
     return _misspelt(work, question, outline)
 
 
-def _misspelt(work: Work, question: str, outline: Outline) -> str:
+def _misspelt(work: Work, question: Question, outline: Outline) -> str:
     wanted = {_squash(each): each for each in outline}
     for other, piece in reversed(work.main.latest.items()):
         is_alike = isinstance(piece, Statement) and is_function(piece) == (outline[question] is not None)
-        if is_alike and other not in outline and ("." in other) == ("." in question):
+        if is_alike and other not in outline and bool(Question(other).method) == bool(question.method):
             closest = difflib.get_close_matches(_squash(other), wanted, 1, 0.8)
-            is_near = difflib.get_close_matches(
-                _squash(other.rpartition(".")[2]), [_squash(question.rpartition(".")[2])], 1, 0.8
-            )
+            is_near = difflib.get_close_matches(_squash(Question(other).own_name), [_squash(question.own_name)], 1, 0.8)
             if closest and is_near and wanted[closest[0]] == question:
                 return (
                     f"`{question}` has no answer, but {piece.place} has `{other}`. If that is your answer, rename it."

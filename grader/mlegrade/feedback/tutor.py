@@ -35,13 +35,12 @@ class Tutor:
 
     def calls(self, checks: list[Check]) -> list[Call]:
         """Those of these checks' calls whose results say something about the question."""
-        root = self._question.partition(".")[0]
         every = [
             call
             for check in checks
             if not check.author_error
             for call in check.calls
-            if call.root == root and not call.form_only
+            if call.root == self._question.root and not call.form_only
         ]
         return [call for call in every if not (right := self._oracle.right(call)).error and call.compares(right)]
 

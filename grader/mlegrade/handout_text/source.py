@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..assignment import HANDOUT, SETTINGS, Assignment
 from ..errors import AuthorError
+from ..question import Question
 
 _MARKUP = re.compile(
     r"^```(?P<language>\w*)[ \t]*\n(?P<code>.*?)(?P<closed>^```[ \t]*$|\Z)"
@@ -73,15 +74,15 @@ def read(assignment: Assignment) -> list[Piece]:
 def _placeable(assignment: Assignment) -> dict[str, list[str]]:
     """The questions, by the name that places them."""
     groups: dict[str, list[str]] = {}
-    for question in assignment.settings.questions:
-        groups.setdefault(question.partition(".")[0], []).append(question)
+    for question in assignment.questions:
+        groups.setdefault(question.root, []).append(str(question))
     return groups
 
 
 def _why_not(name: str, placeable: dict[str, list[str]]) -> str:
     if name in placeable:
         return "is placed twice"
-    owner = name.partition(".")[0]
+    owner = Question(name).root
     if name in placeable.get(owner, []):
         return f"is a method; place its whole class with {_braced(owner)}"
     return f"is not a question in {SETTINGS}"

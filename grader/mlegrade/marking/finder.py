@@ -9,6 +9,7 @@ from ..checks.oracle import Oracle
 from ..execution.versions import Mend, Version
 from ..feedback.locate import Located, Search, Target
 from ..feedback.tutor import Tutor
+from ..question import Question
 from ..results import Suspect
 from ..submission import usage
 from ..submission.definitions import Definition
@@ -61,7 +62,7 @@ class FaultFinder:
             attempt.discard_worker()
         return located.suspects() if located else []
 
-    def mends(self, question: str) -> list[Mend]:
+    def mends(self, question: Question) -> list[Mend]:
         """The edits that were found for a question in helpers that have no mend yet."""
         located, mended = self._found.get(question), {mend.statement for mend in self._standing.mends}
         found: dict[Statement, Mend] = {}
@@ -77,7 +78,7 @@ class FaultFinder:
         own = self._work.source(question, definition)
         helpers = [each for each in self._own_support(definition) if each is not own and each.names.binds]
         mended = {mend.helper for mend in version.mends}
-        parts = [(own, own.part(question), question)]
+        parts = [(own, own.part(question), str(question))]
         for method in usage.own_methods(own, question, outline):
             if f"{definition.name}.{method}" not in outline:  # another question's is that question's affair
                 parts.append((own, own.methods[method][0], f"{definition.name}.{method}"))

@@ -13,6 +13,7 @@ import numpy as np
 from ..checks.oracle import Oracle
 from ..execution import standin
 from ..execution.versions import Habit, Mend, Pin, Version
+from ..question import Question
 from .index import AnswerIndex
 from .trials import Bench, Task, Trial
 
@@ -26,7 +27,7 @@ class Standing:
     habits: dict[str, Habit] = field(default_factory=dict)
     mends: list[Mend] = field(default_factory=list)
 
-    def note_shape(self, question: str, trial: Trial, oracle: Oracle) -> None:
+    def note_shape(self, question: Question, trial: Trial, oracle: Oracle) -> None:
         for call, answer in (result.run.exchanges[0] for result in trial.results if result.run.exchanges):
             was_compared = bool(call.known) and not call.form_only
             if call.name == question and isinstance(answer.value, list | tuple | np.ndarray):

@@ -7,6 +7,7 @@ from ..assignment import Assignment
 from ..checks.checks import Check
 from ..execution.attempt import Reach
 from ..execution.versions import Version
+from ..question import Question
 from ..results import Place
 from ..submission import definitions, shortcuts, usage
 from ..submission.definitions import Definition
@@ -26,17 +27,17 @@ class AnswerIndex:
         self.reach = cache(self._reach)
         self.used = cache(self._find_used)
 
-    def options(self, question: str, may_choose: bool) -> list[Definition]:
+    def options(self, question: Question, may_choose: bool) -> list[Definition]:
         """The definitions to try, in turn. Only the visible checks may choose between them."""
         if may_choose and question not in self._chosen:
             return self._readings.candidates[question]
         counted = self.definition(question)
         return [counted] if counted else []
 
-    def choose(self, question: str, definition: Definition | None) -> None:
+    def choose(self, question: Question, definition: Definition | None) -> None:
         self._chosen[question] = definition
 
-    def definition(self, question: str) -> Definition | None:
+    def definition(self, question: Question) -> Definition | None:
         if question not in self._chosen and self._readings.candidates[question]:
             return self._readings.last_resort(question)
         return self._chosen.get(question)
@@ -45,7 +46,7 @@ class AnswerIndex:
         """The statements that an answer reads from, at its own place."""
         return self._work.support(definition, self._readings.end(definition), avoiding)
 
-    def replaceable(self, question: str, definition: Definition, checks: list[Check]) -> list[str]:
+    def replaceable(self, question: Question, definition: Definition, checks: list[Check]) -> list[str]:
         """The other answers that follow-through may replace: those that it uses, or that its checks call on the way."""
         used = self.used(question, definition)
         if "." in question:
@@ -58,7 +59,7 @@ class AnswerIndex:
         ordered = [name for name in stage if name not in failing]
         started = set(ordered)
 
-        def add(question: str) -> None:
+        def add(question: Question) -> None:
             if question not in started:
                 started.add(question)
                 definition = self.definition(question)
@@ -71,14 +72,14 @@ class AnswerIndex:
             add(question)
         return ordered
 
-    def is_called_as_set(self, question: str) -> bool:
+    def is_called_as_set(self, question: Question) -> bool:
         """Whether it takes the arguments that the question sets, so that the reference's can take the same calls."""
         definition, parameters = self.definition(question), self._assignment.outline[question]
         if not definition or parameters is None:
             return True
         return definitions.takes(self._work.source(question, definition).node, parameters)
 
-    def bears_on(self, other: str, question: str, checks: list[Check]) -> bool:
+    def bears_on(self, other: Question, question: Question, checks: list[Check]) -> bool:
         """Whether a question cannot be marked without `other`: it uses that, or shares a helper with it."""
         definition, theirs = self.definition(question), self.definition(other)
         if other == question or not definition:
@@ -89,24 +90,25 @@ class AnswerIndex:
         shared = set(self.support(definition, roots)) & set(self.support(theirs, roots)) if theirs else set()
         return any(not each.names.imports for each in shared)
 
-    def _find_used(self, question: str, definition: Definition) -> set[str]:
-        return usage.used_answers(self._work, question, definition, self._assignment.outline, self.is_value(question))
+    def _find_used(self, question: Question, definition: Definition) -> set[str]:
+        return usage.used_answers(self._work, question, definition, self._assignment.checked, self.is_value(question))
 
-    def _is_defined_by(self, other: str, question: str) -> bool:
+    def _is_defined_by(self, other: Question, question: Question) -> bool:
         """Two answers that are defined only by each other hold no knowledge between them."""
-        definition, outline = self.definition(other), self._assignment.outline
+        definition, outline = self.definition(other), self._assignment.checked
         own = self.definition(question)
         if not definition or not own or question not in usage.defining_answers(self._work, other, definition, outline):
             return False
         return other in usage.defining_answers(self._work, question, own, outline)
 
-    def _shortcut(self, question: str, definition: Definition, end: int) -> tuple[str, Place] | None:
+    def _shortcut(self, question: Question, definition: Definition, end: int) -> tuple[str, Place] | None:
         forbidden = self._assignment.settings.questions[question].forbid
         return shortcuts.find(self._work, question, definition, end, forbidden, self._assignment.outline)
 
-    def _reach(self, version: Version, name: str) -> Reach:
+    def _reach(self, version: Version, name: Question) -> Reach:
         """`name` is a call's, so it may be a class's constructor or one of its unmarked methods."""
-        root = name.partition(".")[0]
+        name = Question(name)
+        root = name.root
         keep = next((keep for keep in version.script.keeps if keep.name == root), None)
         if not keep:
             return Reach()

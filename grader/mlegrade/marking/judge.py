@@ -12,6 +12,7 @@ from .. import values
 from ..checks.checks import Check
 from ..checks.oracle import Oracle
 from ..execution.versions import Version
+from ..question import Question
 from ..submission.definitions import Definition
 from .follow_through import FollowThrough, Standing
 from .index import AnswerIndex
@@ -24,14 +25,14 @@ Stage = Mapping[str, list[Check]]  # the checks of one visibility, by question
 class Opening(NamedTuple):
     """A question that has had its first trial."""
 
-    question: str
+    question: Question
     options: list[Task]  # one for each definition that may count
     first: Trial
 
 
 @dataclass
 class Judgement:
-    question: str
+    question: Question
     definition: Definition | None  # None where there is no answer
     own: Trial  # the best of the work as it stands
     counted: Trial  # that, or a better one with follow-through
@@ -73,7 +74,7 @@ class Judge:
             self._standing.odd.add(opening.question)
         return judgement
 
-    def _judge_question(self, question: str, options: list[Task], first: Trial) -> Judgement:
+    def _judge_question(self, question: Question, options: list[Task], first: Trial) -> Judgement:
         """Of several definitions, the latest that passes counts, or else the last resort."""
         judgements = {}
         for task in options:

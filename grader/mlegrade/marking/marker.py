@@ -16,6 +16,7 @@ from ..checks.suite import Suite
 from ..execution.runner import Runner
 from ..execution.standin import StandIns
 from ..feedback.tutor import Tutor
+from ..question import Question
 from ..results import VISIBILITIES, Outcome, Ranking, Response, Visibility
 from ..sandbox.selftest import Sandbox
 from ..submission.work import Work
@@ -61,11 +62,11 @@ class Marker:
         steps = [call.step for check in self.suite.checks for call in check.calls]
         passed = [node for step in steps for node in (*step.args, *step.keywords.values())]
         self._always_warm = set[str]().union(*map(travel.packages_for, passed))
-        self._others_called = {question: self._find_others_called(question) for question in assignment.outline}
+        self._others_called = {question: self._find_others_called(question) for question in assignment.checked}
 
     def points(self) -> dict[str, float]:
         """Of each question that the checks mark."""
-        return {name: round(sum(check.weight for check in self._checks(name)), 4) for name in self._assignment.outline}
+        return {name: round(sum(check.weight for check in self._checks(name)), 4) for name in self._assignment.checked}
 
     def reseed(self, seed: int) -> None:
         with self.course.running():
@@ -112,7 +113,7 @@ class Marker:
         sheet.notes = responses.notes(assignment, work, index, readings.candidates)
         responses.require_new_enough_python(work, index, standing.wrong)
 
-    def mark_trusted(self, respondent: Respondent, question: str) -> list[Outcome]:
+    def mark_trusted(self, respondent: Respondent, question: Question) -> list[Outcome]:
         """For an answer that has no source, such as a known mistake."""
         marked = []
         with self.course.running():
@@ -125,7 +126,7 @@ class Marker:
                     marked[-1].diagnosis = diagnoses.get(result.check)
         return marked
 
-    def rejects(self, respondent: Respondent, question: str) -> bool:
+    def rejects(self, respondent: Respondent, question: Question) -> bool:
         """Whether the answer loses marks, found with no more checks than it takes."""
         with self.course.running():
             results = (scoring.score(self.suite, check, respondent) for check in self._checks(question) if check.weight)
@@ -142,7 +143,7 @@ class Marker:
 
     def _with_related(self, work: Work, asked: Collection[str]) -> list[str]:
         """The asked questions, and those whose mistakes could be theirs too."""
-        outline = self._assignment.outline
+        outline = self._assignment.checked
         if len(asked) == len(outline):
             return list(outline)
         index = AnswerIndex(self._assignment, work, Readings(self._assignment, work, {}))
@@ -152,9 +153,9 @@ class Marker:
             if any(index.bears_on(name, question, self._checks(question)) for question in asked)
         ]
 
-    def _find_others_called(self, question: str) -> list[str]:
+    def _find_others_called(self, question: Question) -> list[str]:
         mentioned = {name for check in self._checks(question) for name in check.mentions}
-        return [name for name in self._assignment.outline if name != question and name.partition(".")[0] in mentioned]
+        return [name for name in self._assignment.checked if name != question and name.partition(".")[0] in mentioned]
 
     def _stages(self, questions: Collection[str]) -> Iterator[tuple[_Secrecy, Stage]]:
         """From the checks that are seen soonest to those that never are."""
@@ -163,10 +164,10 @@ class Marker:
         for secrecy, checks in groupby(chosen, lambda check: _Secrecy(check.visibility, check.hides_errors)):
             yield secrecy, {name: list(group) for name, group in groupby(checks, lambda check: check.question)}
 
-    def _checks(self, question: str) -> list[Check]:
+    def _checks(self, question: Question) -> list[Check]:
         return [check for check in self.suite.checks if check.question == question]
 
-    def _tutor(self, question: str) -> Tutor:
+    def _tutor(self, question: Question) -> Tutor:
         if question not in self._tutors:
             self._tutors[question] = Tutor(self._assignment, self.oracle, self._checks(question))
         return self._tutors[question]

@@ -157,7 +157,7 @@ class Commentator:
             return
         version = counted.attempt.version
         if version.pins:
-            named = _listed(name for name in self._assignment.outline if name in version.pinned)
+            named = _listed(name for name in self._assignment.checked if name in version.pinned)
             how = f"with the course's {named} in place of yours"
         else:
             named = _listed(sorted(mend.helper for mend in version.mends))

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ..assignment import Assignment
 from ..execution.versions import Keep, Script
+from ..question import Question
 from ..submission import definitions, selection
 from ..submission.definitions import Definition
 from ..submission.statements import Statement
@@ -20,14 +21,14 @@ class Readings:
         self._assignment, self._work, self._called = assignment, work, called
         self._program, self._is_value = work.main, assignment.is_value
         self._needs: dict[tuple[Definition, int], set[int]] = {}
-        self.candidates = {question: self._candidates(question) for question in assignment.outline}
+        self.candidates = {question: self._candidates(question) for question in assignment.checked}
 
-    def last_resort(self, question: str) -> Definition:
+    def last_resort(self, question: Question) -> Definition:
         """The definition that counts if none passes the visible checks."""
         arity = len(self._assignment.outline[question] or [])
         return definitions.last_resort(self._program, self.candidates[question], arity)
 
-    def first(self, question: str, definition: Definition) -> Script:
+    def first(self, question: Question, definition: Definition) -> Script:
         keep = self._keep(question, definition)
         if keep.is_value and not self._is_self_contained(question, definition):
             return self.thorough(question, definition, definition.position + 1)
@@ -35,7 +36,7 @@ class Readings:
             return self._shared
         return self._quick([(question, definition), *self._also_called(question)])
 
-    def thorough(self, question: str, definition: Definition, end: int) -> Script:
+    def thorough(self, question: Question, definition: Definition, end: int) -> Script:
         """Everything above `end` that could matter. A value is then read at `end`."""
         answers = [(question, definition), *self._also_called(question)]
         slow = [name for name in self._assignment.packages if name != "numpy"]
@@ -99,19 +100,19 @@ class Readings:
         positions = set[int]().union(*(self._needed(*answer) for answer in answers))
         return Script(frozenset(positions), frozenset(self._keep(*answer) for answer in answers))
 
-    def _needed(self, question: str, definition: Definition) -> set[int]:
+    def _needed(self, question: Question, definition: Definition) -> set[int]:
         is_value, end = self._is_value(question), self.end(definition)
         if (definition, end) not in self._needs:
             self._needs[definition, end] = selection.needed(self._program, definition, end, with_sharers=is_value)
         return self._needs[definition, end]
 
-    def _also_called(self, question: str) -> Iterator[tuple[str, Definition]]:
+    def _also_called(self, question: Question) -> Iterator[tuple[str, Definition]]:
         root = question.partition(".")[0]
         for other in self._called.get(question, ()):
             if self.candidates[other] and other.partition(".")[0] != root:
                 yield other, self.last_resort(other)
 
-    def _candidates(self, question: str) -> list[Definition]:
+    def _candidates(self, question: Question) -> list[Definition]:
         is_text = self._assignment.settings.questions[question].kind != "code"
         found = self._work.definitions(question, self._is_value(question), is_text)
         name, program = question.partition(".")[0], self._program
@@ -125,7 +126,7 @@ class Readings:
             may_be_there = not self._work.latest(question) and selection.binds_unseen(program)
         return [definitions.as_it_ends(program, name)] if may_be_there else []
 
-    def _is_self_contained(self, question: str, definition: Definition) -> bool:
+    def _is_self_contained(self, question: Question, definition: Definition) -> bool:
         """Whether the quick script is sure to give a value what running everything would. It gets only one reading."""
         is_code = self._assignment.settings.questions[question].kind == "code"
         packages = self._pure_packages if is_code else ()
@@ -136,5 +137,5 @@ class Readings:
     def _pure_packages(self) -> list[str]:
         return [*self._assignment.packages, "math", "selfcheck"]
 
-    def _keep(self, question: str, definition: Definition) -> Keep:
+    def _keep(self, question: Question, definition: Definition) -> Keep:
         return Keep(definition.position, definition.name, self._is_value(question))

@@ -8,6 +8,7 @@ from ..assignment import Assignment
 from ..errors import SandboxError
 from ..faults import digest
 from ..feedback import slips
+from ..question import Question
 from ..results import Place, Response
 from ..submission import newer_python
 from ..submission.definitions import Definition
@@ -24,7 +25,7 @@ _LONGEST = 6_000  # characters of one answer's code that are kept
 def response(assignment: Assignment, work: Work, index: AnswerIndex, judgements: list[Judgement]) -> Response:
     """From a question's judgements, stage by stage. Only `behaviour`, which is for staff, draws on a later stage."""
     question, definition = judgements[0].question, judgements[0].definition
-    found = Response(question, assignment.settings.questions[question].kind)
+    found = Response(str(question), assignment.settings.questions[question].kind)
     if definition:
         source = work.source(question, definition)
         found.place = Place(source.cell.label, (source.part(question) or source.node).lineno)
@@ -46,7 +47,7 @@ def response(assignment: Assignment, work: Work, index: AnswerIndex, judgements:
 
 
 def notes(assignment: Assignment, work: Work, index: AnswerIndex, candidates: dict[str, list[Definition]]) -> list[str]:
-    unanswered = [name for name in assignment.outline if not candidates[name]]
+    unanswered = [name for name in assignment.checked if not candidates[name]]
     found = slips.unreadable_scratch(
         work, [work.latest(each) for name in unanswered for each in (name, name.partition(".")[0])]
     )
@@ -69,7 +70,7 @@ def require_new_enough_python(work: Work, index: AnswerIndex, failing: set[str])
             raise SandboxError(f"{broken.place} needs Python {needed} or newer, and the grader runs on {ours}")
 
 
-def _touches(broken: Broken, question: str, index: AnswerIndex) -> bool:
+def _touches(broken: Broken, question: Question, index: AnswerIndex) -> bool:
     definition = index.definition(question)
     support: list[Statement] = index.support(definition) if definition else []
     wanted = {

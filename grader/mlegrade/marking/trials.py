@@ -12,6 +12,7 @@ from ..execution.attempt import Attempt
 from ..execution.runner import Runner
 from ..execution.standin import StandIns
 from ..execution.versions import Version
+from ..question import Question
 from ..results import Place
 from ..sandbox import wire
 from ..submission.definitions import Definition
@@ -25,7 +26,7 @@ _ABSENT = Trusted(lambda call: Answer(error=wire.Raised("missing")))
 class Task(NamedTuple):
     """One definition of an answer, and those of its checks that are due now."""
 
-    question: str
+    question: Question
     definition: Definition
     checks: list[Check]
 

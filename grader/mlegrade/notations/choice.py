@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Any
 
-from ..assignment import Question
+from ..assignment import QuestionSettings
 from ..prose import listed
 
 MAX_CHARACTERS = 2000
@@ -16,7 +16,7 @@ class _Unreadable(Exception):
     """Its message is a sentence for the student."""
 
 
-def notation(name: str, question: Question) -> "Choice":
+def notation(name: str, question: QuestionSettings) -> "Choice":
     if len(question.choices) < 2:
         raise ValueError('it needs at least two choices, as in choices = { a = "...", b = "..." }')
     for key in question.choices:

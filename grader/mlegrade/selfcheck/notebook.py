@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ..errors import MlegradeError, UsageError
 from ..grading import Grader, check_own_work
+from ..question import Question
 from ..render import feedback, terminal
 from ..results import FailureKind, Mark, Report
 from ..shell import require
@@ -145,20 +146,16 @@ def _questions(asked: list[str], known: list[str]) -> list[str]:
     """All of them, if none is asked for. A class's name stands for its methods."""
     chosen = []
     for name in asked:
-        meant = [question for question in known if name in (question, _variable(question))]
+        meant = [question for question in known if name in (question, Question(question).root)]
         if not meant:
             raise UsageError(f"There is no question {name!r}. They are {', '.join(known)}.")
         chosen += meant
     return chosen or known
 
 
-def _variable(question: str) -> str:
-    return question.partition(".")[0]
-
-
 def _say_what_to_run(mark: Mark, runs: list[Run]) -> None:
     """An answer that the student can see on the screen may not be in the kernel."""
-    name = _variable(mark.question)
+    name = Question(mark.question).root
     stopped = history.stopped_before(runs, name)
     if stopped:
         mark.outcomes[0].notes.append(

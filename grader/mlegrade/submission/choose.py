@@ -94,7 +94,7 @@ class _Shelf:
 
 def _candidates(files: Files, assignment: Assignment) -> list[str]:
     """The notebooks and the modules that could be the work, or failing those, any text that defines an answer."""
-    names = "|".join(name.partition(".")[0] for name in assignment.settings.questions)
+    names = "|".join(question.root for question in assignment.questions)
     mention, definition = re.compile(rf"\b({names})\b".encode()), re.compile(rf"def ({names})\(".encode())
     own = [path for path in files if basename(path) not in map(basename, assignment.settings.files)]
     named = [path for path in own if _CODE_NAME.search(path)]
@@ -111,14 +111,14 @@ def _candidates(files: Files, assignment: Assignment) -> list[str]:
 
 
 def _attempts(work: Work, assignment: Assignment) -> int:
-    return sum(map(work.is_attempted, assignment.outline))
+    return sum(map(work.is_attempted, assignment.checked))
 
 
 def _best(works: list[Work], assignment: Assignment) -> tuple[Work, list[Work]]:
     """The work to grade, and the other files that were worked on."""
     if len(works) == 1:
         return works[0], []
-    own = {work: sum(map(work.main.is_filled_in, assignment.outline)) for work in works}
+    own = {work: sum(map(work.main.is_filled_in, assignment.checked)) for work in works}
 
     def preference(work: Work) -> tuple[int, int, bool, int, bool, str]:
         path, is_module = work.main.path, not work.main.document.is_notebook
@@ -155,7 +155,7 @@ def _refuse_other_work(work: Work, assignment: Assignment) -> None:
         if theirs - outline.keys() and fitting <= other_outline.keys():  # only its own questions tell the two apart
             raise _Unrelated(f"{file} is work for the assignment {other}. Hand in your work for {assignment.name}.")
         work.attention.append(f"{file} looks more like work for the assignment {other}.")
-    names = "|".join(question.partition(".")[0].replace("_", "_?") for question in assignment.settings.questions)
+    names = "|".join(question.root.replace("_", "_?") for question in assignment.questions)
     if not any(re.search(rf"\b({names})\b", cell.text, re.IGNORECASE) for cell in work.main.document.cells):
         example = next((f", such as `{assignment.signature(name)}`" for name in outline), "")
         raise _Unrelated(

@@ -3,6 +3,7 @@
 import ast
 from typing import NamedTuple
 
+from ..question import Question
 from .program import Program
 from .statements import Statement, is_stub
 
@@ -14,10 +15,10 @@ class Definition(NamedTuple):
     checked_at: int | None = None  # and how many at its check cell
 
 
-def of_function(program: Program, question: str, starred: list[int]) -> list[Definition]:
+def of_function(program: Program, question: Question, starred: list[int]) -> list[Definition]:
     """Each that may count, latest first. `starred` are the star imports that bring the name from a module."""
-    name = question.partition(".")[0]
-    asked = name if program.is_attached(question) else question  # and then a stub in the class does not matter
+    name = question.root
+    asked = Question(name) if program.is_attached(question) else question  # so a stub in the class is no matter
     positions = [at for at in program.binders(name) if _may_define(program.statements[at], asked)]
     return [_function(program, name, at) for at in sorted([*positions, *starred], reverse=True)]
 
@@ -78,8 +79,8 @@ def takes(node: ast.AST, parameters: list[str]) -> bool:
     return accepts(node, len(parameters)) and not is_shuffled
 
 
-def _may_define(statement: Statement, question: str) -> bool:
-    name, node = question.partition(".")[0], statement.node
+def _may_define(statement: Statement, question: Question) -> bool:
+    name, node = question.root, statement.node
     part = statement.part(question)
     if name not in statement.names.assigns or (part and is_stub(part)):
         return False

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from posixpath import basename
 from typing import NamedTuple
 
+from ..question import Question
 from ..results import Place
 from . import cells, statements
 from .statements import Broken, Statement
@@ -108,7 +109,7 @@ class Program:
     def _add(self, statement: Statement, answers: Collection[str]) -> None:
         names = statement.names
         if statements.is_stub(statement.node) and any(
-            name in answers and self.is_filled_in(name) for name in names.assigns
+            name in answers and self.is_filled_in(Question(name)) for name in names.assigns
         ):
             return
         if names.has_star:
@@ -125,12 +126,12 @@ class Program:
     def _add_broken(self, broken: Broken) -> None:
         self.broken.append(broken)
         for name in broken.names:
-            if broken.is_definition or not self.is_filled_in(name):  # prose can look like an assignment
+            if broken.is_definition or not self.is_filled_in(Question(name)):  # prose can look like an assignment
                 self.latest[name] = broken
 
-    def is_filled_in(self, name: str) -> bool:
+    def is_filled_in(self, name: Question) -> bool:
         """Whether sound code here gives the name, or the method, something of its own."""
-        root = name.partition(".")[0]
+        root = name.root
         for position in reversed(self.binders(root)):
             statement = self.statements[position]
             part = statement.part(name)
@@ -139,9 +140,9 @@ class Program:
                 return True
         return self.is_attached(name)
 
-    def is_attached(self, name: str) -> bool:
+    def is_attached(self, name: Question) -> bool:
         """Whether a method is given to its class from outside, as in `Model.step = step`."""
-        root, _, method = name.partition(".")
+        root, method = name.root, name.method
         for statement in self.statements if method else ():
             names = statement.names
             is_set = {root, "setattr"} <= names.reads_now and method in statement.text

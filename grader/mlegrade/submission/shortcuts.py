@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..question import Question
 from ..results import Place
 from .definitions import Definition
 from .names import Names, resolve
@@ -23,7 +24,7 @@ class _Part(NamedTuple):
 
 
 def find(
-    work: Work, question: str, definition: Definition, end: int, forbidden: list[str], questions: Collection[str]
+    work: Work, question: Question, definition: Definition, end: int, forbidden: list[str], questions: Collection[str]
 ) -> tuple[str, Place] | None:
     """Something forbidden that an answer uses, and where. What other answers use is their own affair."""
     if not forbidden:
@@ -55,9 +56,9 @@ def _parts(statement: Statement, others: Collection[str]) -> Iterator[_Part]:
             yield _Part(statement, function.lineno, own, method)
 
 
-def _reached(parts: list[_Part], question: str, defining: Statement) -> list[_Part]:
+def _reached(parts: list[_Part], question: Question, defining: Statement) -> list[_Part]:
     """A method is reached only if something names it, or Python calls it by itself."""
-    wanted, reached = set(question.split(".")), []
+    wanted, reached = {question.root, question.own_name}, []
 
     def is_wanted(part: _Part) -> bool:
         names = part.statement.names

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from .. import frames
+from ..question import Question
 from ..results import Cell, Place
 from . import magics, names, parsing, showing
 from .names import Names
@@ -49,15 +50,15 @@ class Statement:
         match self.node:
             case ast.Expr(ast.Call(ast.Name("check" | "check_saved"), args)):
                 spelt = (getattr(arg, "id", None) or getattr(arg, "value", "") for arg in args)
-                return {str(name).partition(".")[0] for name in spelt}
+                return {Question(str(name)).root for name in spelt}
         return None
 
     def covers(self, label: str, line: int) -> bool:
         return label == self.cell.label and self.node.lineno <= line <= (self.node.end_lineno or line)
 
-    def part(self, name: str) -> ast.stmt | None:
+    def part(self, question: Question) -> ast.stmt | None:
         """The method that a name such as `Model.step` stands for, or for any other name the whole."""
-        method = name.partition(".")[2]
+        method = question.method
         if not method or not isinstance(self.node, ast.ClassDef):
             return self.node
         return self.methods[method][0] if method in self.methods else None

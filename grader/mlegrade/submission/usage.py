@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from ..question import Question
 from . import selection
 from .definitions import Definition
 from .statements import Statement
@@ -9,8 +10,8 @@ from .work import Work, is_function
 
 
 def used_answers(
-    work: Work, question: str, definition: Definition, questions: Collection[str], is_value: bool
-) -> set[str]:
+    work: Work, question: Question, definition: Definition, questions: Collection[Question], is_value: bool
+) -> set[Question]:
     """The other questions whose answers this one uses, directly or not. A value uses what may have filled it in."""
     found = work.support(definition, definition.own_end)
     if is_value:
@@ -18,7 +19,9 @@ def used_answers(
     return _mentioned(work, question, definition, found, questions)
 
 
-def defining_answers(work: Work, question: str, definition: Definition, questions: Collection[str]) -> set[str]:
+def defining_answers(
+    work: Work, question: Question, definition: Definition, questions: Collection[Question]
+) -> set[Question]:
     """Those that its own code calls. It may read a variable without being defined by what computed that."""
     data = {name for name, each in work.main.latest.items() if isinstance(each, Statement) and not is_function(each)}
     found = work.support(definition, len(work.main), data - set(questions))
@@ -26,29 +29,28 @@ def defining_answers(work: Work, question: str, definition: Definition, question
 
 
 def _mentioned(
-    work: Work, question: str, definition: Definition, found: list[Statement], questions: Collection[str]
-) -> set[str]:
+    work: Work, question: Question, definition: Definition, found: list[Statement], questions: Collection[Question]
+) -> set[Question]:
     source = work.source(question, definition)
-    records = [each.names for each in found if each is not source or "." not in question]
+    records = [each.names for each in found if each is not source or not question.method]
     methods = own_methods(source, question, ())
     records += [source.methods[name][1] for name in methods]
     read = {name for names in records for name in names.reads}
     attributes = {name for names in records for name in names.attributes}
     if work.modules:  # as in `tools.heads`, or `from tools import heads as count`
         read |= attributes | {module.rpartition(".")[2] for names in records for module in names.modules}
-    if "." in question:
+    if question.method:
         read.add(definition.name)
     used = set()
     for other in set(questions) - {question}:
-        name, _, method = other.partition(".")
-        if name in read and (not method or method in attributes or method == "__init__"):
+        if other.root in read and other.method in {"", "__init__", *attributes}:
             used.add(other)
     return used
 
 
-def own_methods(statement: Statement, question: str, avoiding: Collection[str]) -> list[str]:
+def own_methods(statement: Statement, question: Question, avoiding: Collection[str]) -> list[str]:
     """A method, the constructor, and the methods of its class that they call. For any other question, none."""
-    name, _, method = question.partition(".")
+    name, method = question.root, question.method
     reached = [each for each in dict.fromkeys([method, "__init__"]) if method and each in statement.methods]
     for current in reached:
         called = statement.methods[current][1].attributes & statement.methods.keys()

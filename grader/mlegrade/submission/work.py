@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from posixpath import basename, dirname
 
+from ..question import Question
 from ..results import Place
 from . import definitions
 from .definitions import Definition
@@ -32,9 +33,9 @@ class Work:
     def programs(self) -> list[Program]:
         return [self.main, *self.modules]
 
-    def definitions(self, question: str, is_value: bool, is_text: bool = False) -> list[Definition]:
+    def definitions(self, question: Question, is_value: bool, is_text: bool = False) -> list[Definition]:
         """Those that may count, latest first. There are none for a question that was not attempted."""
-        name, main = question.partition(".")[0], self.main
+        name, main = question.root, self.main
         starred = [at for at in main.stars if self._exporter(main.statements[at], question)]
         latest = self.latest(question)
         is_blank = not isinstance(latest, Statement) or is_stub(latest.part(question) or latest.node)
@@ -51,11 +52,11 @@ class Work:
         """What last set out to define a name, looking through imports into its modules."""
         own = self.main.latest.get(name)
         is_imported = isinstance(own, Statement) and name in own.names.imports
-        if is_imported or (not own and (self.main.stars or name.partition(".")[0] in self.main.imports)):
+        if is_imported or (not own and (self.main.stars or Question(name).root in self.main.imports)):
             return next((module.latest[name] for module in self.modules if name in module.latest), own)
         return own
 
-    def source(self, question: str, definition: Definition) -> Statement:
+    def source(self, question: Question, definition: Definition) -> Statement:
         """The statement that holds an answer's code, which may be in a module that it is imported from."""
         own = self.main.statements[definition.position]
         found = self._exporter(own, question) if own.names.imports else None
@@ -94,10 +95,10 @@ class Work:
         line = max((program.line(place) for program in self.programs), key=len).strip()[:200]
         return f"  {place}: {line}".removesuffix(": ")
 
-    def is_attempted(self, question: str) -> bool:
+    def is_attempted(self, question: Question) -> bool:
         return any(each.is_filled_in(question) for each in self.programs) or isinstance(self.latest(question), Broken)
 
-    def _exporter(self, importer: Statement, question: str) -> Statement | None:
+    def _exporter(self, importer: Statement, question: Question) -> Statement | None:
         """The statement that defines an answer in the module that this import names."""
         parts = {part for module in importer.names.modules for part in module.split(".")}
         for module in self.modules:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from ...assignment import Question
+from ...assignment import QuestionSettings
 from . import lines, mathml, working
 from .conclusion import conclusion
 from .limits import MAX_CHARACTERS, MAX_LINES, Unreadable
@@ -25,7 +25,7 @@ from .trials import Range, Trials
 _REMEMBERED = 1024  # answers, as many in a class are spelt alike
 
 
-def notation(name: str, question: Question) -> "Formula":
+def notation(name: str, question: QuestionSettings) -> "Formula":
     for symbol, (low, high) in question.symbols.items():
         if not re.fullmatch(r"[^\W\d_]\w*", symbol):
             raise ValueError(f"the symbol {symbol!r} must be a name such as n, theta or x_bar")
