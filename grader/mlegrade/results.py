@@ -107,6 +107,7 @@ class Response(Struct, omit_defaults=True):
     text: str = ""  # its code, with the student's own helpers that it uses
     value: str = ""  # the value, choice or formula that was read; empty for a function
     behaviour: str = ""  # for staff: a digest that wrong answers share if they behave alike; empty if it is right
+    choices: dict[str, str] = {}  # that the question offers: the Markdown of each, by its name
 
 
 class Part(Struct, omit_defaults=True):

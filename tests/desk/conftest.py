@@ -1,6 +1,6 @@
 import pytest
 
-from chromium import browser  # noqa: F401
+from browsers import browser, running_browser  # noqa: F401
 from desk.sample_class import SampleClass
 
 

@@ -54,7 +54,6 @@ class Marker:
 
 @pytest.fixture
 def marker(browser, course):
-    browser.get_log("browser")
     return Marker(browser, course.open_desk())
 
 
@@ -72,7 +71,7 @@ def test_a_class_is_marked_by_keyboard_and_survives_a_kill_and_a_regrade(browser
     marker.press("hcOnly a sign.", ENTER, "n0n")
     assert "PDF" in marker.press("n").text()
     assert "Nothing is waiting" in marker.press("p70,5", ENTER, "n").text()
-    assert browser.get_log("browser") == []
+    assert browser.errors() == []
 
     course.kill_desk()
     marker = Marker(browser, course.open_desk())
@@ -253,8 +252,7 @@ def test_hostile_markdown_neither_runs_nor_fetches(browser, course, marker, list
     assert [picture.get_property("naturalWidth") for picture in pictures[:2]] == [20, 30]
     drawing_address = pictures[1].get_attribute("src")
     assert marker.press("1").score == "4 / 6"
-    assert (browser.title != "ran", browser.get_log("browser")) == (True, [])  # the policy had nothing to block
+    assert (browser.title != "ran", browser.errors()) == (True, [])  # the policy had nothing to block
     browser.get(drawing_address)
     assert browser.title != "ran"
     assert asked == []
-    browser.get_log("browser")

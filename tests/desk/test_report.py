@@ -36,7 +36,7 @@ def out(tmp_path_factory):
 def page(browser, out):
     browser.get((out / "report.html").as_uri())
     yield browser
-    assert browser.get_log("browser") == []  # no error, and nothing that the page's policy had to block
+    assert browser.errors() == []
 
 
 def find(browser, selector):
@@ -44,7 +44,7 @@ def find(browser, selector):
 
 
 def names(browser):
-    return browser.execute_script("return [...document.querySelectorAll('td:first-child a')].map(a => a.innerText)")
+    return browser.execute_script("return [...document.querySelectorAll('td:first-child > a')].map(a => a.innerText)")
 
 
 def test_names_are_text_and_lead_to_their_feedback(page):
@@ -58,7 +58,7 @@ def test_names_are_text_and_lead_to_their_feedback(page):
 
 
 def test_a_students_markup_is_shown_as_text(page):
-    find(page, "td:last-child a")[0].click()
+    page.find_element("link text", "code").click()
     assert f"print('{MARKUP}')" in find(page, "#code")[0].text
     assert MARKUP in find(page, ".evidence")[0].text
     assert page.title.endswith("<script>")
@@ -85,9 +85,20 @@ def test_the_summaries(page):
     assert "second_derivative" in lessons.text
     assert "67%" in questions.text
     assert [link.text for link in find(flagged, "a")] == ["Sam"]
-    [negated] = [lesson for lesson in find(lessons, "li") if "second_derivative" in lesson.text]
-    find(negated, "button")[0].click()
-    assert names(page) == ["=1+1"]
+
+
+def test_a_lesson_shows_its_students_under_its_own_words_until_it_is_taken_off(page):
+    [negated] = [lesson for lesson in find(page, "#lessons li") if "second_derivative" in lesson.text]
+    sentence = negated.text.split("\n")[1]
+    find(page, "input")[0].send_keys("sam")
+    for step in (find(negated, "button")[0].click, page.refresh):
+        step()
+        assert names(page) == ["=1+1"]
+        assert sentence in find(page, "#filter")[0].text
+        assert find(page, "input")[0].get_property("value") == ""
+    find(page, "#filter button")[0].click()
+    assert len(names(page)) == len(WORK)
+    assert not find(page, "#filter")[0].is_displayed()
 
 
 def test_feedback_holds_no_check_source_or_reference_code(out):
@@ -128,13 +139,18 @@ def test_a_large_class_keeps_its_headings_and_the_focus(browser, tmp_path):
 
 
 def test_a_phone_shows_the_score(page):
-    phone = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False}
-    page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
-    try:
-        page.execute_script("document.querySelector('#students').scrollIntoView()")
-        assert is_on_screen(page, find(page, "td.total")[0])
-    finally:
-        page.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    page.resize(360, 700)
+    page.execute_script("document.querySelector('#students').scrollIntoView()")
+    assert is_on_screen(page, find(page, "td.total")[0])
+
+
+@pytest.mark.parametrize("width", [1280, 683])
+def test_the_link_to_the_code_is_in_view_however_many_questions_there_are(browser, tmp_path, width):
+    marks = {f"log_likelihood_{at}": (0, 10) for at in range(20)}
+    browser.resize(width, 700)
+    show(browser, tmp_path, [replace(ROW, student="Sam", marks=marks)])
+    browser.execute_script("document.querySelector('#students').scrollIntoView()")
+    assert is_on_screen(browser, browser.find_element("link text", "code"))
 
 
 def test_going_back_keeps_the_search_the_order_and_the_place(page):

@@ -1,1 +1,1 @@
-from chromium import browser  # noqa: F401
+from browsers import browser, running_browser  # noqa: F401

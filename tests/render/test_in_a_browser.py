@@ -43,15 +43,13 @@ def show(browser, tmp_path):
         browser.get((tmp_path / "page.html").as_uri())
         return browser
 
-    yield show
-    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    return show
 
 
 def test_on_a_phone_no_number_is_broken_and_nothing_is_off_the_screen(show):
     page = show(feedback.page(REPORT))
     for width in range(280, 440, 7):
-        screen = {"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": False}
-        page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        page.resize(width, 700)
         assert page.execute_script(BROKEN_NUMBERS) == []
         assert page.execute_script("return document.documentElement.scrollWidth") <= width
 

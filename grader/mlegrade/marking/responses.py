@@ -25,7 +25,8 @@ _LONGEST = 6_000  # characters of one answer's code that are kept
 def response(assignment: Assignment, work: Work, index: AnswerIndex, judgements: list[Judgement]) -> Response:
     """From a question's judgements, stage by stage. Only `behaviour`, which is for staff, draws on a later stage."""
     question, definition = judgements[0].question, judgements[0].definition
-    found = Response(str(question), assignment.settings.questions[question].kind)
+    settings = assignment.settings.questions[question]
+    found = Response(str(question), settings.kind, choices=settings.choices)
     if definition:
         source = work.source(question, definition)
         found.place = Place(source.cell.label, (source.part(question) or source.node).lineno)

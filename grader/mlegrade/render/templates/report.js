@@ -1,7 +1,9 @@
 // Sorts and searches the table. To keep a large class quick, only the first rows are laid out until all are asked for.
 const FIRST_ROWS = 300;
-const [body, search, count, all] = ["tbody", "input", "output", "#all"].map((each) => document.querySelector(each));
-const titles = [...document.querySelectorAll("th")];
+const find = (selector) => document.querySelector(selector);
+const [body, search, count] = ["tbody", "input", "output"].map((each) => find(`#students ${each}`));
+const [all, filter] = [find("#all"), find("#filter")];
+const titles = [...document.querySelectorAll("#students th")];
 
 // The browser's collation knows which plain letters stand for ł, ø or æ, which have no accent to strip.
 const alike = new Intl.Collator("en", { sensitivity: "base" });
@@ -18,12 +20,13 @@ function fold(text) {
 
 const students = [...body.rows].map((row, index) => {
   const cells = [...row.cells].map((cell) => cell.textContent.trim());
+  cells[0] = [...row.querySelectorAll("td > a, small")].map((each) => each.textContent).join(" ");
   const text = fold(`${cells[0]} ${cells[2]} ${row.cells[2].title}`);
-  return { index, row, cells, text, lessons: row.dataset.lessons.split(" ").map((id) => `lesson:${id}`) };
+  return { index, row, cells, text, lessons: row.dataset.lessons.split(" ") };
 });
 
 // The view is kept in the history, so that Back and Reload return to it.
-const view = { query: "", column: null, sign: 1, showsAll: false, opened: null, ...history.state };
+const view = { query: "", lesson: "", column: null, sign: 1, showsAll: false, opened: null, ...history.state };
 
 function change(changes) {
   history.replaceState(Object.assign(view, changes), "");
@@ -41,8 +44,11 @@ function sorted(found) {
 
 function show() {
   const words = fold(view.query).split(" ");
-  const fits = ({ text, lessons }) => lessons.includes(view.query) || words.every((word) => text.includes(word));
-  const found = sorted(students.filter(fits));
+  const lesson = find(`[data-lesson="${view.lesson}"]`)?.closest("li").querySelector(".lesson");
+  const chosen = lesson ? students.filter(({ lessons }) => lessons.includes(view.lesson)) : students;
+  const found = sorted(chosen.filter(({ text }) => words.every((word) => text.includes(word))));
+  filter.hidden = !lesson;
+  filter.firstChild.replaceWith(lesson?.cloneNode(true) ?? "");
   all.hidden = view.showsAll || found.length <= FIRST_ROWS;
   body.replaceChildren(...(all.hidden ? found : found.slice(0, FIRST_ROWS)).map(({ row }) => row));
 
@@ -66,22 +72,27 @@ search.addEventListener("input", () => {
 all.addEventListener("click", () => {
   change({ showsAll: true });
   show();
-  body.rows[FIRST_ROWS].querySelector("a").focus();
+  body.rows[FIRST_ROWS].querySelector("td > a").focus();
 });
 body.addEventListener("click", ({ target }) => {
   if (target.matches("a")) change({ opened: students.find(({ row }) => row.contains(target)).index });
 });
 for (const button of document.querySelectorAll("[data-lesson]")) {
   button.addEventListener("click", () => {
-    search.value = `lesson:${button.dataset.lesson}`;
-    change({ query: search.value });
+    search.value = "";
+    change({ query: "", lesson: button.dataset.lesson });
     show();
     search.focus();
-    document.querySelector("#students").scrollIntoView();
+    find("#students").scrollIntoView();
   });
 }
+find("#filter button").addEventListener("click", () => {
+  change({ lesson: "" });
+  show();
+  search.focus();
+});
 addEventListener("pageshow", () => {
   search.value = view.query;
-  students[view.opened]?.row.querySelector("a").focus();
+  students[view.opened]?.row.querySelector("td > a").focus();
 });
 show();
