@@ -183,6 +183,88 @@ def test_canvas_with_anonymous_marking(layout):
     assert not any(student.platform_id for student, _, _ in students.values())  # these are no user ids
 
 
+TYPED = [
+    "raybob_102_9004_coin.py",
+    "coin_late_3_15_final.py",
+    "LATE_102_9004_coin.py",
+    "9002_coin.py",
+    "3_coin.py",
+    "102_text.html",
+    "anon_aB3xZ_9004_coin.py",
+    "Ray Bob_102_assignsubmission_file_coin.py",
+    "HW_ray_attempt_2027-03-01-09-00-00_coin.py",
+    "attempt_2027-03-01-09-00-00.txt",
+    "102-77 - Ray Bob - Mar 9, 2027 803 PM - coin.py",
+    "submission_metadata.yml",
+]
+PREFIXES = {
+    "Canvas": ("leeann_101_9001_", "raybob_102_9004_"),
+    "anonymous Canvas": ("anon_qrstu_9001_", "anon_aB3xZ_9004_"),
+    "Moodle": ("Ann Lee_101_assignsubmission_file_", "Ray Bob_102_assignsubmission_file_"),
+    "Blackboard": ("hw_ann_attempt_2027-03-01-08-00-00_", "hw_ray_attempt_2027-03-01-09-00-00_"),
+    "Brightspace": ("101-77 - Ann Lee - Mar 1, 2027 803 PM - ", "102-77 - Ray Bob - Mar 1, 2027 903 PM - "),
+}
+
+
+@pytest.mark.parametrize("platform", PREFIXES)
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_what_a_student_calls_their_file_decides_nothing_about_who_they_are(platform, is_alone, tmp_path):
+    ann, ray = PREFIXES[platform]
+
+    def owners(name):
+        entries = {ann + name: "ann's"} | ({} if is_alone else {f"{ray}coin.py": "ray's"})
+        students = found(zipped(tmp_path / "in.zip", entries))
+        return {
+            (who, student.platform, each.marked_late, each.submitted): set(content.values())
+            for who, (student, each, content) in students.items()
+        }
+
+    expected = owners("coin.py")
+    assert len(expected) == (1 if is_alone else 2)
+    for name in TYPED:
+        if not (is_alone and name.startswith("attempt")):  # which is, letter for letter, a receipt from Blackboard
+            assert owners(name) == expected, name
+
+
+def test_a_lone_name_that_fits_two_platforms_is_flagged(layout):
+    [(student, _, _)] = layout({"leeann_101_9001_Ray_102_assignsubmission_file_coin.py": ""}).values()
+    assert "fit both Canvas and Moodle" in student.attention[0]
+
+
+def test_canvas_names_that_end_in_a_number(layout):
+    assert set(layout({"team_1_501_9001_coin.py": "", "team_2_507_9002_coin.py": ""})) == {
+        ("team_1", "501"),
+        ("team_2", "507"),
+    }
+
+
+def test_a_canvas_student_may_be_called_anon(layout):
+    students = layout({"anon_101_9001_coin.py": "", "raybob_102_9004_coin.py": ""})
+    assert students["anon", "101"][0].feedback_name == "student_101_9001_feedback.py"
+
+
+@pytest.mark.parametrize("word", ["poging", "Tentative", "尝试"])
+def test_blackboard_in_another_language(layout, word):
+    entries = {}
+    for name, user in [("Ada Vries", "a_vries"), ("Bo Smit", "2027001")]:
+        for day in (1, 2):
+            attempt = f"Huiswerk_1_{user}_{word}_2027-03-0{day}-09-00-00"
+            entries |= {f"{attempt}.txt": f"Naam: {name} ({user})\n", f"{attempt}_coin.py": f"{user} {day}"}
+    assert files(layout(entries)) == {
+        ("Ada Vries", "a_vries"): {"coin.py": "a_vries 2"},
+        ("Bo Smit", "2027001"): {"coin.py": "2027001 2"},
+    }
+
+
+def test_blackboard_names_that_canvas_could_have_made(layout):
+    [(student, _, _)] = layout({"hw_1_2027001_attempt_2027-03-01-09-00-00_coin.py": ""}).values()
+    assert (student.platform, student.id, student.attention) == ("Blackboard", "2027001", [])
+
+
+def test_plain_names_with_times_are_not_taken_for_blackboard(layout):
+    assert len(layout({f"hw_coin_{name}_2027-03-01-09-00-00_final.py": "" for name in ("ann", "sam")})) == 2
+
+
 def test_moodle(layout):
     assert files(
         layout(

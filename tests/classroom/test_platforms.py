@@ -4,9 +4,14 @@ What a platform does with an upload is modelled on its source (Canvas, Moodle) o
 """
 
 import csv
+import io
 import re
+import zipfile
+
+import nbformat
 
 from classroom.term import RIGHT, WORTH_40, WORTH_60, author, signed
+from support import notebook
 
 
 def lines(path):
@@ -25,15 +30,38 @@ def canvas_grades(path, assignments):
     return {(id, row[1]): float(grade) for row in students for id, grade in zip(ids, row[first:], strict=True)}
 
 
-def canvas_deliveries(pages, attachments):
-    """The first two numbers between underscores must be a user and one of their attachments."""
+def canvas_deliveries(archive, uploads):
+    """What each user gets: the file's name, which is that of their own upload, and its contents."""
+
+    def ids(name):
+        parts = [part for part in name.split("_") if part != "LATE"]
+        return tuple(parts[1:3] if parts[0] == "anon" else [part for part in parts if part.isdigit()][:2])
+
+    uploads = {ids(name): name.split(f"_{ids(name)[-1]}_", 1)[1] for name in uploads}
     delivered = {}
-    for name, page in pages.items():
-        user, attachment, *_ = [part for part in name.split("_") if part.isdigit()] + ["", ""]
-        if attachment in attachments.get(user, ()):
-            assert user not in delivered
-            delivered[user] = author(page)
+    with zipfile.ZipFile(archive) as pages:
+        for name in pages.namelist():
+            if len(ids(name)) == 2 and ids(name) in uploads:
+                assert ids(name)[0] not in delivered
+                delivered[ids(name)[0]] = opened(uploads[ids(name)], pages.read(name))
     return delivered
+
+
+def opened(name, content):
+    """The text that a student reads, in the program that opens a file of this name."""
+    match name.rpartition(".")[2].lower():
+        case "ipynb":
+            notebook = nbformat.reads(content.decode(), as_version=4)
+            nbformat.validate(notebook)
+            return "\n".join(cell.source for cell in notebook.cells)
+        case "zip":
+            return zipfile.ZipFile(io.BytesIO(content)).read("feedback.html").decode()
+        case "py":
+            assert all(line.startswith("#") for line in content.decode().splitlines())
+        case "pdf":
+            assert content.startswith(b"%PDF") and content.rstrip().endswith(b"%%EOF")
+            return "a PDF"
+    return content.decode()
 
 
 def moodle_deliveries(pages, owners):
@@ -80,15 +108,34 @@ def test_canvas(course):
     assert canvas_grades(course.out / "canvas-import.csv", ["76", "77"]) == due
     assert lines(course.out / "canvas-import.csv")[2][4] == "-A"
     assert len(course.table()) == 6
-    pages = course.handback()
-    assert "PDF" in pages.pop("pdfonly_105_9005_feedback.html")
-    attachments = {"102": ["9001"], "103": ["9002"], "104": ["9003", "9004"]}
-    assert canvas_deliveries(pages, attachments) == {id: id for id in attachments}
-    assert all(name.endswith(".html") for name in pages)
+    delivered = canvas_deliveries(course.out / "handback.zip", [name.replace("lee_2", "lee") for name in files])
+    assert delivered.pop("105") == "a PDF"
+    totals = {user: re.search(r"Total: (\d+)", text)[1] for user, text in delivered.items()}
+    assert totals == {"102": "100", "103": "60", "104": "40"}
     assert "pass them on yourself: None, Handed, Text, Box." in said
 
     course.grade("in.zip", status=1)  # the roster and the column are remembered
     assert canvas_grades(course.out / "canvas-import.csv", ["76", "77"]) == due
+
+
+def test_canvas_feedback_opens_as_the_upload_would_even_in_an_anonymous_class(course):
+    inner = io.BytesIO()
+    with zipfile.ZipFile(inner, "w") as archive:
+        archive.writestr("powers.py", signed(RIGHT, "zipped"))
+    files = {
+        "anon_aB3xZ_9001_powers.ipynb": notebook(WORTH_60),
+        "anon_aB3xZ_9002_figure.png": "",
+        "LATE_anon_12345_9003_Powers.PY": WORTH_40,
+        "anon_zzzzz_9004_work.zip": inner.getvalue(),
+        "anon_wwwww_9005_essay.docx": "",
+    }
+    course.zip("in.zip", files)
+    said = course.grade("in.zip", status=1)
+    delivered = canvas_deliveries(course.out / "handback.zip", files)
+    assert delivered.keys() == {"aB3xZ", "12345", "zzzzz"}
+    assert "Total: 60 / 100" in delivered["aB3xZ"] and "Total: 40 / 100" in delivered["12345"]
+    assert author(delivered["zzzzz"]) == "zipped"
+    assert "pass them on yourself: anon_wwwww." in said
 
 
 def test_canvas_without_its_gradebook(course):
@@ -137,7 +184,11 @@ def test_moodle_groups(course):
     assert "give the grading worksheet" in course.grade("in.zip")
     assert not any("assignsubmission" in name for name in course.handback())
 
-    course.grade("in.zip", "--roster=sheet.csv")
+    assert "add --group-pages" in course.grade("in.zip", "--roster=sheet.csv")
+    older_moodle = {id: [id] for id in "12345"}  # which reads every number as a participant's
+    assert len(course.handback()) == 4 and not moodle_deliveries(course.handback(), older_moodle)
+
+    course.grade("in.zip", "--group-pages")
     assert [row["Note"] for row in course.table("moodle-import.csv")] == ["20", "20", "12", "12", ""]
     delivered = moodle_deliveries(course.handback(), groups)
     assert {id: author(page) for id, page in delivered.items()} == {"1": "A", "2": "A", "3": "RD", "4": "RD"}
@@ -179,6 +230,17 @@ def test_brightspace(course):
     course.save({"export.csv": "\n".join(map(",".join, zip(export.splitlines(), numbers, strict=True)))})
     course.grade("in.zip")
     assert lines(course.out / "brightspace-import.csv") == [*imported, ["#004", "#akim2", "30", "#"]]
+
+
+def test_brightspace_student_numbers_tell_namesakes_apart(course):
+    folders = {"N01": "501-77 - N01 - Ann Kim- Mar 1, 2027 803 AM", "N02": "502-77 - N02 - Ann Kim- Mar 1, 2027 903 AM"}
+    course.zip("in.zip", {f"{folders['N01']}/powers.py": RIGHT, f"{folders['N02']}/powers.py": WORTH_60})
+    export = "OrgDefinedId,Last Name,First Name,Powers Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator\n"
+    course.save({"export.csv": f"{export}#N02,Kim,Ann,,#\n#N01,Kim,Ann,,#\n"})
+    course.grade("in.zip", "--roster=export.csv")
+    assert lines(course.out / "brightspace-import.csv")[1:] == [["#N02", "60", "#"], ["#N01", "100", "#"]]
+    assert [row["student"] for row in course.table()] == ["Ann Kim", "Ann Kim"]
+    assert {name.split("/")[0] for name in course.handback()} == set(folders.values())
 
 
 def test_gradescope_blackboard_and_plain_files_get_plain_names(course):

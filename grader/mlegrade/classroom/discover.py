@@ -44,6 +44,7 @@ class Request(Struct, kw_only=True):
     roster: Path | None = None
     column: str = ""
     group_column: str = ""
+    group_pages: bool = False
     adjustments: list[Path] = []
     extensions: list[Path] = []
 
@@ -110,7 +111,12 @@ def _given(request: Request, kept: list[Submission], ours: list[Path]) -> list[S
 
 def _choices(request: Request, earlier: Choices) -> Choices:
     names = [request.assignment.settings.title, safe(request.assignment.name)]
-    return Choices(names, safe(request.column) or earlier.column, safe(request.group_column) or earlier.group_column)
+    return Choices(
+        names,
+        safe(request.column) or earlier.column,
+        safe(request.group_column) or earlier.group_column,
+        request.group_pages or earlier.group_pages,
+    )
 
 
 def _extensions(

@@ -50,7 +50,7 @@ class Downloads:
 
     def _recognised(self, listing: Listing, origin: Path) -> list[Submission]:
         """Takes what is in a platform's layout out of the listing."""
-        found = [each for platform in platforms.every().values() for each in platform.take(listing, self._inputs)]
+        found = platforms.take(listing, self._inputs)
         for submission in found:
             source, entry = next(iter(submission.members.values()), (origin, ""))
             submission.origin, submission.entry = self._resolved(source), safe(entry)

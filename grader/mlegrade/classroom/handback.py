@@ -2,9 +2,10 @@
 
 import zipfile
 from collections import defaultdict
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from .. import platforms
 from ..rows import Row
 from ..students import Student
 from . import output
@@ -27,10 +28,12 @@ def is_handed_back(row: Row) -> bool:
 def write(folder: ResultsFolder, files: Output, entries: list[Entry]) -> None:
     with files.writing(output.HANDBACK) as file, zipfile.ZipFile(file, "w") as archive:
         for name, (first, *others) in _named(entries).items():
-            if others:
-                from ..render import feedback
+            ending = PurePosixPath(name).suffix
+            if others or ending != ".html":
+                from ..render.formats import WRITERS  # only here, so that other classes load no templates for it
 
-                page = feedback.page(marked(folder, first.student).report, first.student.group).encode()
+                owner = first.student.group if others else first.student.name
+                page = WRITERS[ending](marked(folder, first.student).report, owner)
             else:
                 page = Path(files.path(output.feedback_file(first.student))).read_bytes()
             member = zipfile.ZipInfo(name)  # with no date, so that the same pages give the same zip
@@ -39,8 +42,9 @@ def write(folder: ResultsFolder, files: Output, entries: list[Entry]) -> None:
 
 
 def plainly_named(folder: ResultsFolder, rows: list[Row]) -> list[Row]:
-    """Those whose page the platform will not deliver, in a class where it delivers the others'."""
-    if not any(student.feedback_name for student in folder.students()):
+    """Those whose page will not be delivered, in a class from a platform that takes pages back."""
+    delivering = {platform.name for platform in platforms.every().values() if platform.import_file}
+    if not any(student.platform in delivering for student in folder.students()):
         return []
     with zipfile.ZipFile(Path(folder.path or "", output.HANDBACK)) as archive:
         names = set(archive.namelist())

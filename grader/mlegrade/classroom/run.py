@@ -97,6 +97,8 @@ def _tell_of_files(folder: ResultsFolder, rows: list[Row]) -> None:
     for platform in platforms.every().values():
         if platform.name in used and platform.advice and not (filled and filled[0] is platform):
             console.say(platform.advice)
+    if filled and filled[1].advice:
+        console.say(filled[1].advice)
     if undelivered := handback.plainly_named(folder, rows):
         who = console.names([row.student for row in undelivered])
         console.say(f"The platform will not deliver these pages of {output.HANDBACK}, so pass them on yourself: {who}.")

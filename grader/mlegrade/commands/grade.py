@@ -25,6 +25,7 @@ def add_arguments(parser: Parser) -> None:
     add("--roster", metavar="SHEET", type=Path, help="a class list, or the platform's own gradebook to fill in")
     add("--column", metavar="TITLE", default="", help="the column of that gradebook that takes the marks")
     add("--group-column", metavar="TITLE", default="", help="the column of a Moodle worksheet that names the groups")
+    add("--group-pages", action="store_true", help="hand back one page for each Moodle group, on a recent Moodle")
     repeated: dict[str, Any] = {"metavar": "SHEET", "type": Path, "action": "append", "default": []}
     add("--adjustments", **repeated, help="marks and comments of your own; may be repeated")
     add("--extensions", **repeated, help="students' own due dates; may be repeated")

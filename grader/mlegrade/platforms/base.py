@@ -1,5 +1,6 @@
 """What a platform must do, and may do."""
 
+import re
 from abc import ABC, abstractmethod
 from typing import IO, Protocol
 
@@ -24,10 +25,13 @@ class Choices(Struct):
     assignment: list[str] = []  # its title and its name
     column: str = ""
     group_column: str = ""
+    group_pages: bool = False  # their Moodle is recent enough to deliver a page to a group
 
 
 class Gradebook(ABC):
     """A platform's own list of the class, which takes the marks back."""
+
+    advice = ""  # for staff, about this class
 
     def __init__(self, sheet: Sheet, people: dict[int, Student]) -> None:
         self.sheet = sheet
@@ -48,6 +52,12 @@ class Platform(ABC):
     advice = ""  # for staff who have not given its gradebook as the roster
     has_lasting_ids = True  # the same in each assignment
     is_tried_last = False  # as its layout is loose enough to fit another's
+    entry: re.Pattern[str] | None = None  # how its entries are named. The group `owner` says whose one is.
+
+    def end_of_owner(self, name: str) -> int:
+        """How much of an entry's name tells whose it is. Nothing, if it is not named as this platform's are."""
+        match = self.entry and self.entry.fullmatch(name)
+        return match.end("owner") if match else 0
 
     @abstractmethod
     def take(self, listing: Listing, download: Download) -> list[Submission]:

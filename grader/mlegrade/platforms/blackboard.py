@@ -1,4 +1,7 @@
-"""Blackboard: flat files called `<assignment>_<username>_attempt_<time>_<file>`, and a receipt for each attempt."""
+"""Blackboard: flat files called `<assignment>_<username>_attempt_<time>_<file>`, and a receipt for each attempt.
+
+The word `attempt` is in the course's language.
+"""
 
 import os
 import re
@@ -9,15 +12,22 @@ from datetime import datetime
 from ..students import Members, Student, Submission
 from .base import Download, Listing, Platform, named
 
-_ENTRY = re.compile(r"(?P<owner>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL)
+_ENTRY = re.compile(
+    r"(?P<owner>.+?_.+?)_(?P<word>[^_\d]+)_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL
+)
 _RECEIPT = re.compile(r"[^:\n]*: *(?P<name>.+) \((?P<username>.+)\)")
 
 
 class Blackboard(Platform):
     name = "Blackboard"
+    entry = _ENTRY
 
     def take(self, listing: Listing, download: Download) -> list[Submission]:
         matches = [match for entry in listing if (match := _ENTRY.fullmatch(entry))]
+        if len({match["word"] for match in matches}) > 1:  # then these may be plain files, as in hw_1_ann_<time>_a.py
+            receipts = (match for match in matches if not match["file"])
+            words = {match["word"] for match in receipts if _receipt(listing[match.string], download)}
+            matches = [match for match in matches if match["word"] in words]
         # Both the assignment's name and a username may hold underscores. A receipt, where there is one, settles it.
         shared = os.path.commonprefix([match["owner"] for match in matches])  # noqa: RUF071, as these are no paths
         username_start = shared.rfind("_") + 1

@@ -1,4 +1,7 @@
-"""Brightspace: for each attempt, entries called `<user>-<assignment> - <name> - <time>`."""
+"""Brightspace: for each attempt, entries called `<user>-<assignment> - <name> - <time>`.
+
+Some sites put the student's number before the name.
+"""
 
 import re
 from collections import Counter
@@ -12,26 +15,29 @@ from ..students import Student, Submission, people_on
 from .base import Choices, Download, Gradebook, Listing, Platform, chosen_column, named, scaled
 
 _TIME = r"(?P<day>[^-]{0,20}\d{4}) (?P<hour>\d{1,2})[:_]?(?P<minute>\d\d)(?:\s?(?P<half>[AP]M))?"
-_ENTRY = re.compile(rf"(?P<attempt>(?P<user>\d+)-\d+ ?- (?P<name>.+?) ?- {_TIME})(?: - (?P<file>.+))?", re.DOTALL)
+_ENTRY = re.compile(rf"(?P<attempt>(?P<owner>\d+)-\d+ ?- (?P<name>.+?) ?- {_TIME})(?: - (?P<file>.+))?", re.DOTALL)
+_NUMBERED = re.compile(r"(?P<number>\S*\d\S*) - (?P<name>.+)", re.DOTALL)
 _ITEM_COLUMN = re.compile(r"(?P<title>(?P<item>.+) Points Grade)(?: <.*?MaxPoints:(?P<maximum>[\d.,]+).*>)?")
 _END = "End-of-Line Indicator"
 
 
 class Brightspace(Platform):
     name = "Brightspace"
+    entry = _ENTRY
     import_file = "brightspace-import.csv"
     advice = "For marks that Brightspace can import, give the exported gradebook as --roster."
 
     def take(self, listing: Listing, download: Download) -> list[Submission]:
         attempts: dict[str, Submission] = {}
         for match in filter(None, map(_ENTRY.fullmatch, list(listing))):
-            attempt, user = match["attempt"], match["user"]
+            attempt, user = match["attempt"], match["owner"]
             student = Student(match["name"], user, key=f"brightspace:{user}", platform=self.name, platform_id=user)
             student.feedback_name = f"{attempt} - feedback.html" if match["file"] else f"{attempt}/feedback.html"
             submission = attempts.setdefault(attempt, Submission([student], {}, _time(match)))
             submission.members |= named(match["file"] or "", listing.pop(match.string))
         if attempts:
             listing.pop("index.html", None)  # its table of contents
+        _take_numbers_from_names([submission.students[0] for submission in attempts.values()])
         counts = Counter(submission.students[0].key for submission in attempts.values())
         for attempt, submission in attempts.items():
             if not submission.submitted and counts[submission.students[0].key] > 1:
@@ -51,17 +57,21 @@ class Brightspace(Platform):
             raise UsageError(f"{sheet.name} has no names; export the gradebook again, with Last Name and First Name")
         titles = {column: match["item"] for column, match in items.items()}
         column = chosen_column(sheet, titles, choices, is_needed=bool(students))
-        return None if column is None else _Export(sheet, items[column])
+        return None if column is None else _Export(sheet, items[column], students)
 
 
 class _Export(Gradebook):
-    """It lacks the download's numbers, so students are found by name. Staff add a User ID to tell namesakes apart."""
+    """It lacks the download's user ids. Student numbers, or a User ID column that staff add, tell namesakes apart."""
 
-    def __init__(self, sheet: Sheet, item: re.Match[str]) -> None:
+    def __init__(self, sheet: Sheet, item: re.Match[str], students: list[Student]) -> None:
         super().__init__(sheet, people_on(sheet))
+        by_number = {number: student for student in students for number in student.aliases}
+        for person in self.people.values():
+            if student := next((by_number[each] for each in [person.id, *person.aliases] if each in by_number), None):
+                person.platform, person.platform_id = Brightspace.name, student.platform_id
         for column in sheet.columns(["userid"]):
             for row, person in self.people.items():
-                person.platform, person.platform_id = Brightspace.name, sheet.id(row, column)
+                person.platform, person.platform_id = Brightspace.name, sheet.id(row, column) or person.platform_id
         self._title = item["title"]
         self._maximum = sheets.decimal(item["maximum"] or "")
 
@@ -72,6 +82,14 @@ class _Export(Gradebook):
             if row.score is not None:
                 lines.append([*(sheet.verbatim[at][column] for column in identity), scaled(row, self._maximum), "#"])
         return sheets.write_verbatim(lines)
+
+
+def _take_numbers_from_names(students: list[Student]) -> None:
+    """A site numbers its whole class, but for the odd guest. A number that few names have is one that they typed."""
+    numbered = [(student, match) for student in students if (match := _NUMBERED.fullmatch(student.name))]
+    if 2 * len({student.id for student, _ in numbered}) > len({student.id for student in students}):
+        for student, match in numbered:
+            student.name, student.aliases = match["name"], [match["number"]]
 
 
 def _time(match: re.Match[str]) -> datetime | None:

@@ -1,6 +1,5 @@
 """Canvas: flat files called `<name>_[LATE_]<user id>_<attachment id>_<file>`, from each student's current attempt."""
 
-import math
 import re
 import statistics
 from collections import Counter, defaultdict
@@ -12,9 +11,15 @@ from ..sheets import Sheet
 from ..students import Members, Student, Submission, people_on
 from .base import Choices, Download, Gradebook, Listing, Platform, chosen_column, named, scaled
 
-_WORK = r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
-_AFTER_NAME = re.compile(rf"_(?P<late>(?:LATE|late)_)?(?P<user>[1-9]\d*)_{_WORK}", re.DOTALL)
-_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<user>[^_]+)_{_WORK}", re.DOTALL)
+_FILE = r"(?(attachment)_(?P<file>.+)|_(?P<page>(?:text|link)\.html))"
+_ATTACHMENT = r"(?:_(?P<attachment>[1-9]\d*))?"
+_AFTER_NAME = rf"_(?P<late>(?:LATE|late)_)?(?P<user>[1-9]\d*){_ATTACHMENT}"
+# As Canvas itself reads a name: the first two numbers count, and whatever follows is the student's.
+_NAMED = re.compile(rf"(?P<owner>(?P<name>[^A-Z]+?){_AFTER_NAME}){_FILE}", re.DOTALL)
+_NAMED_WITH_NUMBER = re.compile(rf"(?P<name>[^A-Z]+?_\d+){_AFTER_NAME}{_FILE}", re.DOTALL)
+_ANONYMOUS = re.compile(rf"(?P<owner>(?P<name>)(?P<late>LATE_)?anon_(?P<user>[^_]+){_ATTACHMENT}){_FILE}", re.DOTALL)
+# The kinds of file that `render.formats` can write feedback as, best first.
+FEEDBACK_FORMATS = (".html", ".zip", ".ipynb", ".py", ".txt", ".json", ".pdf")
 _CLASH_SUFFIX = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]+){4})(?=\.\w+$)")
 _ASSIGNMENT_COLUMN = re.compile(r"(?P<title>.+?)\s*[(（](?P<id>\d+)[)）]", re.DOTALL)
 _IDENTITY_TITLES = {"student", "lastname", "firstname", "id", "section"}
@@ -27,11 +32,15 @@ class Canvas(Platform):
     advice = "For marks in an existing Canvas assignment and on its scale, give the exported gradebook as --roster."
     is_tried_last = True
 
+    def end_of_owner(self, name: str) -> int:
+        match = _ANONYMOUS.fullmatch(name) or _NAMED.fullmatch(name)
+        return match.end("owner") if match else 0
+
     def take(self, listing: Listing, download: Download) -> list[Submission]:
         people: dict[tuple[str, str], list[re.Match[str]]] = defaultdict(list)
-        matches = _best_readings(listing)
+        matches = _read_names(listing)
         for match in matches:
-            people[match.string[: match.start()], match["user"]].append(match)
+            people[match["name"], match["user"]].append(match)
         names, ids = {name for name, _ in people}, {id for _, id in people}
         # A class of hw_1_2027001_sam.py and the like reads as one student, with more code than anyone hands in.
         programs = Counter(match.string.rpartition(".")[2] for match in matches)
@@ -72,10 +81,7 @@ class Canvas(Platform):
             student = Student(name, id, key=f"canvas:{id}", platform=self.name, platform_id=id)
         else:
             student = Student(f"anon_{id}", id, key=f"canvas:anon_{id}", platform=self.name)
-        if name and (attachment := _attachment(matches[-1])):
-            # Canvas reads the first two numbers between underscores, so the name must not hold one.
-            prefix = re.sub(r"[\d_]", "", name) or "student"
-            student.feedback_name = f"{prefix}_{id}_{attachment}_feedback.html"
+        student.feedback_name = _feedback_name(matches)
         files: dict[str, Members] = {}
         for match in matches:
             file = match["file"] or match["page"]
@@ -112,25 +118,40 @@ def _attachment(match: re.Match[str]) -> int:
     return int(match["attachment"] or 0)
 
 
-def _best_readings(listing: Listing) -> list[re.Match[str]]:
-    """A name may end in digits and a file's name may start with them, so some entries read in several ways."""
-    readings = [found for entry in listing if (found := _readings(entry))]
-    certain = [_attachment(found[0]) for found in readings if len(found) == 1 and _attachment(found[0])]
-    typical = statistics.median_high(certain) if certain else 0
-
-    def oddness(match: re.Match[str]) -> tuple[bool, float]:
-        if typical and match["attachment"]:  # one assignment's attachments have ids of about one size
-            return not match["late"], abs(math.log(_attachment(match) / typical))
-        return not match["late"], -min(len(match["user"]), len(match["attachment"] or match["user"]))
-
-    return [min(found, key=oddness) for found in readings]
+def _read_names(listing: Listing) -> list[re.Match[str]]:
+    """Marking is anonymous for a whole download or for none of it, so one student may be called Anon."""
+    anonymous = list(filter(None, map(_ANONYMOUS.fullmatch, listing)))
+    named = list(filter(None, map(_NAMED.fullmatch, listing)))
+    if 2 * len(anonymous) > len(named):
+        return anonymous
+    return _with_numbered_names(named)
 
 
-def _readings(entry: str) -> list[re.Match[str]]:
-    if anonymous := _ANONYMOUS.fullmatch(entry):
-        return [anonymous]
-    ends = [at for at, character in enumerate(entry[:255]) if at and character == "_"]
-    return [match for at in ends if entry[:at] == entry[:at].lower() and (match := _AFTER_NAME.fullmatch(entry, at))]
+def _with_numbered_names(matches: list[re.Match[str]]) -> list[re.Match[str]]:
+    """A name such as `Team_2` puts a third number before the two ids, and a file such as `2_a.py` puts one after.
+
+    Only the first two numbers are consulted, as a student can choose the third.
+    """
+    shifted = {match: _NAMED_WITH_NUMBER.fullmatch(match.string) for match in matches}
+    shifted = {match: other for match, other in shifted.items() if other and other.end("name") == match.end("user")}
+    certain = [_attachment(match) for match in matches if match not in shifted and _attachment(match)]
+    if certain:  # one assignment's attachments have ids of about one size, far above the users'
+        least = statistics.median_high(certain) / 10
+        return [shifted.get(match) or match if _attachment(match) < least else match for match in matches]
+    are_numbered = len({match["name"] for match in shifted}) == 1 and len({match["user"] for match in shifted}) > 1
+    return [shifted.get(match) or match for match in matches] if are_numbered else matches
+
+
+def _feedback_name(matches: list[re.Match[str]]) -> str:
+    """Canvas gives the feedback the name of the upload whose id it has, so it must be that kind of file."""
+    for ending in FEEDBACK_FORMATS:
+        for match in reversed(matches):
+            if (match["file"] or "").lower().endswith(ending):
+                # Canvas reads the first two numbers between underscores, and a first word `anon` as anonymous marking.
+                name = re.sub(r"[\d_]", "", match["name"])
+                prefix = "student" if name in ("", "anon") else name
+                return f"{prefix if match['name'] else 'anon'}_{match['user']}_{match['attachment']}_feedback{ending}"
+    return ""
 
 
 def _members(files: dict[str, Members]) -> Members:

@@ -15,13 +15,16 @@ from ..sheets import Sheet
 from ..students import Members, Student, Submission, letters, people_on, words
 from .base import Choices, Download, Gradebook, Listing, Platform, named, scaled
 
-_ENTRY = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL)
+_ENTRY = re.compile(
+    r"(?P<owner>(?P<name>.+?)(?:_(?P<number>\d+))?)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL
+)
 _PARTICIPANT = re.compile(r"(?P<word>\D{2,})(?P<number>\d+)")
 _NAME = "Moodle"
 
 
 class Moodle(Platform):
     name = _NAME
+    entry = _ENTRY
     import_file = "moodle-import.csv"
     advice = "For marks and feedback that Moodle can import, give the grading worksheet as --roster."
     has_lasting_ids = False
@@ -70,6 +73,9 @@ class _Worksheet(Gradebook):
         self._by_number = {person.id: person for person in self.people.values()}
         self._groups = self._find_groups(students, choices.group_column)
         self._refuse_doubts(students)
+        self._has_group_pages = choices.group_pages
+        if any(map(self._members, students)) and not choices.group_pages:
+            self.advice = _NO_GROUP_PAGES
         if not self._groups:
             for person in self.people.values():
                 person.feedback_name = _feedback_name(person)
@@ -78,6 +84,7 @@ class _Worksheet(Gradebook):
         # Moodle takes feedback back under the number that it gave out, so a group has one page.
         feedback_name = _feedback_name(student) if student.id else ""
         if members := self._members(student):
+            feedback_name = feedback_name if self._has_group_pages else ""
             return [replace(each, group=student.name, feedback_name=feedback_name, key="") for each in members]
         if self._is_participant(student):
             return [replace(student, platform_id=student.id, feedback_name=feedback_name)]
@@ -158,6 +165,10 @@ class _Worksheet(Gradebook):
             )
 
 
+_NO_GROUP_PAGES = (
+    "The groups' pages have plain names, as Moodle 4.1 or thereabouts takes a group's number for a participant's and "
+    "gives that person the page. If yours delivers feedback files to groups, add --group-pages."
+)
 _ADD_THE_NUMBER = "in the worksheet, write each of these groups with its folder's number, as in Team A_3"
 
 

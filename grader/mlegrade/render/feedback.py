@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..results import Cell, Mark, Outcome, Place, Report, Response, total
+from ..results import Cell, Mark, Outcome, Place, Report, Response
 from . import answers, pages, pictures, wording
 from .wording import Pointer
 
@@ -55,19 +55,9 @@ def _questions(report: Report) -> list[_Question]:
 
 
 def _question(mark: Mark, response: Response | None) -> _Question:
-    shown = [outcome for outcome in mark.outcomes if outcome.visibility != "hidden"]
-    if secret := [outcome for outcome in mark.outcomes if outcome.visibility == "hidden"]:
-        shown.append(_counted(secret))
+    shown = wording.shown_to_student(mark.outcomes)
     typeset = next((outcome.typeset for outcome in shown if outcome.typeset), [])
     return _Question(mark, list(wording.without_repeats(shown, response)), response.value if response else "", typeset)
-
-
-def _counted(secret: list[Outcome]) -> Outcome:
-    """Checks that stay hidden, as one. Even a title can give away an input."""
-    passed = sum(outcome.verdict == "passed" for outcome in secret)
-    score, maximum = total(secret)
-    title = f"Hidden checks: {passed} of {len(secret)} passed"
-    return Outcome("", title, "", "hidden", maximum, score, "passed" if passed == len(secret) else "failed")
 
 
 def _holds(cell: Cell, place: Place) -> bool:

@@ -28,14 +28,15 @@ def wants_colour(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def render(report: Report, colour: bool) -> str:
-    return "\n\n".join("\n".join(block) for block in _Writer(report, colour).blocks() if block)
+def render(report: Report, colour: bool, for_student: bool = False) -> str:
+    """A report with the hidden checks in it is written for staff, unless it is `for_student`."""
+    is_for_staff = not (for_student or report.hidden_remain)
+    return "\n\n".join("\n".join(block) for block in _Writer(report, colour, is_for_staff).blocks() if block)
 
 
 class _Writer:
-    def __init__(self, report: Report, colour: bool) -> None:
-        self._report, self._colour = report, colour
-        self._is_for_staff = not report.hidden_remain  # only they can run the hidden checks
+    def __init__(self, report: Report, colour: bool, is_for_staff: bool) -> None:
+        self._report, self._colour, self._is_for_staff = report, colour, is_for_staff
 
     def blocks(self) -> Iterator[list[str]]:
         report = self._report
@@ -58,7 +59,8 @@ class _Writer:
         if response and response.value:
             yield self._row("read as", response.value, "  ")
         is_first_failure = True
-        for outcome, pointers in wording.without_repeats(mark.outcomes, response):
+        outcomes = mark.outcomes if self._is_for_staff else wording.shown_to_student(mark.outcomes)
+        for outcome, pointers in wording.without_repeats(outcomes, response):
             yield from self._check(outcome, pointers, in_full=is_first_failure)
             if outcome.failure:
                 is_first_failure = False
@@ -66,7 +68,7 @@ class _Writer:
     def _check(self, outcome: Outcome, pointers: list[Pointer], in_full: bool) -> Iterator[str]:
         word, style = _VERDICTS[outcome.verdict]
         asides = [wording.points(outcome.score, outcome.max_score, [outcome])]
-        if outcome.visibility != "visible":
+        if self._is_for_staff and outcome.visibility != "visible":
             asides.append(outcome.visibility.replace("_", " "))
         aside = self._paint(", ".join(filter(None, asides)), _DIM)
         yield f"  {self._paint(word.ljust(4), style)}  {safe(outcome.title)}  {aside}".rstrip()

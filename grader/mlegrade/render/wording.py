@@ -200,6 +200,22 @@ def without_repeats(outcomes: list[Outcome], response: Response | None) -> Itera
         yield replace(outcome, diagnosis=diagnosis, failure=failure, notes=list(filter(is_new, outcome.notes))), places
 
 
+def shown_to_student(outcomes: list[Outcome]) -> list[Outcome]:
+    """The outcomes, with those that stay hidden for good counted as one."""
+    shown = [outcome for outcome in outcomes if outcome.visibility != "hidden"]
+    if secret := [outcome for outcome in outcomes if outcome.visibility == "hidden"]:
+        shown.append(_counted(secret))
+    return shown
+
+
+def _counted(secret: list[Outcome]) -> Outcome:
+    """Checks that stay hidden, as one. Even a title can give away an input."""
+    passed = sum(outcome.verdict == "passed" for outcome in secret)
+    score, maximum = total(secret)
+    title = f"Hidden checks: {passed} of {len(secret)} passed"
+    return Outcome("", title, "", "hidden", maximum, score, "passed" if passed == len(secret) else "failed")
+
+
 def shows_checks(report: Report) -> bool:
     """False where none was run: a list of failures would then only mislead."""
     return report.status == "graded" or any(each.score or each.verdict == "passed" for each in report.outcomes)
