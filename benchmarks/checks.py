@@ -16,7 +16,7 @@ import pandas as pd
 from kinds import KINDS
 from submissions import ROOT, Submission
 
-from mlegrade import assignment as assignments
+from mlegrade import course as assignments
 from mlegrade.assignment import QuestionSettings
 
 

@@ -15,7 +15,7 @@ from measure import Command, require_equal, run, together
 from submissions import ROOT, Submission, code, notebook
 
 from checks import checks, marks_due
-from mlegrade import assignment as assignments
+from mlegrade import course as assignments
 
 Prepared = tuple[list[tuple[Command, Path]], Callable[[], list[float]]]  # what to time, and how to read the marks
 

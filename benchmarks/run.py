@@ -17,7 +17,7 @@ from peers import Nbgrader, Otter, Stock
 from rows import HEADER, Row, faster, seconds, under, within
 from submissions import ROOT, Submission, code, submission, whole_class
 
-from mlegrade import assignment as assignments
+from mlegrade import course as assignments
 
 SECTIONS = ["classes", "peers", "single", "selfcheck", "commands", "desk", "tables", "mishaps", "growth"]
 
@@ -83,7 +83,7 @@ class Benchmark:
         for command in ("--help", "list"):
             (taken,) = median(self.repeats, partial(self._command_seconds, command))
             yield Row(f"`mlegrade {command}`", seconds(taken))
-        for folder in assignments.assignment_folders(ROOT):
+        for folder in assignments.assignment_paths(ROOT):
             name = folder.name
             (taken,) = median(self.repeats, partial(self._reference_seconds, folder))
             yield Row(f"`mlegrade grade {name}`, one module", seconds(taken))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from kinds import KINDS, Slip
 
-from mlegrade import assignment as assignments
+from mlegrade import course as assignments
 from mlegrade.authoring import handout
 from mlegrade.handout_text.wording import PLACEHOLDER
 

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from mlegrade import assignment as assignments
+from mlegrade import course as assignments
 from mlegrade.grading import Grader
 from support import ROOT
 

@@ -10,8 +10,9 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from mlegrade import assignment as assignments
+from mlegrade import course as assignments
 from mlegrade.authoring import handout
+from mlegrade.course.folder import definitions
 from mlegrade.errors import AuthorError
 
 ROOT = Path(__file__).parents[2]
@@ -51,7 +52,7 @@ def test_each_question_has_its_points_a_stub_and_a_check(name):
         [cell.source for cell in cells(assignment, points, visible)],
         handout.module(assignment, points, visible),
     )
-    reference = assignments.definitions(assignment.reference)
+    reference = definitions(assignment.reference)
     for question, parameters in assignment.outline.items():
         place = sources.index(f'check("{question}")')
         heading, stub = sources[place - 2 : place]

@@ -1,13 +1,13 @@
 import pytest
 
-from mlegrade import assignment as assignments
+from mlegrade import course as assignments
 from mlegrade.authoring import scaffold
 from mlegrade.errors import UsageError
 from support import ROOT
 
 
 def settings(course):
-    return [assignments.load(folder).settings for folder in assignments.assignment_folders(course)]
+    return [assignments.load(folder).settings for folder in assignments.assignment_paths(course)]
 
 
 def test_each_copy_of_the_course_has_seeds_of_its_own_and_is_otherwise_the_same(tmp_path):

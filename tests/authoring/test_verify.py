@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from mlegrade import assignment
+from mlegrade import course as assignments
 from mlegrade.authoring import handout_zip, scaffold
 from mlegrade.authoring.verify import verify
 from mlegrade.errors import AuthorError
@@ -48,7 +48,7 @@ def test_the_walk_through_works_as_written(tmp_path):
         assert done.returncode == 0, done.stdout + done.stderr
         if args[0] == "new":
             write(folder, files)
-    assert len(assignment.load(folder / "assignments/counts").outline) == 3
+    assert len(assignments.load(folder / "assignments/counts").outline) == 3
     assert list(folder.glob("*/handout.zip"))
 
 
@@ -64,7 +64,7 @@ def edited(tmp_path, monkeypatch):
         (path,) = [path for path in paths if str(path).endswith(file)]
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new, 1))
-        return assignment.find("waits")
+        return assignments.find("waits")
 
     return edit
 
@@ -108,7 +108,7 @@ def test_it_names_what_is_wrong(edited, fault):
 def test_a_check_that_passes_only_with_its_own_seed_is_flaky(edited):
     edited("assignment.toml", "seed = ", "seed = 1 #")
     edited("test_hidden.py", LAST, f"{LAST}\n    print(rng.rand(), file=open('drawn', 'w'))")
-    verification = verify(assignment.find("waits"))
+    verification = verify(assignments.find("waits"))
     assert not verification.problems
     with open("assignments/waits/drawn") as drawn:
         last_seeds = drawn.read().strip()
@@ -123,7 +123,7 @@ def test_a_reference_derivative_must_be_the_slope_that_it_claims_to_be(tmp_path)
         tmp_path,
         {"reference/coin.py": (ROOT / "reference/coin.py").read_text().replace("theta - tails", "theta + tails")},
     )
-    assert "gradient is not the slope of log_likelihood" in str(verify(assignment.load(tmp_path / "assignments/coin")))
+    assert "gradient is not the slope of log_likelihood" in str(verify(assignments.load(tmp_path / "assignments/coin")))
 
 
 def test_a_default_argument_and_a_visible_variable_reach_the_handout(edited, tmp_path):

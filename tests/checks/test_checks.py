@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from mlegrade import assignment
+from mlegrade import course as assignments
 from mlegrade.errors import AuthorError
 from mlegrade.grading import Grader
 from mlegrade.render import results_json
@@ -31,7 +31,7 @@ def course(folder, visible, hidden="", settings="", **more):
 def checks(tmp_path):
     @contextmanager
     def checks(*args, **keywords):
-        with Grader(assignment.load(course(tmp_path, *args, **keywords))) as grader:
+        with Grader(assignments.load(course(tmp_path, *args, **keywords))) as grader:
             yield lambda code: grader.grade(lambda: {"a.py": code.encode()})
 
     return checks
@@ -213,7 +213,7 @@ def test_a_function_drawn_from_rng_follows_the_seed(tmp_path):
     folder = course(tmp_path, "@weight(1)\ndef test_double(agree): agree.double(abs)", hidden)
     right = "def double(f):\n    return 2 * f(1.5)\n"
     write(tmp_path, {"reference/a.py": right})
-    with Grader(assignment.load(folder)) as grader:
+    with Grader(assignments.load(folder)) as grader:
         for seed in (1, 2):
             grader.marker.reseed(seed)
             assert grader.grade(lambda: {"a.py": right.encode()}).score == 2

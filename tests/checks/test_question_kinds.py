@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from mlegrade import assignment
+from mlegrade import course as assignments
 from mlegrade.grading import Grader
 from mlegrade.marking.marker import Marker
 from support import lost, said, write
@@ -114,7 +114,7 @@ def course(tmp_path_factory):
     folder = write(
         tmp_path_factory.mktemp("course"), files | {"reference/a.py": REFERENCE, "reference/mistakes/a.py": MISTAKES}
     )
-    return assignment.load(folder / "assignments/a")
+    return assignments.load(folder / "assignments/a")
 
 
 @pytest.fixture(scope="module")

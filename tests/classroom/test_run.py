@@ -14,10 +14,10 @@ import psutil
 import pytest
 
 from classroom.samples import table, unpacked, written, zipped
-from mlegrade.assignment import load
 from mlegrade.classroom.fingerprint import fingerprint
 from mlegrade.classroom.folder import opened
 from mlegrade.classroom.publish import publish
+from mlegrade.course import load
 from support import ROOT, changed, mlegrade, notebook, solution
 
 RIGHT = solution("coin")

@@ -8,7 +8,7 @@ import zipfile
 
 import small_course
 from classroom.samples import table
-from mlegrade import assignment as assignments
+from mlegrade import course as assignments
 from mlegrade.authoring import handout
 from mlegrade.faults import digest
 from support import mlegrade

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mlegrade import assignment
+from mlegrade import course as assignments
 from mlegrade.grading import Grader
 from support import changed, said, write
 
@@ -84,7 +84,7 @@ BY_KEYWORD = {
 @pytest.fixture(scope="module", params=BY_KEYWORD)
 def grader(tmp_path_factory, request):
     with Grader(
-        assignment.load(write(tmp_path_factory.mktemp("course"), COURSE | BY_KEYWORD[request.param]) / "assignments/a")
+        assignments.load(write(tmp_path_factory.mktemp("course"), COURSE | BY_KEYWORD[request.param]) / "assignments/a")
     ) as grader:
         yield grader
 

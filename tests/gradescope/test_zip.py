@@ -19,7 +19,7 @@ from packaging.requirements import Requirement
 
 import small_course
 from autograder_root import AutograderRoot, History, seen_at_once
-from mlegrade import assignment as assignments
+from mlegrade import course as assignments
 from mlegrade.authoring import archive, pins
 from mlegrade.authoring.autograder_zip import build
 from mlegrade.errors import AuthorError

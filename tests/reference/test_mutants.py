@@ -13,7 +13,7 @@ import re
 import numpy as np
 import pytest
 
-from mlegrade import assignment as assignments
+from mlegrade import course as assignments
 from mlegrade import edits
 from mlegrade.checks.calls import Trusted
 from mlegrade.marking.marker import Marker

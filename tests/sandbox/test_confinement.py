@@ -27,9 +27,9 @@ EXPECTED = dict.fromkeys(attempts.ALLOWED, "succeeded") | dict.fromkeys(attempts
 BASIC = {"resource limits", "ends with the grader", "seccomp"}
 BUILD = """
 import sys
-from mlegrade import assignment
+from mlegrade import course as assignments
 from mlegrade.authoring.autograder_zip import build
-sys.stdout.buffer.write(build(assignment.find(sys.argv[1])))
+sys.stdout.buffer.write(build(assignments.find(sys.argv[1])))
 """
 # Every check fails, and so shows how its attempt went.
 COURSE = {
@@ -90,7 +90,7 @@ class Scene:
             "folder": self.own,
             "reference": self.root.source / "reference" / "powers.py",
             "checks": self.root.source / "assignments" / "powers" / "test_hidden.py",
-            "installed": machine.packages / "mlegrade" / "course" / "reference" / "coin.py",
+            "installed": machine.packages / "mlegrade" / "built_in" / "reference" / "coin.py",
             "library": machine.packages / "writable",
             "results": self.own / "results.json",
             "metadata": self.root.path / "submission_metadata.json",

@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from mlegrade import assignment
+from mlegrade import course as assignments
 from mlegrade.authoring import handout_zip
 from selfcheck.kernels import OpenNotebook
 from support import ROOT
@@ -14,7 +14,7 @@ from support import ROOT
 @pytest.fixture(scope="session")
 def built():
     """Gives a built-in assignment's handout.zip."""
-    return cache(lambda name: handout_zip.build(assignment.load(ROOT / "assignments" / name)))
+    return cache(lambda name: handout_zip.build(assignments.load(ROOT / "assignments" / name)))
 
 
 @pytest.fixture

@@ -12,14 +12,14 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 import small_course
-from mlegrade import assignment
+from mlegrade import course as assignments
 from mlegrade.authoring import handout_zip, leaks, trial
 from mlegrade.errors import AuthorError
 from mlegrade.selfcheck import contents
 from selfcheck.kits import carried, selfcheck
 from support import ROOT, mlegrade, write
 
-NAMES = [folder.name for folder in assignment.assignment_folders(ROOT)]
+NAMES = [folder.name for folder in assignments.assignment_paths(ROOT)]
 HANDOUT = "{{square}}\n\n{{cube}}\n"
 READS_A_FILE = (
     f"from pathlib import Path\n{small_course.HEADER}"
@@ -45,7 +45,7 @@ def required(folder):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_kit_holds_nothing_secret(handout, name):
-    folder, loaded = handout(name), assignment.load(ROOT / "assignments" / name)
+    folder, loaded = handout(name), assignments.load(ROOT / "assignments" / name)
     given = {path.name: path.read_bytes() for path in folder.iterdir()}
     assert given.keys() == {f"{name}.ipynb", f"{name}.py", "selfcheck.py", "requirements.txt", *loaded.files()}
     with carried(folder) as kit:
@@ -64,7 +64,7 @@ def test_the_kit_holds_nothing_secret(handout, name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_built_in_handout_passes_its_trial(built, name):
-    assert trial.run(assignment.load(ROOT / "assignments" / name), built(name)) == ""
+    assert trial.run(assignments.load(ROOT / "assignments" / name), built(name)) == ""
 
 
 def test_the_kit_has_the_engines_other_files_and_none_of_the_staffs_tools(handout):
@@ -143,7 +143,7 @@ def test_a_reference_that_uses_what_students_may_not_is_no_fault_of_the_kit(tmp_
         tmp_path,
         {"course/reference/powers.py": "import yaml\n" + small_course.RIGHT.replace("3", "yaml.safe_load('3')")},
     )
-    loaded = assignment.load(tmp_path / "course/assignments/powers")
+    loaded = assignments.load(tmp_path / "course/assignments/powers")
     assert "not tried with answers" in trial.run(loaded, handout_zip.build(loaded))
 
 
@@ -174,7 +174,7 @@ def every_kind(tmp_path):
     """
     files = {"assignments/kinds/assignment.toml": settings, "reference/kinds.py": reference}
     write(tmp_path, files | {"assignments/kinds/test_hidden.py": ""})
-    return assignment.load(tmp_path / "assignments/kinds")
+    return assignments.load(tmp_path / "assignments/kinds")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import zipfile
 import nbformat
 import pytest
 
-from mlegrade import assignment
+from mlegrade import course as assignments
 from mlegrade.authoring import handout_zip
 from selfcheck.kernels import IMPORTS, shown
 from selfcheck.kits import selfcheck
@@ -72,7 +72,7 @@ COURSE = {
 
 @pytest.fixture
 def book(tmp_path, opened):
-    loaded = assignment.load(write(tmp_path / "course", COURSE) / "assignments/kinds")
+    loaded = assignments.load(write(tmp_path / "course", COURSE) / "assignments/kinds")
     zipfile.ZipFile(io.BytesIO(handout_zip.build(loaded))).extractall(tmp_path / "home")
     book = opened(tmp_path / "home/kinds.ipynb", notebook=nbformat.read(tmp_path / "home/kinds.ipynb", 4))
     book.run(IMPORTS)

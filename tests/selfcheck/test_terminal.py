@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 from mishaps import MISHAPS
-from mlegrade import assignment
+from mlegrade import course as assignments
 from mlegrade.grading import Grader
 from mlegrade.selfcheck import contents
 from selfcheck.kits import carried, selfcheck
@@ -25,7 +25,7 @@ def test_it_says_what_the_full_grader_says_of_every_sample(handout, tmp_path):
 
     carried(handout()).extractall(tmp_path / "kit")
     recorded, record = contents.read(tmp_path / "kit")
-    live = assignment.load(ROOT / "assignments/coin")
+    live = assignments.load(ROOT / "assignments/coin")
     live.settings.seconds_per_call = recorded.settings.seconds_per_call = 0.5
     waited = 0
     with Grader(recorded, hidden=False, record=record) as own, Grader(live) as staff:

@@ -9,14 +9,15 @@ import zipfile
 import pytest
 
 from mishaps import CELLS, MISHAPS, MODULE, NOTEBOOK, zipped
-from mlegrade import assignment, limits
+from mlegrade import course as assignments
+from mlegrade import limits
 from mlegrade.errors import SubmissionError
 from mlegrade.feedback import slips
 from mlegrade.submission import files, selection, shortcuts, usage
 from mlegrade.submission.choose import choose
 from support import ROOT, notebook
 
-COIN = assignment.load(ROOT / "assignments" / "coin")
+COIN = assignments.load(ROOT / "assignments" / "coin")
 FRAGMENTS = [
     *"""( ) [ ] { } : ; , \\ ' " ''' # @ % %% ! ? ?? = := * . ... -> θ 🎉 \0 \ud800 \ufeff f"{ def class lambda
     return yield await async global nonlocal del import from as if else try except with match case mle np %time

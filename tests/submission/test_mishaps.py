@@ -5,7 +5,7 @@ import json
 import pytest
 
 from mishaps import CELLS, MISHAPS, MODULE, cells, module
-from mlegrade import assignment
+from mlegrade import course as assignments
 from mlegrade.grading import Grader
 from mlegrade.render import terminal
 from mlegrade.submission import files
@@ -14,7 +14,7 @@ from support import ROOT, lost, mlegrade, said, write
 
 @pytest.fixture(scope="module")
 def grader():
-    coin = assignment.load(ROOT / "assignments" / "coin")
+    coin = assignments.load(ROOT / "assignments" / "coin")
     coin.settings.seconds_per_call = 0.5
     with Grader(coin) as grader:
         yield grader

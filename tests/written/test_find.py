@@ -10,7 +10,7 @@ import pytest
 
 import every_kind
 from every_kind import POINTS, VISIBLE
-from mlegrade import assignment as assignments
+from mlegrade import course as assignments
 from mlegrade.authoring import handout
 from mlegrade.written import find, finder, parts
 from support import ROOT

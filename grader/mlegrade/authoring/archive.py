@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..assignment import PACKAGE
+from ..assignment import BUILT_IN, PACKAGE
 
 
 def pack(files: Mapping[str, bytes]) -> bytes:
@@ -32,4 +32,4 @@ def tree(folder: Path, prefix: str, without: str = "") -> dict[str, bytes]:
 
 def engine(prefix: str) -> dict[str, bytes]:
     """This package, less the course that an installed one carries."""
-    return tree(PACKAGE, prefix, without="course")
+    return tree(PACKAGE, prefix, without=BUILT_IN)

@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from ..assignment import Assignment, assignment_folders, built_in_course
+from ..assignment import Assignment
+from ..course import assignment_paths, built_in_course
 from ..errors import AuthorError
 from ..gradescope import manifest
 from . import archive, engine_parts, pins
@@ -31,7 +32,7 @@ def _course(assignment: Assignment) -> Files:
     spare |= archive.tree(assignment.course / "reference", "reference", without="answers")
     # The tree leaves out hidden files, and these may be among them.
     spare |= {f"assignments/{assignment.name}/{name}": content for name, content in assignment.files().items()}
-    others = {folder.name for folder in assignment_folders(assignment.course)} - {assignment.name}
+    others = {folder.name for folder in assignment_paths(assignment.course)} - {assignment.name}
     files: Files = {}
     wanted_modules = {assignment.name, "__init__", "conftest"}
 

@@ -4,7 +4,8 @@ import ast
 import re
 from collections.abc import Iterator, Mapping
 
-from ..assignment import HIDDEN_CHECKS, Assignment, definitions
+from ..assignment import HIDDEN_CHECKS, Assignment
+from ..course.folder import definitions
 from ..errors import AuthorError
 
 _WRITTEN_BY_AN_AUTHOR = (".py", ".ipynb", ".md", ".toml")  # in data, any digits may turn up by chance

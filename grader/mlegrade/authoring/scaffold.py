@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 from string import Template
 
-from ..assignment import PACKAGE, SETTINGS, assignment_folders, built_in_course, current_course
+from ..assignment import PACKAGE, SETTINGS
+from ..course import assignment_paths, built_in_course, current_course
 from ..errors import UsageError
 from .kit_requirements import providers
 
@@ -30,7 +31,7 @@ def copy_course(folder: Path) -> None:
     for part in parts:
         shutil.copytree(built_in_course() / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
     # The built-in seeds are public, and anyone who has a seed can work out the hidden inputs.
-    for assignment in assignment_folders(folder):
+    for assignment in assignment_paths(folder):
         settings = assignment / SETTINGS
         settings.write_text(re.sub(r"(?m)^seed = \d+", f"seed = {_new_seed()}", settings.read_text("utf-8")), "utf-8")
 

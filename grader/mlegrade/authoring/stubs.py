@@ -6,7 +6,8 @@ import copy
 import symtable
 import textwrap
 
-from ..assignment import Assignment, definitions
+from ..assignment import Assignment
+from ..course.folder import definitions
 from ..errors import AuthorError
 from ..handout_text.source import Placed
 

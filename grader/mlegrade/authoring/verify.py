@@ -11,10 +11,11 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from ..assignment import SETTINGS, Assignment, assignment_folders
+from ..assignment import SETTINGS, Assignment
 from ..checks.calls import Trusted
 from ..checks.checks import Check
 from ..checks.oracle import Known
+from ..course import assignment_paths
 from ..feedback import evidence
 from ..grading import Grader
 from ..question import Question
@@ -242,7 +243,7 @@ def _loses(outcomes: list[Outcome]) -> bool:
 
 def _right_answers(assignment: Assignment) -> list[Path]:
     """reference/answers/NAME_*.py, less those of an assignment with a longer name."""
-    names = [folder.name for folder in assignment_folders(assignment.course)]
+    names = [folder.name for folder in assignment_paths(assignment.course)]
     longer = tuple(f"{name}_" for name in names if name.startswith(f"{assignment.name}_"))
     found = (assignment.reference.parent / "answers").glob(f"{assignment.name}_*.py")
     return sorted(path for path in found if not path.name.startswith(longer))

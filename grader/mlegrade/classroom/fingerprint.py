@@ -6,7 +6,7 @@ import sys
 from collections.abc import Collection, Iterator
 from importlib.util import find_spec
 
-from ..assignment import PACKAGE, Assignment
+from ..assignment import BUILT_IN, PACKAGE, Assignment
 from .store import PRIVATE
 
 
@@ -15,7 +15,7 @@ def fingerprint(assignment: Assignment, policy: str, skip: Collection[str]) -> s
     packages = [_installed(name) for name in assignment.packages]
     digest = hashlib.sha256(ascii((sys.version, policy, packages)).encode())
     reference = assignment.reference.parent
-    skipped = {*skip, str(PACKAGE / "course"), str(reference / "answers")}
+    skipped = {*skip, str(PACKAGE / BUILT_IN), str(reference / "answers")}
     for root in map(str, (PACKAGE, reference, assignment.folder)):
         for path in _files(root, skipped):
             with open(path, "rb") as file:

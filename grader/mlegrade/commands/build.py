@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .. import assignment as assignments
+from .. import course
 from ..authoring import autograder_zip, handout_zip, trial
 from ..errors import AuthorError, UsageError
 from ..render.text import safe
@@ -20,7 +20,7 @@ def run(name: str, out: Path) -> int:
         raise UsageError(f"{out} is a file, and --out takes a folder")
     if verify_command.run([name]):
         return 1
-    assignment = assignments.find(name)
+    assignment = course.find(name)
     try:
         zips = {"autograder.zip": autograder_zip.build(assignment), "handout.zip": handout_zip.build(assignment)}
         remark = trial.run(assignment, zips["handout.zip"])

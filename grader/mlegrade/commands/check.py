@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .. import assignment as assignments
+from .. import course
 from ..grading import Grader, check_own_work
 from ..shell import JSON_HELP, Parser, add_assignment, require, show
 from ..submission import neighbours
@@ -16,7 +16,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(name: str, path: Path, json: bool, unconfined: bool) -> int:
-    assignment = assignments.find(name)
+    assignment = course.find(name)
     require(path)
     with Grader(assignment, hidden=False, policy="off" if unconfined else "required") as grader:
         report = check_own_work(grader, lambda: neighbours.read_with_modules(path))

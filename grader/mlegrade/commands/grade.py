@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, Literal
 
-from .. import assignment as assignments
+from .. import course
 from ..assignment import Assignment
 from ..errors import UsageError
 from ..shell import JSON_HELP, Parser, add_assignment, require, show
@@ -33,7 +33,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(name: str, paths: list[Path], out: Path | None, json: bool, one: bool, unconfined: bool, **options: Any) -> int:
-    assignment = assignments.find(name)
+    assignment = course.find(name)
     for path in paths:
         require(path)
     is_one = len(paths) == 1 and (one or not (paths[0].is_dir() or paths[0].suffix.lower() == ".zip"))

@@ -1,6 +1,6 @@
 """`mlegrade list`."""
 
-from .. import assignment as assignments
+from .. import course
 from ..errors import AuthorError
 from ..marking.marker import Marker
 from ..render.text import safe
@@ -12,9 +12,9 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run() -> int:
-    for folder in assignments.assignment_folders(assignments.current_course()):
+    for folder in course.assignment_paths(course.current_course()):
         try:
-            assignment = assignments.load(folder)
+            assignment = course.load(folder)
             points = Marker(assignment, hidden=True).points()
         except AuthorError as error:
             print(safe(f"{folder.name} has a fault: {error}\n"))

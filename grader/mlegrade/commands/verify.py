@@ -1,6 +1,6 @@
 """`mlegrade verify`."""
 
-from .. import assignment as assignments
+from .. import course
 from ..authoring.verify import verify
 from ..errors import AuthorError
 from ..render.text import safe
@@ -13,9 +13,9 @@ def add_arguments(parser: Parser) -> None:
 
 def run(names: list[str]) -> int:
     status = 0
-    for name in names or map(str, assignments.assignment_folders(assignments.current_course())):
+    for name in names or map(str, course.assignment_paths(course.current_course())):
         try:
-            verification = verify(assignments.find(name))
+            verification = verify(course.find(name))
         except AuthorError as error:
             status = refuse(error)
             continue

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from .. import assignment as assignments
+from .. import course
 from ..assignment import Assignment, Outline
 
 FILE = "manifest.json"
@@ -22,6 +22,6 @@ def encode(assignment: Assignment) -> bytes:
 def load(source: Path) -> Assignment:
     """The assignment in an unpacked zip."""
     manifest = msgspec.json.decode((source / FILE).read_bytes(), type=_Manifest)
-    assignment = assignments.load(source / "assignments" / manifest.assignment)
-    assignment.others = manifest.others
+    assignment = course.load(source / "assignments" / manifest.assignment)
+    assignment.other_outlines = manifest.others.copy
     return assignment

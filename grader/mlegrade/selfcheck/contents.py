@@ -20,4 +20,4 @@ class Contents(Struct):
 def read(kit: Path) -> tuple[Assignment, bytes]:
     contents = msgpack.decode((kit / FILE).read_bytes(), type=Contents)
     folder = kit / "assignments" / contents.name
-    return Assignment(folder, contents.settings, contents.outline, contents.others), contents.record
+    return Assignment(folder, contents.settings, contents.outline, contents.others.copy), contents.record

@@ -1,0 +1,61 @@
+"""Reads an assignment from its folder in a course."""
+
+import ast
+from functools import cache
+from pathlib import Path
+
+from ..assignment import SETTINGS, Assignment, Outline, Settings
+from ..errors import AuthorError
+from ..question import Question
+from . import settings as tables
+
+
+def read(folder: Path) -> Assignment:
+    path = folder / SETTINGS
+    assignment = Assignment(folder, tables.convert(tables.read_table(path), path), {})
+    assignment.outline = _outline(assignment.reference, assignment.settings)
+    tables.require_consistent(assignment, path)
+    return assignment
+
+
+@cache
+def definitions(reference: Path) -> dict[str, ast.stmt]:
+    """The reference's functions, variables, classes and methods (as `Model.step`), read without running it."""
+    try:
+        tree = ast.parse(reference.read_bytes())
+    except OSError:
+        raise AuthorError(f"{reference}: the assignment's reference is missing") from None
+    except SyntaxError as error:
+        raise AuthorError(f"{reference}, line {error.lineno}: {error.msg}") from None
+    found: dict[str, ast.stmt] = {}
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef):
+            found[node.name] = node
+        elif isinstance(node, ast.ClassDef):
+            found[node.name] = node
+            found |= {f"{node.name}.{each.name}": each for each in node.body if isinstance(each, ast.FunctionDef)}
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            found[ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target)] = node
+    return found
+
+
+def _outline(reference: Path, settings: Settings) -> Outline:
+    outline: Outline = {}
+    for name in map(Question, settings.questions):
+        if settings.questions[name].kind == "written":
+            continue
+        node = definitions(reference).get(name)
+        if node is None:
+            raise AuthorError(f"{reference}: {SETTINGS} asks for {name}, which is not defined here")
+        if isinstance(node, ast.ClassDef):
+            node = definitions(reference).get(f"{name}.__init__", node)
+        outline[str(name)] = _parameters(node, is_method=bool(name.method) or node is not definitions(reference)[name])
+    return outline
+
+
+def _parameters(node: ast.stmt, is_method: bool) -> list[str] | None:
+    if not isinstance(node, ast.FunctionDef):
+        return [] if isinstance(node, ast.ClassDef) else None
+    names = [arg.arg for arg in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
+    is_static = any(ast.unparse(decorator) == "staticmethod" for decorator in node.decorator_list)
+    return names[1:] if is_method and not is_static else names
