@@ -1,17 +1,31 @@
 """What is wrong with an answer, in terms that like answers share."""
 
 import hashlib
+import re
 
 from msgspec import Struct
 
-from .results import FailureKind, Outcome, Report
+from .results import FailureKind, Outcome, Report, Response
 
 _SYMPTOMS: dict[FailureKind, str] = {
     "value": "The answer is wrong, and no known mistake explains it.",
     "form": "The answer is not the kind of thing that was asked for.",
     "error": "The code stops with an error.",
-    "stopped": "The code never finishes, runs out of memory or crashes.",
+    "stopped": "The code runs out of time or memory, or crashes.",
 }
+_FORBIDDEN = "The answer uses a shortcut that the question forbids."
+_STATEMENT = re.compile(r"\s*(return\b|[\w.,\[\] ]+[-+*/]?=[^=])")
+_LONGEST_LINE = 200
+
+
+class Lesson(Struct, frozen=True):
+    """What a wrong answer gives an instructor to teach."""
+
+    topic: str  # the same for answers to one question that need the same lesson
+    sentence: str  # true of them all
+    is_named: bool  # the mistake is known. Any other is worth teaching only if several students share it.
+    line: str = ""  # of this student's code
+    edit: str = ""  # that mends that line
 
 
 class Fault(Struct, frozen=True):
@@ -22,6 +36,7 @@ class Fault(Struct, frozen=True):
     sentence: str  # true of every member; for staff, as it may give the fix away
     is_absent: bool = False  # there is no answer to give credit for
     is_unnamed: bool = False  # but there may be one under another name
+    lesson: Lesson | None = None
 
 
 def faults_in(report: Report) -> list[Fault]:
@@ -32,15 +47,16 @@ def faults_in(report: Report) -> list[Fault]:
     for outcome in report.outcomes:
         if outcome.verdict == "failed" and outcome.score < outcome.max_score:
             failed.setdefault(outcome.question, []).append(outcome)
-    behaviours = {response.question: response.behaviour for response in report.responses}
-    return [_fault(question, outcomes, behaviours.get(question, "")) for question, outcomes in failed.items()]
+    responses = {response.question: response for response in report.responses}
+    return [_fault(outcomes, responses.get(name) or Response(name, "code")) for name, outcomes in failed.items()]
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def _fault(question: str, failed: list[Outcome], behaviour: str) -> Fault:
+def _fault(failed: list[Outcome], response: Response) -> Fault:
+    question = response.question
     kinds = [outcome.failure.kind if outcome.failure else "unknown" for outcome in failed]
     if "unattempted" in kinds:
         return Fault(question, "", "The question was not attempted.", is_absent=True)
@@ -48,19 +64,35 @@ def _fault(question: str, failed: list[Outcome], behaviour: str) -> Fault:
         return Fault(question, "", "Nothing has the question's name.", is_absent=True, is_unnamed=True)
     if "syntax" in kinds:
         return Fault(question, "", "Python cannot read the answer.")
+
+    line, edit = _example(failed, response)
     if "forbidden" in kinds:
-        return Fault(question, "forbidden", "The answer uses a shortcut that the question forbids.")
+        return Fault(question, "forbidden", _FORBIDDEN, lesson=Lesson("forbidden", _FORBIDDEN, True, line))
 
     # One id can stand for different mistakes, such as factors of 3 and of 7, so the sentence counts too.
     diagnoses = sorted({(each.diagnosis.id, each.diagnosis.sentence) for each in failed if each.diagnosis})
     if diagnoses:
         sentence = " ".join(sentence for _, sentence in diagnoses)
-        return Fault(question, f"{diagnoses[0][0]}-{digest(sentence)}", sentence)
+        key = f"{diagnoses[0][0]}-{digest(sentence)}"
+        return Fault(question, key, sentence, lesson=Lesson(key, sentence, True, line, edit))
 
-    edits = sorted({suspect.change for each in failed for suspect in each.suspects})
-    if edits:
-        return Fault(question, f"edit-{digest(edits)}", f"One small edit mends it: {', or '.join(edits)}.")
-
-    symptom = _SYMPTOMS.get(kinds[0], "A check fails.")
     cause = failed[0].failure.cause if failed[0].failure else ""
-    return Fault(question, f"behaviour-{digest(behaviour, cause)}" if behaviour else "", f"{symptom} {cause}".strip())
+    symptom = f"{_SYMPTOMS.get(kinds[0], 'A check fails.')} {cause}".strip()
+    key = f"behaviour-{digest(response.behaviour, cause)}" if response.behaviour else ""
+    shared = symptom if cause else "These answers give the same wrong result."
+    lesson = Lesson(cause or key, shared, False, line, edit) if cause or key else None
+    if edits := sorted({suspect.change for each in failed for suspect in each.suspects if suspect.is_enough}):
+        sentence = f"One small edit mends it: {', or '.join(edits)}."
+        return Fault(question, f"edit-{digest(edits)}", sentence, lesson=lesson)
+    return Fault(question, key, symptom, lesson=lesson)
+
+
+def _example(failed: list[Outcome], response: Response) -> tuple[str, str]:
+    """The line that shows the mistake best, and the edit that mends it if one does."""
+    for suspect in (suspect for outcome in failed for suspect in outcome.suspects):
+        return suspect.line.strip()[:_LONGEST_LINE], suspect.edit if suspect.is_enough else ""
+    if response.kind != "code":
+        return response.value[:_LONGEST_LINE], ""
+    statements = [line.strip() for line in response.text.split("\n") if _STATEMENT.match(line)]
+    quoted = [line for line in statements if failed[0].failure and line in failed[0].failure.message]
+    return max(quoted or statements, key=len, default="")[:_LONGEST_LINE], ""

@@ -46,6 +46,7 @@ class Failure(Struct):
     printed: str = ""
     kind: FailureKind = "unknown"
     cause: str = ""  # of an error or a stop: one line, without the place
+    key: str = ""  # the right choice, formula or value, in place of `expected`, where it is for staff only
 
 
 class Place(Struct, frozen=True):
@@ -59,7 +60,7 @@ class Place(Struct, frozen=True):
 
 
 class Suspect(Struct):
-    """A part of the student's code where one small edit makes the answer right."""
+    """A part of the student's code that a small edit puts right."""
 
     place: Place
     line: str  # as the student wrote it
@@ -68,6 +69,7 @@ class Suspect(Struct):
     function: str  # the answer or helper that holds it
     edit: str  # such as "`n` → `n - k`"; for staff only, as it gives the fix away
     change: str = ""  # the same in words that hold whatever the student's names are; for staff only too
+    is_enough: bool = True  # False where the edit is one of two that the answer needs
 
     @property
     def text(self) -> str:

@@ -200,7 +200,9 @@ def test_each_lesson_is_true_of_everyone_that_it_counts(browser, tmp_path):
         "stub": mle("..."),
         "renamed": RIGHT.replace("def mle(", "def estimate("),
         "crash": mle("raise ValueError"),
-        "memory": mle("raise MemoryError"),
+        "chance": mle("return np.sum(flips) / (len(flips) - 7)"),
+        "own_names": mle("heads = sum(flips)\n    return heads / (len(flips) + 2)"),
+        "same_values": mle("return np.sum(flips) / (2 + len(flips))"),
     }
     write(tmp_path / "in", {f"{name}.py": text for name, text in work.items()})
     mlegrade("grade", "coin", "in", "--out=out", "--jobs=1", cwd=tmp_path)
@@ -209,7 +211,10 @@ def test_each_lesson_is_true_of_everyone_that_it_counts(browser, tmp_path):
         summary.click()
     lessons = [lesson.text for lesson in find(browser, "#lessons li")]
     assert lessons[0].startswith("4\n")
-    assert "^" in lessons[0]
-    for words in ("3 times", "7 times", "0.1 times", "not attempted", "stops with an error", "never finishes"):
-        assert [lesson[:2] for lesson in lessons if words in lesson] == ["1\n"]
+    assert "likelihood:" in lessons[0] and "return theta ^ k *" in lessons[0]
+    assert lessons[1].startswith("2\nmle:") and "len(flips) + 2" in lessons[1] and "The edit there" in lessons[1]
+    for factor in (3, 7, 0.1):
+        [lesson] = [lesson for lesson in lessons if f" {factor} times" in lesson]
+        assert lesson.startswith("1\nmle:") and f"return {factor} * np.mean(flips)" in lesson
+    assert len(lessons) == 5  # a blank, and an unknown mistake that nobody shares, are nothing to teach
     assert "renamed" in find(browser, "#flagged")[0].text

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from ..faults import digest
+from ..faults import Fault, Lesson, digest
 from ..rows import Row
 from . import pages
 from .text import number
@@ -22,10 +22,14 @@ class _Question(NamedTuple):
     share_with_full_marks: float
 
 
-class _Lesson(NamedTuple):
-    sentence: str
+class _Topic(NamedTuple):
+    """A lesson that some students need, as one of them shows it."""
+
+    id: str
+    question: str
     students: int
-    questions: list[str]
+    lesson: Lesson
+    row: Row
 
 
 def page(title: str, rows: list[Row]) -> str:
@@ -40,7 +44,7 @@ def page(title: str, rows: list[Row]) -> str:
         figures=_figures(rows, scores),
         bands=_bands(scores, maximum),
         questions=_questions(rows),
-        lessons=_lessons(rows),
+        topics=_topics(rows),
         checked=sum(row.status in ("graded", "unmarked") for row in rows),
         flagged=_flagged(rows),
         namesakes={name for name, count in Counter(row.student for row in rows).items() if count > 1},
@@ -84,16 +88,20 @@ def _questions(rows: list[Row]) -> list[_Question]:
     return questions
 
 
-def _lessons(rows: list[Row]) -> list[_Lesson]:
-    """Students are counted together only where one sentence is true of them all."""
-    students: dict[str, set[str]] = defaultdict(set)
-    questions: dict[str, dict[str, None]] = defaultdict(dict)
+def _topics(rows: list[Row]) -> list[_Topic]:
+    """The commonest first. Students are counted together only where one sentence is true of them all."""
+    shared: dict[str, list[_Topic]] = defaultdict(list)
     for row in rows:
         for fault in row.faults:
-            students[fault.sentence].add(row.folder)
-            questions[fault.sentence][fault.question] = None
-    lessons = [_Lesson(sentence, len(who), list(questions[sentence])) for sentence, who in students.items()]
-    return sorted(lessons, key=lambda lesson: -lesson.students)
+            if fault.lesson:
+                topic = _Topic(_lesson_id(fault), fault.question, 1, fault.lesson, row)
+                shared[topic.id].append(topic)
+    topics = []
+    for alike in shared.values():
+        clearest = max(alike, key=lambda topic: bool(topic.lesson.edit))
+        if clearest.lesson.is_named or len(alike) > 1:
+            topics.append(clearest._replace(students=len(alike)))
+    return sorted(topics, key=lambda topic: -topic.students)
 
 
 def _flagged(rows: list[Row]) -> dict[str, list[Row]]:
@@ -105,8 +113,8 @@ def _flagged(rows: list[Row]) -> dict[str, list[Row]]:
 
 
 @lru_cache(maxsize=1024)
-def _lesson_id(sentence: str) -> str:
-    return digest(sentence)[:8]
+def _lesson_id(fault: Fault) -> str:
+    return digest(fault.question, fault.lesson.topic)[:8] if fault.lesson else ""
 
 
 def _mark_cells(row: Row, questions: list[_Question]) -> Markup:
