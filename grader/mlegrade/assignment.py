@@ -69,6 +69,7 @@ class Settings(_Table):
     seconds_per_submission: _Positive = 480
     late: Late | None = None
     max_attempts: Annotated[int, Meta(gt=0)] | None = None
+    show_answers: bool = False  # whether students see the right choice, formula or value where theirs is wrong
 
 
 class Assignment(Struct, dict=True):

@@ -2,6 +2,7 @@
 
 _START, _END = "<student ", ">"
 ONLY_SHOWS = "__only_shows__"  # the built-in that the guard of a lone call asks
+EDIT = "__edit__"  # the global that says which of the edits that were compiled together is in force
 
 
 def filename(label: str) -> str:

@@ -74,7 +74,7 @@ class _Writer:
         yield f"  {self._paint(word.ljust(4), style)}  {safe(outcome.title)}  {aside}".rstrip()
         for index, sentence in enumerate(wording.sentences(outcome)):
             yield from self._prose(sentence, _DETAIL, _CYAN if outcome.diagnosis and index == 0 else "")
-        yield from self._evidence(wording.evidence(outcome), in_full)
+        yield from self._evidence(wording.evidence(outcome, self._is_for_staff), in_full)
         for pointer in pointers:
             yield from self._pointer(pointer)
         if pointers and self._is_for_staff:

@@ -145,9 +145,10 @@ def sentences(outcome: Outcome) -> list[str]:
     return list(dict.fromkeys(filter(None, said)))
 
 
-def evidence(outcome: Outcome) -> list[tuple[str, str]]:
+def evidence(outcome: Outcome, is_for_staff: bool = False) -> list[tuple[str, str]]:
     failure = outcome.failure or Failure()
-    rows = {"call": failure.call, "got": failure.got, "expected": failure.expected, "printed": failure.printed}
+    expected = failure.expected or (failure.key if is_for_staff else "")
+    rows = {"call": failure.call, "got": failure.got, "expected": expected, "printed": failure.printed}
     return [(label, text.rstrip("\n")) for label, text in rows.items() if text]
 
 
@@ -173,7 +174,8 @@ def _at_fault(suspects: list[Suspect]) -> Pointer:
     runs = groupby(shown, lambda index: index in marked)
     pieces = tuple(("".join(first.line[index] for index in run), is_marked) for is_marked, run in runs)
     parts = "part" if sum(is_marked for _, is_marked in pieces) == 1 else "parts"
-    return Pointer(f"Look at the marked {parts} of `{first.function}`, in", first.place, pieces)
+    lead = "Look at" if first.is_enough else "This needs more than one change. Start with"
+    return Pointer(f"{lead} the marked {parts} of `{first.function}`, in", first.place, pieces)
 
 
 def without_repeats(outcomes: list[Outcome], response: Response | None) -> Iterator[tuple[Outcome, list[Pointer]]]:
