@@ -152,7 +152,7 @@ FORGED = {
     "a vast empty shape": reply(Array("f8", [10**12, 0], b"")),
     "a negative side": reply(Array("f8", [-1], bytes(8))),
     "half a complex number": reply(Parcel("Number", [1.5])),
-    "a request": wire.Run(b""),
+    "a request": wire.Execute(b""),
     "too much print": wire.Reply(1, printed="x" * (limits.PRINTED_CHARACTERS + 1)),
     "too long a message": wire.Reply(1, error=wire.Raised("exception", "E", "x" * (limits.MESSAGE_CHARACTERS + 1))),
     "too many frames": wire.Reply(1, error=wire.Raised("exception", "E", "", [("f", 1, "g")] * (limits.FRAMES + 1))),

@@ -32,7 +32,7 @@ from mlegrade.sandbox.launcher import Launcher
 
 with Launcher() as launcher:
     worker = Connection(launcher, True, {"notes": b""}, [])
-    worker.send([wire.encode(wire.Run(marshal.dumps(compile(each, "", "exec")))) for each in ("", "while 1: 0")])
+    worker.send([wire.encode(wire.Execute(marshal.dumps(compile(each, "", "exec")))) for each in ("", "while 1: 0")])
     worker.receive(10)
     print(flush=True)
     sys.stdin.read()
@@ -46,11 +46,11 @@ def launcher():
         yield launcher
 
 
-def start(launcher, source, confine=True, files=None, warm=(), pins=()):
+def start(launcher, source, confine=True, files=None, warm=(), lent=()):
     """A worker that has run the source, and has been asked for f()."""
     worker = Connection(launcher, confine, files or {}, list(warm))
     code = marshal.dumps(compile(source, "<student cell 1>", "exec"))
-    requests = [wire.Prepare(["numpy"], pins=list(pins)), wire.Run(code), wire.Ask("f", [wire.Step("call")])]
+    requests = [wire.Prepare(["numpy"], lent=dict(lent)), wire.Execute(code), wire.Ask("f", [wire.Step("call")])]
     worker.send(list(map(wire.encode, requests)))
     assert [worker.receive(10).value for _ in range(2)] == [None, None]
     return worker
@@ -102,7 +102,7 @@ def test_a_function_that_the_grader_calls_back_is_on_the_same_clock(launcher):
         pytest.fail("the end of the request was caught")
 
     with closing(
-        start(launcher, ENDLESS.replace("f()", "g()") + "\ndef f(): return helper(g)", pins=[wire.Pin("helper", 1)])
+        start(launcher, ENDLESS.replace("f()", "g()") + "\ndef f(): return helper(g)", lent={"helper": 1})
     ) as worker:
         assert worker.receive(0.1, serve).error.frames[-1][2] == "g"
 

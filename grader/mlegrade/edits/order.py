@@ -103,10 +103,13 @@ _BY_COST: list[dict[_Family, str]] = [
 ]
 
 
-def of(node: ast.stmt, source: str, names: Iterable[str], first_line: int = 1) -> Iterator[Edit]:
+def of(
+    node: ast.stmt, source: str, names: Iterable[str], first_line: int = 1, only: Iterable[_Family] = ()
+) -> Iterator[Edit]:
     """The edits of a top-level statement, by rising cost.
 
     `source` is the text that holds it, and begins at `first_line`. `names` are the student's global names.
+    `only` has families to use in place of all, in its own order.
     """
     try:
         code = Code(node, Written(source, first_line), names)
@@ -115,17 +118,17 @@ def of(node: ast.stmt, source: str, names: Iterable[str], first_line: int = 1) -
     if len(code.text) > _LONGEST:
         return
     seen = {code.text}
-    for cost, changes in _candidates(code):
+    for cost, changes in _candidates(code, [dict.fromkeys(only, "")] if only else _BY_COST):
         edit = Edit(code, changes, cost)
         if edit.text not in seen:
             seen.add(edit.text)
             yield edit
 
 
-def _candidates(code: Code) -> Iterator[tuple[int, list[Change]]]:
+def _candidates(code: Code, by_cost: list[dict[_Family, str]]) -> Iterator[tuple[int, list[Change]]]:
     """An edit at every like place costs one more than at one place, and at some of them two more."""
     made: list[list[Change]] = [[], []]
-    for cost, families in enumerate([*_BY_COST, {}], start=1):
+    for cost, families in enumerate([*by_cost, {}], start=1):
         yield from ((cost, changes) for changes in alike.everywhere(made[-1]))
         yield from ((cost, changes) for changes in alike.in_pairs(made[-2]))
         made.append([])

@@ -40,12 +40,12 @@ class Plan:
         self.warm = self._worth_warming(every, imported, draws)
         code = {path: [self._code(each) for each in modules[path] if each not in self.skipped] for path in modules}
         parameters = {name: assignment.outline[name] for name in sorted(version.pinned)}
-        pins = [wire.Pin(str(name), None if names is None else len(names)) for name, names in parameters.items()]
+        pins = {str(name): None if names is None else len(names) for name, names in parameters.items()}
         self.preparation = wire.encode(wire.Prepare(self._packages, work.folder, code, pins, draws))
 
     def request(self, step: Statement | Keep) -> bytes:
         return wire.encode(
-            wire.Keep(step.name, step.is_value) if isinstance(step, Keep) else wire.Run(self._code(step))
+            wire.Keep(step.name, step.is_value) if isinstance(step, Keep) else wire.Execute(self._code(step))
         )
 
     def running(self, step: Statement, error: wire.Raised) -> Statement:

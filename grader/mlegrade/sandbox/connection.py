@@ -50,7 +50,13 @@ class _Clock:
         self._cpu: float | None = None
         self.used = 0.0
         self.turns = iter(range(turns))
-        self._signals = [] if sys.platform == "win32" else [(0.5, signal.SIGUSR1), (1.0, signal.SIGUSR2)]
+        self._signals = []  # each with the share of the budget at which it is due
+        if sys.platform != "win32":
+            self._signals = [(0.03, signal.SIGUSR1), (0.5, signal.SIGUSR1), (1.0, signal.SIGUSR2)]
+
+    @property
+    def has_run_out(self) -> bool:
+        return not self._signals
 
     def check(self) -> None:
         now = time.monotonic()
@@ -60,7 +66,7 @@ class _Clock:
         self._looked = now
         spent = max(self.used, (now - self._started - 2) / _WALL_FACTOR)
         if self._signals and spent >= self._signals[0][0] * self._budget:
-            self._worker.signal(self._signals.pop(0)[1])  # to learn where it is stuck
+            self._worker.signal(self._signals.pop(0)[1])  # for any replies that it holds, and where it is stuck
         elif spent >= self._budget + 4 * _TICK:
             raise Lost("timeout")
 
@@ -94,7 +100,7 @@ class Connection:
         for each in self._sockets:
             each.setblocking(False)
         self._broker = Broker(launcher.readable, self._scratch)
-        self._deadline = deadline
+        self.deadline = deadline
         self.is_open, self._is_paused = True, False
         self._has_small_files = sum(map(len, files.values())) < _PAUSED_BYTES
         self._incoming, self._outgoing = bytearray(), bytearray()
@@ -137,8 +143,12 @@ class Connection:
             each.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def send(self, requests: list[bytes]) -> None:
-        self._outgoing += wire.frame(wire.Batch(self._sent, list(map(Raw, requests))))
+    @property
+    def has_written(self) -> bool:
+        return self._broker.has_written
+
+    def send(self, requests: list[bytes], holds_replies: bool = False) -> None:
+        self._outgoing += wire.frame(wire.Batch(self._sent, list(map(Raw, requests)), holds_replies))
         self._sent += len(requests)
 
     def receive(self, budget: float, serve: Serve | None = None, turns: int = limits.CALLBACKS) -> wire.Reply:
@@ -151,6 +161,8 @@ class Connection:
                 raise reply from None
         if not isinstance(reply, wire.Reply):
             raise Lost("garbled")
+        if reply.error and reply.error.kind == "timeout" and not clock.has_run_out:
+            raise Lost("timeout")  # the signal was meant for a request whose reply was being held
         self._awaited += 1
         if self._broker.has_written:  # a write may have failed for want of room, which would be our fault
             scratch.require_room(self._scratch)
@@ -203,7 +215,7 @@ class Connection:
                         return wire.decode_untrusted(body)
                     except values.TravelError:
                         raise Lost("garbled") from None
-            if time.monotonic() > self._deadline:
+            if time.monotonic() > self.deadline:
                 raise DeadlineError
             clock.check()
             if not self._exchange():

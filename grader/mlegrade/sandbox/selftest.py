@@ -78,7 +78,7 @@ def _test(launcher: Launcher) -> tuple[list[str], str]:
     try:
         code = marshal.dumps(compile(_PROBE, "<probe>", "exec"))
         probe = wire.Ask("probe", [wire.Step("call", args=[str(canary), 2 * limits.MEMORY_BYTES])])
-        requests = [wire.Prepare([]), wire.Run(code), probe]
+        requests = [wire.Prepare([]), wire.Execute(code), probe]
         worker.send([wire.encode(request) for request in requests])
         succeeded = values.unpack([worker.receive(10) for _ in requests][-1].value) or []
     except Lost:

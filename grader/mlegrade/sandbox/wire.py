@@ -46,22 +46,17 @@ class Raised(_Message):
     name: _Brief = ""  # the name or module that is missing
 
 
-class Pin(_Message):
-    """A name, or a class's method, that stands for the reference's."""
-
-    name: str
-    parameters: int | None  # how many it has; None for a variable
-
-
 class Prepare(_Message):
+    """Start an empty namespace, in place of any earlier one."""
+
     packages: list[str]
     folder: str = ""  # of the graded file, within the scratch folder
     modules: dict[str, list[bytes]] = {}  # each handed-in module's statements, by path
-    pins: list[Pin] = []
+    lent: dict[str, int | None] = {}  # the reference's answers, each with its number of parameters (None: a variable)
     draws: bool = True  # whether matplotlib is the real one
 
 
-class Run(_Message):
+class Execute(_Message):
     """Run a statement. The reply's `stepped_over` says if it failed."""
 
     code: bytes
@@ -110,6 +105,7 @@ class Ask(_Message):
 class Batch(_Message):
     serial: int  # of the first request; each one gets a Reply
     requests: list[Raw]
+    holds_replies: bool = False  # quick replies are sent together, so a crash may take earlier ones with it
 
 
 class Reply(_Message):

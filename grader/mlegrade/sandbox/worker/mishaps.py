@@ -41,7 +41,7 @@ class Describer:
         own = self._own_frames(traceback.walk_tb(error.__traceback__))
         return wire.Raised(kind, _brief(type(error).__name__), _brief(message), own, _brief(name))
 
-    def remember_stack(self, _signal: int, frame: FrameType | None) -> None:
+    def remember_stack(self, frame: FrameType | None) -> None:
         """For when half of a request's time has gone."""
         self._earlier_stack = [each for each, _ in traceback.walk_stack(frame)]
 

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import msgpack
 
 from ... import values
+from ...question import Question
 from ...values import generators
 from .. import wire
 from .channel import Channel
@@ -38,44 +39,44 @@ class Remote:
         self._handles[remote] = handle
         return remote
 
-    def pin(self, pin: wire.Pin, names: dict[str, Any]) -> None:
+    def lend(self, question: Question, parameters: int | None, names: dict[str, Any]) -> None:
         """Put the reference's function, method or value in place of the student's."""
-        name, _, method = pin.name.partition(".")
-        if pin.parameters is None:
+        name, method = question.root, question.method
+        if parameters is None:
             names[name] = self.function(name)()
         elif not method and not self._is_remote(names.get(name)):
-            names[name] = self.function(name, names.get(name), pin.parameters)
-        elif method and inspect.isclass(names.get(name)):
+            names[name] = self.function(name, names.get(name), parameters)
+        elif method and inspect.isclass(names.setdefault(name, type(name, (), {}))):
             own = getattr(names[name], method, None)
             if not self._is_remote(own):
-                setattr(names[name], method, self.function(pin.name, own, pin.parameters + 1))
+                setattr(names[name], method, self.function(str(question), own, parameters + 1))
 
     def _is_remote(self, value: Any) -> bool:
         return inspect.isfunction(value) and value in self._handles
 
     def _call(self, handle: str, args: list[Any], keywords: dict[str, Any], is_method: bool) -> Any:
-        lent: dict[str, Callable[..., Any]] = {}
+        offered: dict[str, Callable[..., Any]] = {}
 
-        def lend(function: Callable[..., Any]) -> values.Handle:
+        def offer(function: Callable[..., Any]) -> values.Handle:
             if self._is_remote(function):
                 return values.Handle(self._handles[function])
-            lent[name := f"lent {len(lent)}"] = function
+            offered[name := f"offered {len(offered)}"] = function
             return values.Handle(name)
 
         sent = [vars(args[0]), *args[1:]] if is_method else args  # an object travels as its attributes
-        named = {name: values.pack(arg, lend) for name, arg in keywords.items()}
-        self._channel.send(wire.frame(wire.Callback(handle, [values.pack(arg, lend) for arg in sent], named)))
-        result = self._serve_until_answered(lent)
+        named = {name: values.pack(arg, offer) for name, arg in keywords.items()}
+        self._channel.send(wire.frame(wire.Callback(handle, [values.pack(arg, offer) for arg in sent], named)))
+        result = self._serve_until_answered(offered)
         for index, node in result.updated.items():
             _update([*sent, *keywords.values()][index], values.unpack(node))
         value = values.unpack(result.value)
         return args[0] if is_method and isinstance(value, values.Opaque) else value  # a method that returns self
 
-    def _serve_until_answered(self, lent: dict[str, Callable[..., Any]]) -> wire.Return:
+    def _serve_until_answered(self, offered: dict[str, Callable[..., Any]]) -> wire.Return:
         failure: BaseException | None = None
         while isinstance(turn := _decode_turn(self._channel.receive()), wire.Callback):
             try:
-                result = wire.Return(values.pack(lent[turn.handle](*map(values.unpack, turn.args))))
+                result = wire.Return(values.pack(offered[turn.handle](*map(values.unpack, turn.args))))
             except BaseException as error:
                 result, failure = wire.Return(failed=True), error
             self._channel.send(wire.frame(result))

@@ -15,6 +15,7 @@ from typing import Any
 from msgspec import msgpack
 
 from ... import frames, limits, values
+from ...question import Question
 from ...values import travel
 from .. import wire
 from . import display, randomness, trials
@@ -23,7 +24,7 @@ from .imports import Importer
 from .mishaps import Describer, Mishap
 from .remote import Remote
 
-_Request = wire.Prepare | wire.Run | wire.Keep | wire.Ask
+_Request = wire.Prepare | wire.Execute | wire.Keep | wire.Ask
 _decode_batch = msgpack.Decoder(wire.Batch).decode
 _decode_request = msgpack.Decoder(_Request).decode
 
@@ -35,19 +36,20 @@ class Session:
         self._describer = Describer(scratch)
         self._printed = display.Printed()
         self._importer = Importer([], scratch, {}, self._run)
-        self._pins: list[wire.Pin] = []
+        self._lent: dict[str, int | None] = {}
+        self._finders: list[Any] = []
         self._reply = wire.Reply(0)  # to the request under way
         self._kept: dict[str, Any] = {}
         self._objects: dict[int, Any] = {}
-        sys.modules["__main__"] = main = ModuleType("__main__")
-        self._names = vars(main)
+        self._names: dict[str, Any] = {}
 
     def serve(self, protections: dict[str, str]) -> None:
         vars(builtins).update(get_ipython=display.Shell, display=print)
         vars(builtins)[frames.ONLY_SHOWS] = display.only_shows
         sys.argv = [""]
         if sys.platform != "win32":
-            signal.signal(signal.SIGUSR1, self._describer.remember_stack)
+            signal.signal(signal.SIGUSR1, self._report_progress)
+            signal.siginterrupt(signal.SIGUSR1, False)
             signal.signal(signal.SIGUSR2, self._report_timeout)
         self._channel.send(wire.frame(wire.Reply(0, values.pack(protections))))
         while True:
@@ -55,7 +57,7 @@ class Session:
             for serial, request in enumerate(batch.requests, batch.serial):
                 self._reply = wire.Reply(serial)
                 self._answer(_decode_request(request))
-                self._send_reply()
+                (self._channel.hold if batch.holds_replies else self._channel.send)(self._framed_reply())
 
     def _answer(self, request: _Request) -> None:
         self._printed.text, self._printed.size = "", 0
@@ -66,7 +68,7 @@ class Session:
                     self._try(request, edited)
                 case wire.Ask():
                     self._set_value(self._take_steps(request))
-                case wire.Run():
+                case wire.Execute():
                     self._run([request.code], self._names)
                 case wire.Keep():
                     self._keep(request)
@@ -75,7 +77,7 @@ class Session:
         except BaseException as error:
             self._reply.error = self._describer.describe(error)
 
-    def _send_reply(self) -> None:
+    def _framed_reply(self) -> bytes:
         reply = self._reply
         reply.printed, reply.printed_size = travel.text(self._printed.text), self._printed.size
         data = b""
@@ -84,24 +86,40 @@ class Session:
         if not 0 < len(data) <= limits.MESSAGE_BYTES:
             too_large = wire.Raised("oversized", message=f"larger than {limits.REPLY_BYTES // limits.MB} MB")
             data = wire.frame(wire.Reply(reply.serial, error=too_large))
-        self._channel.send(data)
+        return data
+
+    def _report_progress(self, _signal: int, frame: FrameType | None) -> None:
+        self._channel.flush()
+        self._describer.remember_stack(frame)
 
     def _report_timeout(self, _signal: int, frame: FrameType | None) -> None:
         self._reply = wire.Reply(self._reply.serial, error=self._describer.timeout(frame))
-        self._send_reply()
+        self._channel.send(self._framed_reply())
         os._exit(0)
 
     def _prepare(self, request: wire.Prepare) -> None:
+        self._forget()
+        sys.modules["__main__"] = main = ModuleType("__main__")
+        self._names, self._lent = vars(main), request.lent
         if request.folder:
             with suppress(OSError):  # a name that this system cannot hold
-                os.chdir(request.folder)
-        self._pins = request.pins
+                os.chdir(os.path.join(self._scratch, request.folder))
         self._importer = Importer(request.packages, self._scratch, request.modules, self._run)
         blank = {*limits.BLANK_PACKAGES, *([] if request.draws else ["matplotlib", "mpl_toolkits"])}
-        sys.meta_path[:0] = [display.BlankPackages(blank - set(request.packages)), self._importer]
+        sys.meta_path[:0] = self._finders = [display.BlankPackages(blank - set(request.packages)), self._importer]
         self._names["__file__"] = os.path.abspath("submission.py")
-        self._pin(self._names)
+        self._lend(self._names)
         randomness.reset()
+
+    def _forget(self) -> None:
+        """Drop the last namespace, and the modules that were made for it."""
+        if self._finders:
+            sys.meta_path[:] = [finder for finder in sys.meta_path if finder not in self._finders]
+            for name, module in list(sys.modules.items()):
+                if isinstance(module, ModuleType) and vars(module).get("__loader__") in self._finders:
+                    del sys.modules[name]
+        for names in (self._names, self._kept, self._objects):
+            names.clear()
 
     def _run(self, statements: list[bytes], names: dict[str, Any]) -> None:
         for code in statements:
@@ -112,11 +130,11 @@ class Session:
             except BaseException as error:
                 if len(self._reply.stepped_over) < limits.FAILURES:
                     self._reply.stepped_over.append(self._describer.describe(error))
-            self._pin(names)
+            self._lend(names)
 
-    def _pin(self, names: dict[str, Any]) -> None:
-        for pin in self._pins:
-            self._remote.pin(pin, names)
+    def _lend(self, names: dict[str, Any]) -> None:
+        for name, parameters in self._lent.items():
+            self._remote.lend(Question(name), parameters, names)
 
     def _keep(self, request: wire.Keep) -> None:
         if request.name not in self._names:
@@ -131,7 +149,7 @@ class Session:
         meter = trials.Meter(edited.effort)
         try:
             with trials.replaced(edited.code, home, [self._kept, *namespaces.values()]):
-                self._pin(home)
+                self._lend(home)
                 with meter:
                     value = self._take_steps(request)
         finally:
