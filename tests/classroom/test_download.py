@@ -13,7 +13,7 @@ from mlegrade.classroom import naming
 from mlegrade.classroom.download import Downloads
 from mlegrade.classroom.inputs import Inputs
 from mlegrade.errors import SubmissionError, UsageError
-from mlegrade.students import Student
+from mlegrade.people import Student
 
 
 def found(*paths, one=False, layout=None):
@@ -407,7 +407,7 @@ def test_students_with_folders_of_their_own_are_not_taken_for_sections(layout):
 def test_a_platform_is_one_new_file(tmp_path, monkeypatch):
     source = """
 from mlegrade.platforms.base import Platform
-from mlegrade.students import Student, Submission
+from mlegrade.people import Student, Submission
 
 class Campus(Platform):
     name = "Campus"

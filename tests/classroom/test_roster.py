@@ -6,8 +6,8 @@ import pytest
 
 from mlegrade.classroom import naming, roster
 from mlegrade.errors import UsageError
+from mlegrade.people import Student, Submission
 from mlegrade.platforms.base import Choices
-from mlegrade.students import Student, Submission
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from odf import table as odf_table
 from mlegrade import sheets
 from mlegrade.classroom import adjustments, dates, extensions, naming
 from mlegrade.errors import UsageError
+from mlegrade.people import Directory, Student
 from mlegrade.results import Adjustment
-from mlegrade.students import Directory, Student
 
 HEADER = "student,question,points,comment\n"
 STUDENTS = [Student("Zoë O'Neil", "0012", "zoe@example.edu", "zoe"), *(Student("Sam Lee", id, key=id) for id in "78")]

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .. import sheets
+from ..people import Directory, Student
 from ..results import Adjustment
-from ..students import Directory, Student
 from .staff_sheet import StaffSheet
 
 _TITLES: dict[str, tuple[str, ...]] = {

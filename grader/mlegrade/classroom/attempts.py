@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ..students import Student, Submission
+from ..people import Student, Submission
 
 
 def latest(attempts: list[Submission]) -> list[Submission]:

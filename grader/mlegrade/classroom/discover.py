@@ -14,10 +14,10 @@ from msgspec.structs import replace
 
 from ..assignment import Assignment
 from ..errors import UsageError
+from ..people import Directory, Members, Student, Submission
 from ..platforms.base import Choices
 from ..render.text import safe
 from ..results import Adjustment
-from ..students import Directory, Members, Student, Submission
 from . import adjustments, attempts, extensions, naming, roster, sources
 from .download import Downloads, Layout
 from .fingerprint import fingerprint

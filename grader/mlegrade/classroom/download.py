@@ -9,9 +9,9 @@ from typing import Literal
 
 from .. import platforms
 from ..errors import UsageError
+from ..people import Members, Student, Submission
 from ..platforms.base import Listing, named
 from ..render.text import safe
-from ..students import Members, Student, Submission
 from .attempts import latest
 from .inputs import Inputs
 

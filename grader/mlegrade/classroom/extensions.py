@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from ..students import Directory
+from ..people import Directory
 from . import dates
 from .staff_sheet import StaffSheet
 

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from .. import lateness
 from ..decisions import Decisions, Paper
 from ..errors import UsageError
+from ..people import Student, Submission
 from ..results import Report
-from ..students import Student, Submission
 from . import sources
 from . import store as stores
 from .state import Graded, State

@@ -6,7 +6,7 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from ..decisions import record_rubrics, record_sheet
-from ..students import Members, Submission
+from ..people import Members, Submission
 from .discover import Discovery, Request
 from .folder import ResultsFolder
 from .job import Job, Task

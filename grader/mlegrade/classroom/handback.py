@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from .. import platforms
+from ..people import Student
 from ..rows import Row
-from ..students import Student
 from . import output
 from .folder import ResultsFolder
 from .marks import marked

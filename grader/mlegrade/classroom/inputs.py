@@ -11,8 +11,8 @@ from typing import IO
 
 from .. import limits
 from ..errors import SubmissionError, UsageError
+from ..people import Members
 from ..platforms.base import Listing
-from ..students import Members
 from ..submission import files
 
 

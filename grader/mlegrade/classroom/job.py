@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..assignment import Assignment
-from ..students import Members
+from ..people import Members
 from .inputs import Inputs
 from .state import Graded
 

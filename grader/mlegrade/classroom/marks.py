@@ -6,9 +6,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ..decisions import Ruling, rule
+from ..people import Student
 from ..results import Report
 from ..rows import Row
-from ..students import Student
 from .folder import ResultsFolder
 
 _HELD = "Staff have still to settle a mark here, so these marks are not final."

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from .. import platforms
-from ..students import Directory, Student, letters, words
+from ..people import Directory, Student, letters, words
 
 
 class Match(NamedTuple):

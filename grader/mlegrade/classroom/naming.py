@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 
-from ..students import Student, Submission
+from ..people import Student, Submission
 from .output import reserved_names
 
 _FOLDER_BYTES = 120

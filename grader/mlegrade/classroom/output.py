@@ -9,7 +9,7 @@ from typing import IO
 
 from .. import decisions, platforms
 from ..errors import UsageError
-from ..students import Student
+from ..people import Student
 from .store import PRIVATE, Store
 
 GRADEBOOK = "gradebook.csv"

@@ -9,8 +9,8 @@ import msgspec
 
 from .. import platforms
 from ..decisions import remember_groups
+from ..people import Student
 from ..rows import Row
-from ..students import Student
 from . import gradebook, handback, moves, output, roster
 from .folder import ResultsFolder
 from .marks import Marked, marked

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from .. import platforms, sheets
 from ..errors import UsageError
+from ..people import ROSTER_TITLES, Student, Submission, people_on
 from ..platforms.base import Choices, Gradebook, Platform
 from ..render.text import number
 from ..rows import Row
 from ..sheets import Sheet
-from ..students import ROSTER_TITLES, Student, Submission, people_on
 from .matching import Match, match
 
 

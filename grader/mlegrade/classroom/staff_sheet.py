@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .. import sheets
 from ..errors import UsageError
-from ..students import Directory, Student
+from ..people import Directory, Student
 
 _STUDENT_TITLES = ("student", "studentname", "name", "fullname", "id", "studentid", "sid", "email", "folder")
 

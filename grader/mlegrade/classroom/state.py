@@ -8,10 +8,10 @@ from datetime import datetime
 from msgspec import Struct, field
 
 from ..assignment import Late
+from ..people import Submission
 from ..platforms.base import Choices
 from ..results import Report
 from ..sheets import Sheet
-from ..students import Submission
 
 
 class Source(Struct, omit_defaults=True):

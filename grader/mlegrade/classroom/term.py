@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from .. import sheets
-from ..students import Student
+from ..people import Student
 from . import console
 from .folder import opened
 from .marks import marked

@@ -15,11 +15,11 @@ from msgspec.structs import replace
 
 from ..decisions import Decisions, Paper, record_sheet
 from ..errors import UsageError
+from ..people import Directory, Student, Submission
 from ..platforms import canvas, gradescope, moodle
 from ..platforms.base import Choices
 from ..render.text import safe
 from ..results import Report
-from ..students import Directory, Student, Submission
 from . import adjustments, naming, output, roster, sources
 from .discover import Request
 from .download import plain_key

@@ -4,7 +4,7 @@ import pkgutil
 from functools import cache
 from importlib import import_module
 
-from ..students import Submission
+from ..people import Submission
 from .base import Download, Listing, Platform
 
 

@@ -7,9 +7,9 @@ from typing import IO, Protocol
 from msgspec import Struct
 
 from ..errors import UsageError
+from ..people import Members, Student, Submission
 from ..rows import Row
 from ..sheets import Sheet, plain_title, points
-from ..students import Members, Student, Submission
 
 Listing = dict[str, Members]  # what lies directly in one folder. A file's only member is named "".
 

@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from datetime import datetime
 
-from ..students import Members, Student, Submission
+from ..people import Members, Student, Submission
 from .base import Download, Listing, Platform, named
 
 _ENTRY = re.compile(

@@ -9,9 +9,9 @@ from datetime import datetime
 
 from .. import sheets
 from ..errors import UsageError
+from ..people import Student, Submission, people_on
 from ..rows import Row
 from ..sheets import Sheet
-from ..students import Student, Submission, people_on
 from .base import Choices, Download, Gradebook, Listing, Platform, chosen_column, named, scaled
 
 _TIME = r"(?P<day>[^-]{0,20}\d{4}) (?P<hour>\d{1,2})[:_]?(?P<minute>\d\d)(?:\s?(?P<half>[AP]M))?"

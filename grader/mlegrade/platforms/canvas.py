@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 
 from .. import sheets
 from ..errors import UsageError
+from ..people import Members, Student, Submission, people_on
 from ..rows import Row
 from ..sheets import Sheet
-from ..students import Members, Student, Submission, people_on
 from .base import Choices, Download, Gradebook, Listing, Platform, chosen_column, named, scaled
 
 _FILE = r"(?(attachment)_(?P<file>.+)|_(?P<page>(?:text|link)\.html))"

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import IO, Any
 
 from ..errors import UsageError
-from ..students import Members, Student, Submission
+from ..people import Members, Student, Submission
 from .base import Download, Listing, Platform, named
 
 _RECORDS = "submission_metadata.yml"

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from .. import sheets
 from ..errors import UsageError
+from ..people import Members, Student, Submission, letters, people_on, words
 from ..rows import Row
 from ..sheets import Sheet
-from ..students import Members, Student, Submission, letters, people_on, words
 from .base import Choices, Download, Gradebook, Listing, Platform, named, scaled
 
 _ENTRY = re.compile(
