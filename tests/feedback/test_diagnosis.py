@@ -4,8 +4,9 @@ import pytest
 
 from mlegrade import course as assignments
 from mlegrade.grading import Grader
-from support import changed, said, write
+from support import ROOT, changed, said, solution, write
 
+ARRIVALS = (ROOT / "reference/answers/arrivals_loops.py").read_text(encoding="utf-8")
 COURSE = {
     "reference/a.py": """
         import numpy as np
@@ -140,3 +141,30 @@ def test_pictures_come_from_visible_inputs_and_only_for_a_failed_question(grade)
     assert max(curve.picture.expected, key=lambda point: point[1]) == pytest.approx((0.6, 0.03456))
     assert curve.picture.got[-1] == (1, 1)
     assert path.picture.got[2] == pytest.approx((2, 0.45))
+
+
+@pytest.mark.parametrize(
+    "answer", ["np.prod([1 - t if f == 'T' else t for f in flips])", "np.prod([t if f else 1 - t for f in flips + 2])"]
+)
+def test_labels_are_not_said_to_be_inverted(grade, answer):
+    assert "in place of" not in said(
+        grade(changed(likelihood=f"def likelihood(t, flips): return {answer}")), "likelihood"
+    )
+
+
+def test_a_crash_in_a_method_is_not_diagnosed_by_what_the_object_still_holds(grade):
+    report = grade(ARRIVALS.replace("def fit(self, waits):", "def fit(self, waits):\n        1 / 0"), "arrivals")
+    assert "ZeroDivisionError" in said(report, "Exponential.fit")
+    assert not any(each.diagnosis for each in report.outcomes)
+
+
+def test_a_misspelt_method_is_placed_on_its_own_line(grade):
+    work = ARRIVALS.replace("def fit(", "def Fit(")
+    line = work[: work.index("def Fit(")].count("\n") + 1
+    assert f"line {line} has `Exponential.Fit`" in said(grade(work, "arrivals"), "Exponential.fit")
+
+
+def test_right_code_that_lacks_its_import_has_no_part_marked(grade):
+    report = grade(solution().replace("import numpy as np", ""))
+    assert "Add `import numpy as np`" in said(report, "parse_flips")
+    assert not any(each.suspects for each in report.outcomes)

@@ -31,9 +31,11 @@ class Diagnoser:
         """What explains the student's answers to all of these, and to the probes."""
         every = list(dict.fromkeys([*self._first, *calls, *self.fresh_calls]))
         answers = student.explore(every)
-        if answers is None:
-            return None
-        points = [Point(call, answer, self._oracle.right(call)) for call, answer in zip(every, answers, strict=True)]
+        leading = student.explore([earlier for call in every for earlier in call.history[:-1]])
+        if answers is None or leading is None or any(answer.error for answer in leading):
+            return None  # what an object holds after a crash says nothing of the formula
+        rights = list(map(self._oracle.right, every))
+        points = list(map(Point, every, answers, rights, map(Call.accepts, every, answers, rights)))
         if all(point.is_right for point in points if point.call in calls):
             return None
         points.sort(key=lambda point: point.is_right)

@@ -1,5 +1,6 @@
 """An error in the student's terms: their cell and line, their own frames, and the first cause."""
 
+import ast
 import re
 from collections.abc import Mapping, Sequence
 
@@ -13,7 +14,12 @@ from ..submission.work import Work
 from . import slips
 
 _FLOOD = 100_000  # characters
-_USUAL_IMPORTS = {"np": "import numpy as np", "numpy": "import numpy", "math": "import math", "scipy": "import scipy"}
+USUAL_IMPORTS = {
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+    "stats": "from scipy import stats",
+    **{name: f"import {name}" for name in ("numpy", "math", "scipy")},
+}
 # What Python's and NumPy's less helpful messages usually mean for a beginner.
 _HINTS = {
     r"only (0-dimensional|size-1|length-1) arrays|not (list|numpy\.ndarray)$": (
@@ -36,8 +42,7 @@ _HINTS = {
 }
 _ECHOES = ("NameError", "ImportError", "AttributeError")  # which may only echo an earlier failure
 _STOPS = {
-    "timeout": "It ran out of time and was stopped. Look for a loop that never ends, or for work that is done many "
-    "times over.",
+    "timeout": "It ran out of time and was stopped.",
     "memory": "It ran out of memory and was stopped. Look for a list or an array that is very large, or keeps growing.",
     "crash": "It crashed Python, or made it exit.",
     "garbled": "It sent the grader a reply that cannot be read.",
@@ -87,9 +92,8 @@ class Explainer:
             case "oversized":
                 return Failure(f"What `{name}` gave back is {error.message}, far more than it needs.", kind="form")
             case "timeout" if answer.printed_size > _FLOOD:
-                return _failure(
-                    f"`{name}` prints without end, so it was stopped. Look for a loop that never ends.", error
-                )
+                flood = f"`{name}` prints without end, and ran out of time.\n{self._frames(error)}"
+                return _failure(f"{flood.strip()}\n{self._delay(error)}", error)
             case "exception" if error.exception == "NotImplementedError":
                 return _failure(f"`{name}` reaches a part that is not written yet.\n{self._frames(error)}", error)
         ending = "did not finish" if error.kind in _STOPS else "stops with an error"
@@ -103,12 +107,12 @@ class Explainer:
         return f"There is no `{call.root}`. Define `{wanted}`."
 
     def _trace(self, error: Raised, seen: set[str] | None = None) -> str:
-        lines = [self._frames(error), _cause(error)]
+        lines = [self._frames(error), _cause(error), self._delay(error) if error.kind == "timeout" else ""]
         if error.exception in _ECHOES and error.name:
             is_name = error.exception == "NameError"
             imported = re.match(r"cannot import name '(\w+)'", error.message)
             name = imported[1] if imported else error.name
-            hint = f"Add `{_USUAL_IMPORTS[name]}` above." if is_name and name in _USUAL_IMPORTS else ""
+            hint = f"Add `{USUAL_IMPORTS[name]}` above." if is_name and name in USUAL_IMPORTS else ""
             lines.append(self._first_cause(name, seen or set(), is_name) or hint)
         return "\n".join(filter(None, lines))
 
@@ -134,6 +138,13 @@ class Explainer:
             if statement.names.has_star:
                 return f"`{name}` may be missing because this failed first:\n{self._trace(error, seen | {name})}"
         return ""
+
+    def _delay(self, error: Raised) -> str:
+        """Only a `while` is likely to be endless."""
+        running = filter(None, (self._work.statement_at(frame.label, frame.line) for frame in error.frames))
+        if any(isinstance(node, ast.While) for statement in running for node in ast.walk(statement.node)):
+            return "Check that each `while` loop ends."
+        return "Look for work that is done many times over, such as a call in a loop that could be made once before it."
 
     def _frames(self, error: Raised) -> str:
         places = [Place(frame.label[:200], frame.line) for frame in error.frames[-4:]]

@@ -40,7 +40,7 @@ def of_values(call: Call, answer: Answer, oracle: Oracle) -> Failure:
 
 def of_assertion(run: Run, oracle: Oracle) -> Failure:
     """What a plain assert found, without the check's source."""
-    failure = Failure(_reason(run.error), kind="assertion")
+    failure = Failure(_reason(run.error, run.score), kind="assertion")
     for call, answer in run.exchanges[-1:]:
         failure.call, failure.got = show_call(call, oracle), values.show(answer.value)
     return failure
@@ -104,9 +104,9 @@ def _difference(call: Call, found: values.Difference) -> str:
     return ""
 
 
-def _reason(error: BaseException | None) -> str:
+def _reason(error: BaseException | None, score: float | None) -> str:
     if error is None:
-        return "This earns part of the points."
+        return "This earns part of the points." if score else "This earns none of the points."
     if isinstance(error, pytest.skip.Exception):
         return f"The check was skipped, so it earns nothing. {error}".strip()
     lines = takewhile(lambda line: not line.startswith((" +", "  Use -v", "  Full diff")), str(error).split("\n"))

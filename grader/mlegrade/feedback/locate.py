@@ -21,6 +21,7 @@ from ..results import Place, Suspect
 from ..sandbox import wire
 from ..submission import statements
 from ..submission.statements import Statement
+from .explain import USUAL_IMPORTS
 
 _BATCH = 100
 _LEAST_EFFORT = 1_500  # that a trial may take on the first call, however little the student's own code does
@@ -104,6 +105,8 @@ class Search:
         unchanged = wire.Edited(targets[0].statement.code, targets[0].module, _MOST_EFFORT)
         [before] = self._workshop.try_out([(unchanged, failing)])
         if before.stopped or self._accepts(failing, before):
+            return None
+        if before.error and before.error.name in USUAL_IMPORTS:  # the code may be right, and only lack its import
             return None
         is_endless = before.error and before.error.kind == "effort"
         allowed = _LEAST_EFFORT if is_endless else max(_LEAST_EFFORT, 3 * before.effort)

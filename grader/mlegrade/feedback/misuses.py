@@ -41,7 +41,7 @@ def guesses(oracle: Oracle, names: list[str], calls: list[Call]) -> Iterator[Gue
         yield guess(f"{name}-dropped", f"when the {name} observation is left out", partial(_sliced, kept))
     for one, other in combinations(kinds, 2):
         if kinds[one] == kinds[other]:
-            seen = f"with `{one}` and `{other}` swapped. Look for the two in each other's places"
+            seen = f"with `{one}` and `{other}` swapped"
             yield guess("arguments-swapped", seen, partial(_swapped, names, one, other))
     for name, change, spelt in _CHANGES:
         for parameter, kind in kinds.items():
@@ -63,4 +63,8 @@ def _swapped(names: list[str], one: str, other: str, call: Call) -> dict[Key, An
 def _changed(names: list[str], parameter: str, change: Callable[[Any], Any], call: Call) -> dict[Key, Any]:
     key, arg = call.key(parameter, names), call.argument(parameter, names)
     is_numeric = isinstance(arg, float) or (isinstance(arg, np.ndarray) and arg.dtype.kind in "iuf")
-    return {key: change(arg)} if key is not None and is_numeric else {}
+    if key is None or not is_numeric:
+        return {}
+    changed = change(arg)
+    are_labels = np.asarray(arg).dtype.kind != "f"  # which can only be taken for one another
+    return {} if are_labels and not np.isin(changed, [0, 1, -1]).all() else {key: changed}

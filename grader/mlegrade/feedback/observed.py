@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,14 +22,11 @@ class Point(NamedTuple):
     call: Call
     answer: Answer
     right: Answer
+    is_right: bool
 
     @property
     def expected(self) -> Any:
         return self.right.value
-
-    @property
-    def is_right(self) -> bool:
-        return self.call.accepts(self.answer, self.right)
 
     def near(self, got: Any, expected: Any) -> bool:
         return self.call.agrees(got, expected)
@@ -54,7 +53,8 @@ class Guess(NamedTuple):
     predict: Callable[[Call], Answer]
 
 
-class Observed(NamedTuple):
+@dataclass
+class Observed:
     points: list[Point]  # the wrong ones first
     first_calls: list[Call]  # of the checks that are seen soonest
     probes: list[Probe]
@@ -66,18 +66,24 @@ class Observed(NamedTuple):
     def wrong(self) -> list[Point]:
         return [point for point in self.points if not point.is_right]
 
-    @property
+    @cached_property
     def is_numeric(self) -> bool:
         """Whether plain numbers are expected, and not labels, parts or text."""
         return all(map(_is_numeric, self.points))
 
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Every point as numbers, if each has as many as it should."""
+        pairs = as_pairs(self.points) if self.is_numeric else []
+        return pairs if all(pair.got.shape == pair.right.shape for pair in pairs) else []
 
-def as_pairs(points: list[Point], strict: bool = True) -> list[Pair]:
+
+def as_pairs(points: list[Point]) -> list[Pair]:
     """The points as numbers, or none of them if one is not."""
     pairs = []
     for point in points:
         got, right = values.numbers(point.answer.value), values.numbers(point.expected)
-        if got is None or right is None or not got.size or (strict and got.shape != right.shape):
+        if got is None or right is None or not got.size:
             return []
         pairs.append(Pair(point, got, right))
     return pairs

@@ -78,14 +78,14 @@ def _misplaced(work: Work, question: Question, outline: Outline) -> str:
 def _misspelt(work: Work, question: Question, outline: Outline) -> str:
     wanted = {_squash(each): each for each in outline}
     for other, piece in reversed(work.main.latest.items()):
-        is_alike = isinstance(piece, Statement) and is_function(piece) == (outline[question] is not None)
-        if is_alike and other not in outline and bool(Question(other).method) == bool(question.method):
+        if not isinstance(piece, Statement) or is_function(piece) != (outline[question] is not None):
+            continue
+        if other not in outline and bool(Question(other).method) == bool(question.method):
             closest = difflib.get_close_matches(_squash(other), wanted, 1, 0.8)
             is_near = difflib.get_close_matches(_squash(Question(other).own_name), [_squash(question.own_name)], 1, 0.8)
             if closest and is_near and wanted[closest[0]] == question:
-                return (
-                    f"`{question}` has no answer, but {piece.place} has `{other}`. If that is your answer, rename it."
-                )
+                place = Place(piece.cell.label, (piece.part(Question(other)) or piece.node).lineno)
+                return f"`{question}` has no answer, but {place} has `{other}`. If that is your answer, rename it."
     return ""
 
 

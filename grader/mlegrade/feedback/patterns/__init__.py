@@ -1,7 +1,7 @@
 """Ways in which wrong results can relate to the right ones, whatever the assignment.
 
-Each module has `find(observed)` and an `ORDER`. Each sentence first states what was seen, which is true even where
-the cause is an unusual one.
+Each module has `find(observed)` and an `ORDER`. A sentence states only what was seen, so it is true whatever the
+cause. `causes` adds a guess where the student's code bears it out.
 """
 
 import importlib

@@ -8,13 +8,13 @@ import numpy as np
 from ... import values
 from ...results import Diagnosis
 from ...values import Numbers
-from ..observed import Observed, Point, as_pairs, spells
+from ..observed import Observed, Point, spells
 
 ORDER = 30
 
 
 def find(observed: Observed) -> Diagnosis | None:
-    points, wrong = observed.points, observed.wrong
+    wrong = observed.wrong
     if not observed.is_numeric or any(point.answer.error for point in wrong):
         return None
 
@@ -28,12 +28,8 @@ def find(observed: Observed) -> Diagnosis | None:
 
         return throughout(test)
 
-    if len(wrong) > 2 and as_pairs(points) and not any(pair.got.any() for pair in as_pairs(points)):
-        return Diagnosis(
-            "always-zero",
-            "Your function gives 0 for every input that was tried. Look for a product that starts at 0 or has a "
-            "factor that is 0, a total that is never updated, or a division with `//`.",
-        )
+    if len(wrong) > 2 and observed.pairs and not any(pair.got.any() for pair in observed.pairs):
+        return Diagnosis("always-zero", "Your function gives 0 for every input that was tried.")
     if throughout(lambda point, got: isinstance(got, str) and spells(got, point.expected)):
         return Diagnosis("text", "Your result is text that shows the right value. Give the value itself.")
     for axis in (0, -1):
@@ -46,9 +42,5 @@ def find(observed: Observed) -> Diagnosis | None:
         if several and throughout(lambda point, got, at=at: point.near(got[at], point.expected)):  # type: ignore[misc]
             return Diagnosis("extra-values", "Your result holds the right value and other things. Give only the value.")
     if throughout(lambda _, got: (found := values.numbers(got)) is not None and not np.isfinite(found).all()):
-        return Diagnosis(
-            "not-finite",
-            "Your result is NaN or infinite. Look for the log or root of a number that is not positive, "
-            "a division by zero, or a number too large or too small for a float.",
-        )
+        return Diagnosis("not-finite", "Your result is NaN or infinite.")
     return None

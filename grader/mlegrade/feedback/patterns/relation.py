@@ -10,50 +10,38 @@ import numpy as np
 from ...checks.calls import Call
 from ...results import Diagnosis
 from ...values import Numbers
-from ..observed import Observed, Pair, as_pairs
+from ..observed import Observed, Pair
 
 ORDER = 40
 _Relation = Callable[[Numbers, Call], Any]
 # These are told from a constant factor only where the number of observations varies.
 _BY_COUNT: list[tuple[str, _Relation, str]] = [
-    (
-        "mean-for-sum",
-        lambda v, call: v / call.observations,
-        "the expected ones divided by the number of observations. Look for a mean, or a division by n.",
-    ),
-    (
-        "sum-for-mean",
-        lambda v, call: v * call.observations,
-        "the expected ones times the number of observations. Look for a division that is missing.",
-    ),
+    ("mean-for-sum", lambda v, call: v / call.observations, "the expected ones divided by the number of observations"),
+    ("sum-for-mean", lambda v, call: v * call.observations, "the expected ones times the number of observations"),
     (
         "negated-mean",
         lambda v, call: -v / call.observations,
-        "the expected ones with the sign changed and divided by the number of observations, as for a mean loss.",
+        "the expected ones with the sign changed and divided by the number of observations",
     ),
 ]
 _RELATIONS: list[tuple[str, _Relation, str]] = [
-    ("negated", lambda v, _: -v, "the negative of the expected ones. Look for a minus sign too many or too few."),
-    (
-        "log-base-10",
-        lambda v, _: v / math.log(10),
-        "those for logs to base 10. Logs here are natural.",
-    ),
-    ("log-base-2", lambda v, _: v / math.log(2), "those for logs to base 2. Logs here are natural."),
-    ("absolute", lambda v, _: abs(v), "the expected ones without their sign. Look for a lost sign."),
-    ("reciprocal", lambda v, _: 1 / v, "one over the expected ones. Look for a fraction that is upside down."),
-    ("complement", lambda v, _: 1 - v, "one minus the expected ones, as for the opposite outcome."),
-    ("squared", lambda v, _: v**2, "the squares of the expected ones. Look for a square too many, or a missing root."),
-    ("rooted", lambda v, _: v**0.5, "the square roots of the expected ones. Look for a root that is not needed."),
-    ("log-taken", lambda v, _: np.log(v), "the logs of the expected ones. Look for a log too many."),
-    ("log-missing", lambda v, _: np.exp(v), "e to the power of the expected ones. Look for a missing log."),
-    ("percentage", lambda v, _: 100 * v, "100 times the expected ones. A fraction is wanted, not a percentage."),
-    ("reversed", lambda v, _: np.flip(v), "the expected ones in reverse order."),
+    ("negated", lambda v, _: -v, "the negative of the expected ones"),
+    ("log-base-10", lambda v, _: v / math.log(10), "those for logs to base 10. Logs here are natural"),
+    ("log-base-2", lambda v, _: v / math.log(2), "those for logs to base 2. Logs here are natural"),
+    ("absolute", lambda v, _: abs(v), "the expected ones without their sign"),
+    ("reciprocal", lambda v, _: 1 / v, "one over the expected ones"),
+    ("complement", lambda v, _: 1 - v, "one minus the expected ones"),
+    ("squared", lambda v, _: v**2, "the squares of the expected ones"),
+    ("rooted", lambda v, _: v**0.5, "the square roots of the expected ones"),
+    ("log-taken", lambda v, _: np.log(v), "the logs of the expected ones"),
+    ("log-missing", lambda v, _: np.exp(v), "e to the power of the expected ones"),
+    ("percentage", lambda v, _: 100 * v, "100 times the expected ones"),
+    ("reversed", lambda v, _: np.flip(v), "the expected ones in reverse order"),
 ]
 
 
 def find(observed: Observed) -> Diagnosis | None:
-    pairs, parameters = as_pairs(observed.points) if observed.is_numeric else [], observed.parameters
+    pairs, parameters = observed.pairs, observed.parameters
     if not any(pair.got.any() for pair in pairs):  # zero follows from anything
         return None
 
@@ -63,7 +51,7 @@ def find(observed: Observed) -> Diagnosis | None:
     by_count = _BY_COUNT if len({pair.point.call.observations for pair in pairs} - {0}) > 1 else []
     for name, relation, seen in [*by_count, *_RELATIONS, *_fitted(pairs, parameters)]:
         if holds(relation):
-            return Diagnosis(name, f"Your values are {seen}")
+            return Diagnosis(name, f"Your values are {seen}.")
     return None
 
 
@@ -71,28 +59,22 @@ def _fitted(pairs: list[Pair], parameters: list[str]) -> Iterator[tuple[str, _Re
     """Relations with a number in them, which a few values could meet by chance."""
     if any(pair.right.size > 1 or pair.right % 0.1 for pair in pairs):
         for places in range(1, 7):
-            rounded = (
-                f"the expected ones to the nearest {10.0**-places:.{places}f}. Look for rounding, or a coarse search."
-            )
+            rounded = f"the expected ones to the nearest {10.0**-places:.{places}f}"
             yield "rounded", lambda v, _, places=places: v.round(places), rounded  # type: ignore[misc]
     if len({pair.right.tobytes() for pair in pairs}) < 3 or len({pair.got.tobytes() for pair in pairs}) < 2:
         return
     for cut in (np.trunc, np.floor, np.round):
-        whole = "the expected ones cut to whole numbers. Look for `//`, `int`, `round` or an array of integers."
-        yield "whole-numbers", lambda v, _, cut=cut: cut(v), whole  # type: ignore[misc]
+        yield "whole-numbers", lambda v, _, cut=cut: cut(v), "the expected ones cut to whole numbers"  # type: ignore[misc]
     got, right = (np.concatenate([pair[side].ravel() for pair in pairs]) for side in (1, 2))  # type: ignore[union-attr]
     factor, gap = (got / right)[abs(right).argmax()], (got - right)[abs(right).argmin()]
-    yield "factor", lambda v, _: factor * v, f"always {factor:.6g} times the expected ones. Check the constant factors."
+    yield "factor", lambda v, _: factor * v, f"always {factor:.6g} times the expected ones"
     side = f"{abs(gap):.6g} {'above' if gap > 0 else 'below'}"
-    yield "offset", lambda v, _: v + gap, f"always {side} the expected ones. Check the constant terms and first values."
+    yield "offset", lambda v, _: v + gap, f"always {side} the expected ones"
     for name in parameters:
         if all(isinstance(pair.point.call.argument(name, parameters), float) for pair in pairs):
             for power, how in [(1, "times {}"), (-1, "divided by {}"), (0.5, "times √{}"), (-0.5, "divided by √{}")]:
-                yield (
-                    "argument-factor",
-                    partial(_times_argument, parameters, name, power),
-                    f"the expected ones {how.format(f'`{name}`')}. Check where `{name}` multiplies or divides.",
-                )
+                seen = f"the expected ones {how.format(f'`{name}`')}"
+                yield "argument-factor", partial(_times_argument, parameters, name, power), seen
 
 
 def _times_argument(parameters: list[str], name: str, power: float, right: Numbers, call: Call) -> Any:
