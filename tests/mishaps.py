@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import textwrap
 import zipfile
 from typing import NamedTuple
 
@@ -240,6 +241,78 @@ FORMATS = {
     "greek_and_emoji": Mishap({"coin.py": (re.sub(r"\btheta\b", "θ", MODULE) + "print('🎉')").encode()}),
 }
 
+
+def after(lines):
+    """A right answer to second_derivative that does this first."""
+    return cells(second_derivative=_HEADS + curve(f"{lines}\n{_FORMULA}"))
+
+
+_BAD_PRINT = "print('theta is ' + theta)"
+SHOWING = {
+    "print_under_except": Mishap(after(f"try:\n    1 / 0\nexcept ZeroDivisionError:\n    {_BAD_PRINT}")),
+    "print_under_match": Mishap(after(f"match theta:\n    case _:\n        {_BAD_PRINT}")),
+    "if_that_only_prints": Mishap(after("if 1 % (len(flips) // 10**6):\n    print(1)\nelif flips:\n    print(2)")),
+    "loop_that_only_prints": Mishap(after("for each in theta:\n    if each:\n        print(each)")),
+    "written_to_the_stream": Mishap(after("import sys\nsys.stdout.write(theta)")),
+    "print_in_a_function_under_if": Mishap(
+        cells(mle=f"if True:\n    def mle(flips):\n        {_BAD_PRINT}\n        return np.mean(flips)")
+    ),
+    "print_in_a_top_level_loop": Mishap(
+        cells(theta_hat_five="theta_hat_five = 0\nfor i in range(3):\n    print('i' + i)\n    theta_hat_five += 0.2")
+    ),
+    "if_that_does_more": Mishap(
+        after("seen = []\nif 1 / 0:\n    print(1)\n    seen.append(1)"), "second_derivative", ("ZeroDivisionError",)
+    ),
+    "failure_before_a_lookup": Mishap(after("for each in 1:\n    each.show()"), "second_derivative", ("not iterable",)),
+    "own_check": Mishap(
+        cells(
+            theta_hat_five="seen = []\ndef check(text):\n    seen.extend(parse_flips(text))\n"
+            "check('HTHHT')\ntheta_hat_five = mle(seen)"
+        )
+    ),
+}
+
+
+def reading(code):
+    """A right value that is worked out from a file of the student's."""
+    return cells(theta_hat_five=code) | {"data/five.txt": b"1\n0\n1\n1\n0\n", "old/five.txt": b"0\n"}
+
+
+OWN_PATHS = {
+    "drive_path": Mishap(reading("theta_hat_five = mle(np.loadtxt('/content/drive/MyDrive/data/five.txt'))")),
+    "path_from_windows": Mishap(reading(r"theta_hat_five = open(r'C:\Users\x\Data\Five.TXT').read().count('1') / 5")),
+    "built_path": Mishap(
+        reading(
+            "from pathlib import Path\nfile = Path.home() / '..' / 'data' / 'five.txt'\nif file.exists():\n"
+            "    theta_hat_five = file.read_text().count('1') / 5"
+        )
+    ),
+    "path_of_another_file": Mishap(
+        reading("theta_hat_five = mle(np.loadtxt('/content/six.txt'))"), "theta_hat_five", ("/content/six.txt",)
+    ),
+}
+
+
+def marimo(**changed):
+    """With the cells that use others first, as marimo allows."""
+    parts = ["import marimo\n\napp = marimo.App()", "with app.setup:\n    import marimo as mo"]
+    for name, code in reversed((CELLS | changed).items()):
+        if name == "parse_flips":
+            parts.append("@app.function\ndef parse_flips(text):\n    return [int(each == 'H') for each in text]")
+            continue
+        reads = ", ".join(other for other in ["np", *QUESTIONS[1:]] if other != name and other in code)
+        body = textwrap.indent(code.rstrip(), "    ")
+        parts.append(f"@app.cell\ndef _({reads}):\n{body}\n    return ({'np' if name == 'import' else name},)")
+    parts.append('@app.cell(hide_code=True)\ndef _():\n    mo.md("""\n    Now\n    return it\n    """)')
+    return {"coin.py": "\n\n\n".join([*parts, 'if __name__ == "__main__":\n    app.run()\n']).encode()}
+
+
+MARIMO = {
+    "marimo": Mishap(marimo(theta_hat_five="mo.md('Five')\ntheta_hat_five = mle(np.array(parse_flips('HTHHT')))")),
+    "marimo_error": loses_curve(curve("return absent"), "coin.py, line 42: return absent", form=marimo),
+    "marimo_syntax_error": loses_curve(curve("return 1 +"), "coin.py, line 42: return 1 +", form=marimo),
+}
+
 _CLUTTER = {
     "__MACOSX/hw/._coin.ipynb": b"\0\5\26\7",
     "hw/.ipynb_checkpoints/coin-checkpoint.ipynb": cells(second_derivative=_WRONG)["coin.ipynb"],
@@ -282,3 +355,4 @@ REFUSALS = {
 }
 
 MISHAPS = MAGICS | SCRATCH_WORK | BROKEN_ANSWERS | MISSING_ANSWERS | NAMES | HELPERS | FORMATS | FINDING | REFUSALS
+MISHAPS |= SHOWING | OWN_PATHS | MARIMO

@@ -78,6 +78,7 @@ def test_Exponential_gradient_around_the_peak(agree, rng):
     waits = waits_of(rng, 23)
     model = agree.Exponential(rng.uniform(*LOW))
     model.gradient(waits)
+    model.gradient(waits_of(rng, 2))  # at the same rate, which it must have left alone
     model.rate = rng.uniform(*HIGH)
     model.gradient(waits_of(rng, 8))
     model.rate = float(1 / waits.mean())

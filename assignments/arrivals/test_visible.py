@@ -36,16 +36,20 @@ def test_rates_by_hand(agree):
 
 @weight(3)
 def test_Exponential_log_likelihood_by_hand(agree):
-    """log_likelihood of a few waits"""
-    agree.Exponential(0.4).log_likelihood(THREE_WAITS)
-    agree.Exponential(3.0).log_likelihood(TWO_WAITS)
+    """log_likelihood of a few waits, which leaves the rate as it is"""
+    for rate, waits in [(0.4, THREE_WAITS), (3.0, TWO_WAITS)]:
+        model = agree.Exponential(rate)
+        model.log_likelihood(waits)
+        agree(model.rate)
 
 
 @weight(3)
 def test_Exponential_gradient_by_hand(agree):
-    """gradient for a few waits"""
-    agree.Exponential(0.1).gradient(THREE_WAITS)
-    agree.Exponential(4.0).gradient(TWO_WAITS)
+    """gradient for a few waits, which leaves the rate as it is"""
+    for rate, waits in [(0.1, THREE_WAITS), (4.0, TWO_WAITS)]:
+        model = agree.Exponential(rate)
+        model.gradient(waits)
+        agree(model.rate)
 
 
 @weight(3)
@@ -60,5 +64,5 @@ def test_Exponential_fit_by_hand(agree):
 @weight(5)
 def test_stochastic_ascent_by_hand(agree):
     """stochastic_ascent after 1, 0, 2 and 3 updates"""
-    for n_steps in (1, 0, 2, 3):
-        agree.stochastic_ascent(THREE_WAITS, 0.4, 0.01, n_steps, 2, np.random.RandomState(0))
+    for n_steps, seed in [(1, 11), (0, 12), (2, 13), (3, 14)]:  # so that no seed of a student's own can pass
+        agree.stochastic_ascent(THREE_WAITS, 0.4, 0.01, n_steps, 2, np.random.RandomState(seed))

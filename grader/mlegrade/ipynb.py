@@ -134,7 +134,8 @@ def _from_format_3(notebook: dict[str, Any]) -> Any:
 
     for sheet in notebook["worksheets"]:
         for cell in sheet["cells"]:
-            cell.setdefault("outputs", [])
+            if cell["cell_type"] == "code":
+                cell.setdefault("outputs", [])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return nbformat.reads(json.dumps(notebook), as_version=4)  # type: ignore[no-untyped-call]

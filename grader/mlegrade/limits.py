@@ -37,7 +37,7 @@ SCRATCH_FILE_BYTES = 4 * MB
 
 # What only shows things. Student code may import these whatever the assignment allows.
 DISPLAY_PACKAGES = ("matplotlib", "mpl_toolkits", "pylab", "tqdm", "IPython", "selfcheck")
-BLANK_PACKAGES = ("seaborn", "plotly")  # these take any instruction and draw nothing
+BLANK_PACKAGES = ("seaborn", "plotly", "marimo")  # these take any instruction and draw nothing
 
 # The search for a fault in one answer
 EDITS = 1_200

@@ -228,6 +228,22 @@ def test_writing_in_the_wrong_place_is_never_an_earned_zero(waits, cells, stray)
     assert answer.state == "lost" and stray["source"] in text(answer) and "Buses come" in text(answer)
 
 
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    "prose", ["B", "The second.", "Name: Ann Lee\nThe second.", "Name: Ann. It is the second, I say"]
+)
+def test_writing_at_the_very_top_reaches_a_marker(waits, cells, form, prose):
+    first = cells[0]["source"]
+    for opening in [
+        [markdown(prose), cells[0]],
+        [code(commented(prose)), cells[0]],
+        [markdown(f"{first}\n\n{prose}")],
+        [markdown(first.replace("written answers.", f"written answers. {prose}"))],
+    ]:
+        answer = found(waits, form([*opening, *cells[1:]]))["why"]
+        assert answer.state == "lost" and prose.split("\n")[-1] in text(answer)
+
+
 def test_two_answers_in_one_place_are_not_one_answer_and_a_zero(waits, cells):
     cells[heading(cells, "trust") + 1]["source"] = both = "The second.\n\nQ4: sums are easier."
     assert summary(waits, cells) == [both, "lost", "empty"]

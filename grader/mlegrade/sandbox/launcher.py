@@ -23,6 +23,8 @@ settings = json.loads(sys.argv[1])
 sys.path[:] = [settings["engine"], *settings["libraries"]]
 import mlegrade
 del sys.path[0]
+from mlegrade.sandbox.worker import paths
+paths.redirect()
 from mlegrade.sandbox.worker.template import main
 main(settings)
 """
@@ -132,4 +134,6 @@ def _libraries() -> tuple[list[str], list[str]]:
     origins = [Path(spec.origin) for spec in specs if spec and spec.origin and spec.submodule_search_locations]
     homes = [str(origin.parents[1]) for origin in origins]
     packages = [f"{origin.resolve().parent}{suffix}" for origin in origins for suffix in ("", ".libs")]
-    return [path for path in sys.path if path in usual or path in homes], [*map(os.path.realpath, usual), *packages]
+    time_zones = ["/usr/share/zoneinfo", f"{sys.base_prefix}/share/zoneinfo"]
+    readable = [*map(os.path.realpath, [*usual, *time_zones]), *packages]
+    return [path for path in sys.path if path in usual or path in homes], readable

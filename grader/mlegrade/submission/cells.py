@@ -7,6 +7,7 @@ from typing import NamedTuple
 from .. import ipynb, limits
 from ..errors import SubmissionError
 from ..results import Cell
+from . import marimo
 
 _EXPORTS = {"PDF": re.compile(rb"%PDF"), "web page": re.compile(rb"(?i)[\xef\xbb\xbf\s]*<(!doctype|html|\?xml)")}
 _CONFLICT = re.compile(r"^<{7} .*\n(?:.*\n){0,2000}?={7}\r?$", re.MULTILINE)
@@ -68,9 +69,12 @@ def _module_cells(name: str, data: bytes) -> list[Cell]:
     if len(data) > 4 * limits.CODE_CHARACTERS:
         raise _too_much_code(name)
     try:
-        lines = _encodable(decode_source(data)).split("\n")
+        source = _encodable(decode_source(data))
     except (SyntaxError, ValueError, LookupError):
         raise SubmissionError(f"{name} is not text that Python can read. Save it as UTF-8.") from None
+    if marimo.is_notebook(source):
+        return marimo.cells_as_run(name, source)
+    lines = source.split("\n")
     starts = sorted({0, *(index for index, line in enumerate(lines) if _CELL_MARK.match(line))})
     cells: list[Cell] = []
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):

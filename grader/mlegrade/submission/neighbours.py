@@ -10,7 +10,7 @@ from .files import Files
 from .program import Program
 
 CHECKER = "selfcheck.py"
-_QUOTED_FILE = re.compile(r"""['"/]([^'"/\\\n]{1,100}\.\w{1,8})(?=['"])""")
+_QUOTED_FILE = re.compile(r"""['"/\\]([^'"/\\\n]{1,100}\.\w{1,8})(?=['"])""")
 
 
 def read_with_modules(path: Path) -> Files:

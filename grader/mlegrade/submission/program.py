@@ -1,5 +1,6 @@
 """One notebook or module as a list of statements. A statement's position is its index in that list."""
 
+import ast
 import builtins
 from bisect import bisect_left
 from collections import defaultdict
@@ -90,10 +91,9 @@ class Program:
         return {position for name in names for position in self._sources(name, len(self), False, False)}
 
     def line(self, place: Place) -> str:
-        for cell in reversed(self.document.cells):
-            if cell.label == place.label and cell.first_line <= place.line:
-                return "".join(cell.text.split("\n")[place.line - cell.first_line :][:1])
-        return ""
+        above = [cell for cell in self.document.cells if cell.label == place.label and cell.first_line <= place.line]
+        cell = max(reversed(above), key=lambda cell: cell.first_line, default=None)
+        return "".join(cell.text.split("\n")[place.line - cell.first_line :][:1]) if cell else ""
 
     def _sources(self, name: str, time: int, may_follow: bool, every_binder: bool) -> Iterator[int]:
         """What the name may come from at this time, latest first. A function's helper may be defined further on."""
@@ -114,14 +114,26 @@ class Program:
             return
         if names.has_star:
             self.stars.append(len(self.statements))
-        if statement.checked is not None:
-            self.checks.append((len(self.statements), statement.checked))
+        if (checked := self._checked_by(statement)) is not None:
+            self.checks.append((len(self.statements), checked))
         for name in names.binds | names.changes:
             self._binders[name].append(len(self.statements))
         self.statements.append(statement)
         self.imports |= names.imports
         self.latest |= dict.fromkeys(names.assigns, statement)
         self.latest |= {f"{name}.{method}": statement for name in names.assigns for method in statement.methods}
+
+    def _checked_by(self, statement: Statement) -> set[str] | None:
+        """For a call of the handout's `check` or `check_saved`, and not of the student's own, the answers it names."""
+        match statement.node:
+            case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(ast.Name(name)) as callee, args)):
+                binders = self.binders(name)
+                imports = self.statements[binders[-1]].names.imports if binders else {name: f"selfcheck.{name}"}
+                called = imports.get(name, "") + (f".{callee.attr}" if isinstance(callee, ast.Attribute) else "")
+                if called in ("selfcheck.check", "selfcheck.check_saved"):
+                    spelt = (getattr(arg, "id", None) or getattr(arg, "value", "") for arg in args)
+                    return {str(each).partition(".")[0] for each in spelt}
+        return None
 
     def _add_broken(self, broken: Broken) -> None:
         self.broken.append(broken)

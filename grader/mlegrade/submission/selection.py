@@ -32,9 +32,9 @@ def involved(program: Program, definition: Definition, end: int) -> set[int]:
 
 def everything(program: Program, definition: Definition, end: int, packages: Collection[str]) -> set[int]:
     """The first `end` statements, less those that are not involved and only draw or import one of the packages."""
-    drawing = _drawing(program)
+    showing = _drawing(program) | {at for at, _ in program.checks}
     statements = program.statements
-    chosen = {at for at in range(end) if at not in drawing and statements[at].checked is None}
+    chosen = set(range(end)) - showing
     chosen |= {at for at in involved(program, definition, end) if at < end}
     read = {name for at in chosen for name in statements[at].names.reads} | {definition.name}
     return {at for at in chosen if not _only_imports(statements[at], packages) or statements[at].names.binds & read}
@@ -82,10 +82,10 @@ def _sharers(program: Program, chosen: set[int], end: int) -> set[int]:
     functions = [each.names for each in statements[:end] if each.names.is_inert and each.names.reads_later]
     while reaching := [each for each in functions if not each.binds <= data and (each.reads | each.changes) & data]:
         data = data.union(*(each.binds for each in reaching))
-    found = set()
+    found, checks = set(), dict(program.checks)
     for at in range(min(at for at in chosen if not statements[at].names.is_inert or statements[at].names.changes), end):
         names = statements[at].names
-        if not names.is_inert and statements[at].checked is None and (at in chosen or names.reads & data):
+        if not names.is_inert and at not in checks and (at in chosen or names.reads & data):
             found.add(at)
             data |= names.binds
     return found

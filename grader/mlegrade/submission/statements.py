@@ -44,15 +44,6 @@ class Statement:
         body = self.node.body if isinstance(self.node, ast.ClassDef) else []
         return {each.name: (each, names.of(each)) for each in body if isinstance(each, ast.FunctionDef)}
 
-    @cached_property
-    def checked(self) -> set[str] | None:
-        """For a call of the handout's `check` or `check_saved`, the answers that it names."""
-        match self.node:
-            case ast.Expr(ast.Call(ast.Name("check" | "check_saved"), args)):
-                spelt = (getattr(arg, "id", None) or getattr(arg, "value", "") for arg in args)
-                return {Question(str(name)).root for name in spelt}
-        return None
-
     def covers(self, label: str, line: int) -> bool:
         return label == self.cell.label and self.node.lineno <= line <= (self.node.end_lineno or line)
 

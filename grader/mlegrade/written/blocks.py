@@ -6,6 +6,7 @@ from importlib.util import decode_source
 
 from .. import ipynb
 from ..ipynb import NotebookCell
+from ..submission import marimo
 
 # Comments and strings. Each may be unclosed, so that the scan never goes back.
 _TOKEN = re.compile(
@@ -27,9 +28,13 @@ def read(data: bytes) -> list[NotebookCell]:
     try:
         if ipynb.is_notebook(data):
             return ipynb.read(data).cells
-        return list(_module_blocks(decode_source(data)))
+        text = decode_source(data)
     except (SyntaxError, ValueError, LookupError):
         return []
+    if marimo.is_notebook(text):
+        cells = marimo.cells_as_shown("", text)
+        return [NotebookCell("code" if cell.is_code else "markdown", cell.text) for cell in cells]
+    return list(_module_blocks(text))
 
 
 def _module_blocks(text: str) -> Iterator[NotebookCell]:

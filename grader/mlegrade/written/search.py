@@ -13,10 +13,18 @@ from ..handout_text import wording
 from ..ipynb import NotebookCell
 from .landmarks import Landmarks, key
 
-_PREAMBLE_WORDS = 80  # above the first prose: the sentence on points, the student's name, an exporter's header
+# What stands in a file besides the handout's fixed words, and is surely no answer.
+_NO_ANSWER = re.compile(
+    r"""^(?:This\sassignment\sis\sworth\s(?:[^.]|\.\d){1,300}\.  # whose numbers depend on the checks
+    |(?i:name|student|id|email)\W?:(?:[ ]\S+){1,5}
+    |!/\S*(?:[ ]python\S*)?|(?:-\*-[ ])?coding:[ ]\S+(?:[ ]-\*-)?  # the rest are exporters' headers
+    |\A.*\n\nAutomatically[ ]generated[ ]by[ ]Colab\w*\.(?:\n\nOriginal[ ]file[ ]is[ ]located[ ]at\s+\S+)?
+    )[ ]*$""",
+    re.MULTILINE | re.VERBOSE,
+)
 _RETYPED_HEADING = re.compile(r"(?i)\W*(?:question|q) ?(?P<number>\d{1,4})(?:\W{1,9}(?P<name>\w+))?\W*")
 _SELF_CHECK = re.compile(r"""check(?:_saved)?\((?:["'][\w.]*["'])?\)""")
-_PROSE_IN_CODE = re.compile(r"""[#"']\W*\w|(?:print\(\W*)?(?:[^\W\d]+,? ){5}""")
+_PROSE_IN_CODE = re.compile(r"""[#"']\W*\w|(?!from \S+ import |import )(?:print\(\W*)?(?:[^\W\d]+,? ){5}""")
 
 
 class Line(NamedTuple):
@@ -165,18 +173,15 @@ class Search:
         handout = self._handout
         claimed = self._bare_headings.union(*self._answers.values())
         given_blocks = {line.block for line, each in zip(self._lines, self._keys, strict=True) if each in handout.body}
-        is_preamble, preamble_words = True, 0
+        no_answers = (found[0] for block in self._blocks for found in _NO_ANSWER.finditer(block.source))
+        known = handout.known | {key(line) for text in no_answers for line in text.split("\n")}
         for index, (line, line_key) in enumerate(zip(self._lines, self._keys, strict=True)):
-            if line_key in handout.body or index in self._headings:
-                is_preamble = False
-            if line_key in handout.known or index in claimed:
+            if line_key in known or index in claimed:
                 continue
             block = self._blocks[line.block]
             if block.kind != "code" or _PROSE_IN_CODE.match(line.text):
-                preamble_words += len(line_key.split(maxsplit=_PREAMBLE_WORDS))
-                if not is_preamble or preamble_words > _PREAMBLE_WORDS or "![" in line_key:
-                    return True
-            elif line.block not in given_blocks and not _SELF_CHECK.fullmatch(line_key):
+                return True
+            if line.block not in given_blocks and not _SELF_CHECK.fullmatch(line_key):
                 if b'"image/' in bytes(block.outputs_json):
                     return True
                 given_blocks.add(line.block)  # so that its outputs are looked at once

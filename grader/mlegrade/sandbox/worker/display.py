@@ -3,7 +3,7 @@
 import importlib
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -97,13 +97,21 @@ class BlankPackages:
             names["__getattr__"] = lambda name: getattr(Blank(), name)
 
 
-def only_shows(called: object) -> bool:
-    """Whether the error in hand, from a call of this, may be passed over."""
+def only_shows(*lookups: Callable[[], object]) -> bool:
+    """Whether the error in hand may be passed over. Each lookup gives something that the failed statement calls."""
     error = sys.exc_info()[1]
     if not isinstance(error, Exception) or isinstance(error, MemoryError | RecursionError):
         return False
-    package = str(getattr(called, "__module__", "")).partition(".")[0]
-    return called is print or isinstance(called, Blank) or package in limits.DISPLAY_PACKAGES
+    try:
+        return all(_shows(lookup()) for lookup in lookups)
+    except Exception:
+        return False
+
+
+def _shows(called: object) -> bool:
+    if called is print or isinstance(called, Blank) or isinstance(getattr(called, "__self__", None), Printed):
+        return True
+    return str(getattr(called, "__module__", "")).partition(".")[0] in limits.DISPLAY_PACKAGES
 
 
 def never_pause() -> None:

@@ -14,7 +14,7 @@ import warnings
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from . import display, randomness
+from . import display, paths, randomness
 from .confine import Confinement
 from .session import Session
 
@@ -105,4 +105,5 @@ def _work(channel: socket.socket, scratch: str, protections: dict[str, str]) -> 
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
     os.environ["HOME"] = os.environ["TMPDIR"] = scratch
+    paths.look_in(scratch)
     Session(channel, scratch).serve(protections)
