@@ -61,6 +61,7 @@ def running_browser():
 
 @pytest.fixture
 def browser(running_browser):
+    running_browser.get("about:blank")
     running_browser.resize(*WINDOW)
     running_browser.errors()
     return running_browser

@@ -1,6 +1,7 @@
 import pytest
 
 from browsers import browser, running_browser  # noqa: F401
+from desk.marker import Marker
 from desk.sample_class import SampleClass
 
 
@@ -14,3 +15,8 @@ def course(graded, tmp_path):
     """A copy of the graded class, whose desks are closed afterwards."""
     with graded.copy(tmp_path / "course") as copy:
         yield copy
+
+
+@pytest.fixture
+def marker(browser, course):  # noqa: F811
+    return Marker(browser, course.open_desk())

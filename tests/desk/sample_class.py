@@ -1,6 +1,7 @@
 """A small class from Canvas with a written question, graded by the real command, and desks that are open on it."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -81,10 +82,13 @@ class SampleClass:
         done = mlegrade("grade", "powers", "download", "--out=results", "--jobs=1", *options, cwd=self.folder)
         assert done.returncode in (0, 1), done.stderr
 
-    def open_desk(self):
-        """Gives its address."""
-        command = [sys.executable, "-m", "mlegrade", "mark", self.results, "--no-browser"]
-        self.desks.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+    def open_desk(self, options=("--no-browser",), **variables):
+        """Gives its address. The class's folder stands in for the marker's home."""
+        command = [sys.executable, "-m", "mlegrade", "mark", self.results, *options]
+        home = {"HOME": str(self.folder), "XDG_CONFIG_HOME": str(self.folder / ".config")}
+        self.desks.append(
+            subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | home | variables)
+        )
         return self.desks[-1].stdout.readline().split()[-1]
 
     def kill_desk(self):

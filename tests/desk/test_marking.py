@@ -8,53 +8,12 @@ import threading
 
 import pytest
 from PIL import Image
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.support.wait import WebDriverWait
+from selenium.webdriver import Keys
 
 from classroom.samples import table
+from desk.marker import ENTER, Marker
 from desk.sample_class import CLASS, PDF, alias
 from support import write
-
-ENTER = Keys.ENTER
-
-
-class Marker:
-    """Someone at the desk."""
-
-    def __init__(self, browser, address, name="first"):
-        self.browser, self.address = browser, address
-        browser.get(address)
-        self.find("#marker").clear()
-        self.find("#marker").send_keys(name, ENTER)
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def text(self, selector="main"):
-        return self.find(selector).text
-
-    def press(self, *keys):
-        """As fast as the browser takes them, with no wait for the pages between."""
-        actions = ActionChains(self.browser, duration=0)
-        actions.send_keys(*keys).perform()
-        self.wait(lambda: self.find("body").get_attribute("aria-busy") != "true")
-        return self
-
-    def wait(self, condition):
-        WebDriverWait(self.browser, 30, poll_frequency=0.02).until(lambda _: condition())
-
-    def open(self, id, question="why"):
-        self.browser.get(f"{self.address}answer/{question}/{alias(id)}")
-        return self
-
-    @property
-    def score(self):
-        return self.text("aside > .score")
-
-
-@pytest.fixture
-def marker(browser, course):
-    return Marker(browser, course.open_desk())
 
 
 def test_a_class_is_marked_by_keyboard_and_survives_a_kill_and_a_regrade(browser, course, marker):

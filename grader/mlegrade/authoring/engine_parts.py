@@ -8,8 +8,8 @@ from importlib.util import resolve_name
 from . import archive
 
 _PACKAGE = "mlegrade"
-# These stand among files that are needed, and nothing there imports them.
-_NEVER = ("render/report", "render/templates/report", "selfcheck/script.py")
+# These stand among files that are needed, and only a class run uses them.
+_NEVER = ("render/report", "render/rich_text", "render/templates/report", "selfcheck/script.py")
 
 
 def needed_by(start: str, prefix: str) -> dict[str, bytes]:

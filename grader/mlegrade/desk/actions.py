@@ -16,7 +16,9 @@ from ..decisions.ledger import ids
 from ..decisions.rubric import rubric
 from ..errors import UsageError
 from ..render.text import number
+from . import effects
 from .cohort import Seat
+from .login import remember_name
 from .lookup import find_group, find_seat
 from .state import desk, marker, tab_id
 
@@ -47,6 +49,15 @@ def decide_for_group(question: str, key: str) -> Response:
     for seat in group.members:
         drafts += membership(cohort.decisions, _known_paper(seat), group.subject)
     return _record(drafts)
+
+
+@blueprint.post("/member/<question>/<alias>")
+def settle_membership(question: str, alias: str) -> Response:
+    """A member whose answer has changed keeps their old group's decision, or leaves that group."""
+    seat = find_seat(alias, question)
+    subject, basis = Subject("member", question, seat.student.key), _paper_as_shown(seat).basis(question)
+    value = _kept(subject).value if "keep" in request.form else None
+    return _record([Entry(about=subject, value=value, by=marker(), basis=basis, replaces=ids(_shown(subject)))])
 
 
 @blueprint.post("/seen/<alias>")
@@ -85,18 +96,34 @@ def settle_item(question: str, key: str) -> Response:
 @blueprint.post("/undo")
 def undo() -> Response:
     change = desk().tabs[tab_id()].undo(desk().cohort.decisions)
-    return _after([entry for entry, _ in change.entries], change.page)
+    return _after("Undone", [entry for entry, _ in change.entries], change.page)
+
+
+@blueprint.post("/marker")
+def name_marker() -> Response:
+    desk().default_marker = marker()
+    remember_name(marker())
+    desk().tabs[tab_id()].notice = effects.Notice(f"Marking as {marker()}.")
+    return redirect(_page_shown(), 303)
 
 
 def _record(drafts: list[Entry]) -> Response:
-    page = urlsplit(request.referrer or url_for("pages.overview"))._replace(scheme="", netloc="").geturl()
-    return _after(desk().tabs[tab_id()].record(desk().cohort.decisions, drafts, page), page)
+    entries = desk().tabs[tab_id()].record(desk().cohort.decisions, drafts, _page_shown())
+    return _after("Saved", entries, _page_shown())
 
 
-def _after(entries: list[Entry], page: str) -> Response:
-    desk().publisher.request()
-    desk().cohort.update(entry.about for entry in entries)
+def _after(verb: str, entries: list[Entry], page: str) -> Response:
+    if entries:
+        cohort, subject = desk().cohort, entries[0].about
+        before = effects.marks(cohort, subject.question)
+        cohort.update(entry.about for entry in entries)
+        desk().tabs[tab_id()].notice = effects.notice(cohort, verb, subject, before)
+        desk().publisher.request()
     return redirect(page, 303)
+
+
+def _page_shown() -> str:
+    return urlsplit(request.referrer or url_for("pages.overview"))._replace(scheme="", netloc="").geturl()
 
 
 def _shown(subject: Subject) -> list[Entry]:

@@ -42,6 +42,8 @@ def application(desk: Desk, token: str) -> Flask:
 
     @app.after_request
     def protect(response: Response) -> Response:
+        if request.endpoint == "static":  # its address, with the token, lasts only as long as this desk
+            response.headers["Cache-Control"] = "private, max-age=86400"
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         return response

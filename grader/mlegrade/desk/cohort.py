@@ -38,6 +38,11 @@ class Seat(Struct):
     answers: dict[str, Answer]
     ruling: Ruling
 
+    @property
+    def total_by_hand(self) -> float | None:
+        """Where there is one, it stands in place of every question's mark."""
+        return next((each.points for each in self.ruling.adjustments if not each.question), None)
+
 
 class Group(Struct):
     subject: Subject

@@ -11,19 +11,19 @@ from werkzeug.wrappers import Response
 from ..decisions.entries import Subject
 from ..decisions.rubric import rubric
 from ..render.pages import environment
-from ..results import Part
-from . import rich_text
+from . import display
 from .cohort import Group, Seat
 from .identical import identical
 from .lookup import find_group, find_seat
-from .panel import panel
+from .panel import former_groups, panel
 from .queues import Queue, queue, queues
-from .state import desk, tab_id
+from .state import desk, marker, tab_id
 
 blueprint = Blueprint("pages", __name__)
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MEMBERS_SHOWN = 3
+_LIST_KEYS = "123456789ABCDEFGHIJKLMOPQRSTUVWXYZ"  # of a rubric's items or a student's questions; N is taken
 
 
 @blueprint.get("/")
@@ -58,6 +58,8 @@ def answer(question: str, alias: str) -> str:
         paper=paper,
         mark=mark,
         panel=panel(cohort.decisions, Subject("student", question, paper.student), paper),
+        former_groups=former_groups(cohort.decisions, question, paper),
+        membership=cohort.decisions.latest(Subject("member", question, paper.student)),
         rubric=rubric(cohort.decisions, question),
         group=next((group for group in cohort.groups.get(question, []) if _has(group, seat)), None),
     )
@@ -112,28 +114,28 @@ def picture(key: str) -> Response:
     except ValueError:
         content = b""
     if not (found and content):
-        return redirect(desk().locate(""))
+        return redirect(url_for("static", filename="missing.svg"))
     policy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     headers = {"Content-Security-Policy": policy, "Cache-Control": "private, max-age=3600"}
     return Response(content, mimetype=found[1], headers=headers)
 
 
 def _page(template: str, /, **context: object) -> str:
-    if tab_id():
-        desk().tabs.visit(tab_id(), request.path)
+    notice = desk().tabs.visit(tab_id(), request.path) if tab_id() else None
     common = {
         "cohort": desk().cohort,
         "publisher": desk().publisher,
-        "default_marker": desk().default_marker,
+        "marker": marker(),
+        "notice": notice,
         "queues": queues(desk().cohort),
         "queue": None,
         "request": request,
         "url_for": url_for,
         "address": _address,
-        "rich": lambda part: rich_text.part(part, desk().locate),
-        "markdown": lambda text: rich_text.part(Part("markdown", text), desk().locate),
-        "marked": rich_text.marked,
-        "sanitised": rich_text.sanitised,
+        "list_key": lambda index: _LIST_KEYS[index : index + 1],
+        "rich": display.rich,
+        "markdown": display.markdown,
+        "marked": display.marked,
     }
     return environment(_TEMPLATES).get_template(template).render(common | context)
 

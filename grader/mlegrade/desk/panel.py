@@ -21,3 +21,10 @@ def panel(decisions: Decisions, subject: Subject, paper: Paper | None = None) ->
     if len(values(current)) == 1:
         return Panel(decisions.latest(subject), values(current)[0], current[0].by, [], False)
     return Panel(decisions.latest(subject), Value(), "", current or standing, bool(standing) and not current)
+
+
+def former_groups(decisions: Decisions, question: str, paper: Paper) -> list[tuple[Entry, list[Entry]]]:
+    """Each membership that was noted for an answer which has since changed, with what was decided for that group."""
+    noted = decisions.standing(Subject("member", question, paper.student))
+    lapsed = [(each, each.value.text) for each in noted if each.value and not paper.fits(each.basis, question)]
+    return [(each, decisions.standing(Subject("group", question, group))) for each, group in lapsed]

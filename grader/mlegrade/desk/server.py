@@ -1,15 +1,15 @@
 """Runs the desk until it is stopped."""
 
-import getpass
 import logging
 import secrets
 import signal
 import socket
+import tempfile
 import threading
 import webbrowser
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,7 @@ def serve(folder: Path, port: int, opens_browser: bool) -> None:
     with ThreadPoolExecutor(1) as thread:
         store = ExitStack()
         try:
-            desk = thread.submit(lambda: Desk(store.enter_context(opened(folder)), getpass.getuser())).result()
+            desk = thread.submit(lambda: Desk(store.enter_context(opened(folder)))).result()
             app = application(desk, token)
             desk.publisher.request()  # for decisions that were merged in, or made just before a kill
             _listen(lambda *request: thread.submit(app, *request).result(), port, token, opens_browser)
@@ -46,13 +46,36 @@ def _listen(app: Callable[[Any, Any], Iterable[bytes]], port: int, token: str, o
         listener = socket.create_server((ADDRESS, port))
     except OSError as error:
         raise UsageError(f"port {port} cannot be used ({error.strerror}); leave --port out for a free one") from None
-    server = create_server(app, sockets=[listener])
+    doorway = ExitStack()
+
+    def answer(*request: Any) -> Iterable[bytes]:
+        doorway.close()  # the browser has come through it
+        return app(*request)
+
+    server = create_server(answer, sockets=[listener])
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     address = f"http://{ADDRESS}:{listener.getsockname()[1]}/{token}/"
-    with suppress(KeyboardInterrupt):
+    with doorway, suppress(KeyboardInterrupt):
         print(f"The desk is at {address}\nEach decision is saved as you make it. Ctrl-C closes the desk.", flush=True)
         if opens_browser:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            with suppress(OSError):  # the printed address is enough
+                page = doorway.enter_context(_private_redirect(address))
+                threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
         server.run()
+
+
+@contextmanager
+def _private_redirect(address: str) -> Iterator[Path]:
+    """A page that only this user can read, and that leads to the desk. Anyone can read a browser's command line.
+
+    It lies in the home folder, since a browser from a snap can open neither /tmp nor a hidden folder.
+    """
+    descriptor, name = tempfile.mkstemp(".html", "mlegrade-desk-", Path.home())
+    try:
+        with open(descriptor, "w", encoding="utf-8") as file:
+            file.write(f'<!doctype html><meta http-equiv="refresh" content="0;url={address}">')
+        yield Path(name)
+    finally:
+        Path(name).unlink(missing_ok=True)

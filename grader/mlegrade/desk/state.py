@@ -7,6 +7,7 @@ from flask import current_app, request, url_for
 from ..classroom.folder import ResultsFolder
 from ..faults import digest
 from .cohort import Cohort
+from .login import remembered_name
 from .publisher import Publisher
 from .tabs import Tabs
 
@@ -14,18 +15,16 @@ _PICTURES_KEPT = 200
 
 
 class Desk:
-    def __init__(self, results: ResultsFolder, default_marker: str) -> None:
+    def __init__(self, results: ResultsFolder) -> None:
         self.cohort = Cohort(results)
         assert results.path
         self.publisher = Publisher(results.path)
         self.tabs = Tabs()
-        self.default_marker = default_marker
+        self.default_marker = remembered_name()
         self.pictures: dict[str, str] = {}  # the data: addresses of those that were shown last
 
     def locate(self, address: str) -> str:
         """Where the browser can get a student's picture."""
-        if not address:
-            return url_for("static", filename="missing.svg")
         key = digest(address)
         self.pictures.pop(key, None)
         self.pictures[key] = address

@@ -10,6 +10,7 @@ from ..decisions import Decisions
 from ..decisions.entries import Entry
 from ..decisions.ledger import ids
 from ..errors import UsageError
+from .effects import Notice
 
 _SECONDS_IN_VIEW = 300  # after which a tab is taken to have been left
 
@@ -23,6 +24,7 @@ class Tab(Struct):
     page: str = ""
     since: float = 0.0
     changes: list[Change] = field(default_factory=list)
+    notice: Notice | None = None  # for its next page
 
     def record(self, decisions: Decisions, drafts: list[Entry], page: str) -> list[Entry]:
         replaced = [[old for old in decisions.standing(new.about) if old.id in new.replaces] for new in drafts]
@@ -56,8 +58,12 @@ class Tabs:
     def __getitem__(self, id: str) -> Tab:
         return self._tabs[id]
 
-    def visit(self, id: str, page: str) -> None:
-        self._tabs[id].page, self._tabs[id].since = page, time.monotonic()
+    def visit(self, id: str, page: str) -> Notice | None:
+        """Gives the notice that was waiting for this tab, if one was."""
+        tab = self._tabs[id]
+        notice = tab.notice
+        tab.page, tab.since, tab.notice = page, time.monotonic(), None
+        return notice
 
     def in_view_of_others(self, id: str) -> set[str]:
         recent = time.monotonic() - _SECONDS_IN_VIEW

@@ -1,9 +1,12 @@
 """A report as HTML that a student may keep: a whole page, or a fragment for a notebook's output."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from ..results import Cell, Mark, Outcome, Place, Report, Response
+from markupsafe import Markup
+
+from ..results import Cell, Mark, Outcome, Part, Place, Report, Response
 from . import answers, pages, pictures, wording
 from .wording import Pointer
 
@@ -12,6 +15,7 @@ class _Question(NamedTuple):
     mark: Mark
     checks: list[tuple[Outcome, list[Pointer]]]
     value: str  # that was read for a variable, a choice or a formula
+    choices: dict[str, str]
     typeset: list[str]
 
 
@@ -35,11 +39,24 @@ def page(report: Report, student: str = "") -> str:
     listed = [place for place in dict.fromkeys(pointed) if any(_holds(cell, place) for cell in cells)]
     anchors = {place: f"line-{number}" for number, place in enumerate(listed, 1)}
     listings = [_listing(cell, anchors) for cell in cells]
-    return _render("feedback.html", report, questions, student=student, anchors=anchors, listings=listings)
+    more = {"student": student, "anchors": anchors, "listings": listings, "rich": _rich, "markdown": _markdown}
+    return _render("feedback.html", report, questions, **more)
 
 
 def fragment(report: Report) -> str:
-    return _render("notebook.html", report, _questions(report), anchors={})
+    return _render("notebook.html", report, _questions(report), anchors={}, rich=None)
+
+
+def _rich(part: Part) -> Markup:
+    from . import rich_text  # only here, as a kit has none and most assignments need none
+    from .rich_text import mathml
+
+    return rich_text.html(part, lambda source: source if pictures.is_raster(source) else "", mathml.typeset)
+
+
+@lru_cache(maxsize=256)  # the author's words are the same for a whole class
+def _markdown(text: str) -> Markup:
+    return _rich(Part("markdown", text))
 
 
 def _render(template: str, report: Report, questions: list[_Question], **more: object) -> str:
@@ -57,7 +74,8 @@ def _questions(report: Report) -> list[_Question]:
 def _question(mark: Mark, response: Response | None) -> _Question:
     shown = wording.shown_to_student(mark.outcomes)
     typeset = next((outcome.typeset for outcome in shown if outcome.typeset), [])
-    return _Question(mark, list(wording.without_repeats(shown, response)), response.value if response else "", typeset)
+    value, choices = (response.value, response.choices) if response else ("", {})
+    return _Question(mark, list(wording.without_repeats(shown, response)), value, choices, typeset)
 
 
 def _holds(cell: Cell, place: Place) -> bool:

@@ -1,119 +1,86 @@
-// The server makes every page. This script presses the control that has a key's `data-key`, and swaps the reply in.
-// Keys wait their turn, so however fast they come, each acts on the page that the keys before it led to.
-const TAB = crypto.randomUUID();
-const find = (selector) => document.querySelector(selector);
+// Turns keys, clicks and Back into requests. A key presses the control that has it in `data-key`.
+// They wait their turn, so however fast they come, each acts on the page that those before it led to.
+import { typeset } from "./maths.js";
+import { find, findAll, notify, request, settle, show, shown } from "./page.js";
+
+const CONTROLS = "a[href], button, input, textarea, summary";
 const isField = (element) => element.matches("textarea, input:not([type=checkbox])");
-const waitingKeys = [];
+const isUnsaved = (form) => [...form.elements].some((each) => isField(each) && each.value !== each.defaultValue);
+const waiting = [];
 let isBusy = false;
-let noticeTimer, publishedTimer;
 
-function notify(text, isBad = false) {
-  clearTimeout(noticeTimer);
-  Object.assign(find("#notice"), { textContent: text, className: isBad ? "bad" : "good" });
-  if (!isBad) noticeTimer = setTimeout(() => (find("#notice").className = ""), 900);
-}
-
-async function request(address, options = {}) {
-  const headers = { "Desk-Tab": TAB, "Desk-Marker": encodeURIComponent(find("#marker").value) };
-  const reply = await fetch(address, { ...options, headers }).catch(() => {
-    throw new Error("The desk does not answer. Start it again with mlegrade mark, and open its new address.");
-  });
-  if (!reply.ok) throw new Error(await reply.text());
-  return { address: reply.url, html: await reply.text() };
-}
-
-async function post(form, button) {
-  try {
-    return await request(form.action, { method: "POST", body: new URLSearchParams(new FormData(form, button)) });
-  } catch (error) {
-    throw new Error(`Not saved. ${error.message}`);
-  }
-}
-
-function show({ address, html }, isFromHistory = false) {
-  const isSamePage = address === location.href && !isFromHistory;
-  const [scroll, queuesScroll] = [find("main").scrollTop, find(".queues").scrollTop];
-  find("#desk").replaceWith(new DOMParser().parseFromString(html, "text/html").querySelector("#desk"));
-  if (address !== location.href) history.pushState(null, "", address);
-  find("main").scrollTop = isSamePage ? scroll : 0;
-  find(".queues").scrollTop = queuesScroll;
-  settle();
-}
-
-function settle() {
-  find("#marker").value = sessionStorage.marker ?? find("#marker").value;
-  find("main").focus({ preventScroll: true });
-  watchPublishing();
-}
-
-function watchPublishing() {
-  clearTimeout(publishedTimer);
-  if (!find("[data-behind]")) return;
-  publishedTimer = setTimeout(async () => {
-    const reply = await request(find("#published").dataset.address).catch(() => null);
-    if (reply) find("#published").innerHTML = reply.html;
-    if (reply) watchPublishing();
-  }, 1000);
-}
-
-// Whatever has been typed is saved before anything else happens.
-function unsavedForms() {
-  const isChanged = (field) => isField(field) && field.value !== field.defaultValue;
-  return [...document.forms].filter((form) => [...form.elements].some(isChanged));
-}
-
+// Whatever has been typed is saved first, by its own form, which names whom it is for.
 async function act(step, ownForm = null) {
-  if (isBusy) return;
   isBusy = document.body.ariaBusy = true;
   try {
-    for (const form of unsavedForms().filter((each) => each !== ownForm)) await post(form);
-    find("#notice").className = "";
+    if (!find("#notice").matches(".good")) notify("");
+    for (const form of [...document.forms].filter((each) => each !== ownForm && isUnsaved(each))) {
+      if (form.closest("dialog")) throw new Error("Save your changes to the rubric, or cancel them.");
+      await save(form);
+    }
     await step();
   } catch (error) {
-    waitingKeys.length = 0; // they were meant for a page that never came
-    notify(error.message, true);
+    giveUp(error.message);
   }
   isBusy = document.body.ariaBusy = false;
-  while (waitingKeys.length && !isBusy) replay(waitingKeys.shift());
+  while (waiting.length && !isBusy) waiting.shift()();
 }
 
-function submit(form, button) {
-  act(async () => {
-    show(await post(form, button));
-    notify(form.dataset.done ?? "Saved");
-  }, form);
+function giveUp(reason) {
+  waiting.length = 0; // they were meant for a page that never came
+  if (location.href !== shown) history.pushState(null, "", shown);
+  notify(reason, "bad");
+}
+
+async function save(form, button) {
+  const body = new URLSearchParams(new FormData(form, button));
+  const page = await request(form.action, { method: "POST", body }).catch((error) => {
+    throw new Error(`Not saved. ${error.message}`);
+  });
+  await show(page);
+}
+
+function cancel() {
+  const [dialog, field] = [find("dialog[open]"), document.activeElement];
+  dialog?.querySelector("form").reset();
+  dialog?.close();
+  if (isField(field)) field.value = field.defaultValue;
+  notify("");
+  find("main").focus();
 }
 
 // Says whether the key meant anything.
 function press({ key, shiftKey, repeat }) {
   const focused = document.activeElement;
-  if (isField(focused)) {
-    if (key !== "Escape" && (key !== "Enter" || shiftKey)) return false;
-    if (unsavedForms().includes(focused.form)) submit(focused.form);
-    else find("main").focus();
-    return true;
+  if (isField(focused) || find("dialog[open]")) {
+    const isEnter = key === "Enter" && !shiftKey && isField(focused);
+    if (isEnter && isUnsaved(focused.form)) focused.form.requestSubmit();
+    else if (isEnter || key === "Escape") cancel();
+    return isEnter || key === "Escape";
   }
-  const control = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key.split(" ").includes(key));
-  if (!control) return false;
-  if (isField(control)) {
-    control.closest("details")?.setAttribute("open", "");
-    control.focus();
-    if (control.matches("input")) control.select();
-    else control.selectionStart = control.value.length;
-  } else if (!repeat || control.matches("a")) {
-    control.click(); // a key that is held down may move on, but decides only once
-  }
-  return true;
+  if (key.length === 1) key = shiftKey ? key.toUpperCase() : key.toLowerCase(); // whatever Caps Lock says
+  const control = findAll("[data-key]").find((each) => each.dataset.key.split(" ").includes(key));
+  if (control && isField(control)) enter(control);
+  else if (control && (!repeat || control.matches("a"))) control.click(); // a key that is held decides only once
+  return Boolean(control);
+}
+
+function enter(field) {
+  field.closest("dialog:not([open])")?.showModal();
+  field.focus();
+  if (field.matches("input")) field.select();
+  else field.selectionStart = field.value.length;
 }
 
 // A key that had to wait has lost its usual effect in a field, so that is done here.
-function replay(event) {
+function replayKey(event) {
   const field = document.activeElement;
   if (press(event) || !isField(field)) return;
   const { selectionStart: start, selectionEnd: end } = field;
-  if (event.key === "Tab" && field.form) {
+  if (event.key === "Tab") {
     const fields = [...field.form.elements].filter((each) => isField(each) && each.type !== "hidden");
-    fields[fields.indexOf(field) + (event.shiftKey ? -1 : 1)]?.focus();
+    const next = fields[fields.indexOf(field) + (event.shiftKey ? -1 : 1)];
+    if (next) enter(next);
   } else if (event.key === "Backspace") {
     field.setRangeText("", start === end ? Math.max(start - 1, 0) : start, end, "end");
   } else if (event.key === "Enter" || [...event.key].length === 1) {
@@ -121,33 +88,63 @@ function replay(event) {
   }
 }
 
+// Two controls with one purpose do the same thing to the same answer, or make the same move.
+function purpose(control) {
+  if (control.closest(".moves")) return control.dataset.key;
+  const { tagName, href, form, name, dataset } = control;
+  return String([tagName, href, form?.action, name, dataset.key, control.matches("button") && control.value]);
+}
+
+function replayClick(wanted) {
+  const control = findAll(CONTROLS).find((each) => purpose(each) === wanted);
+  if (!control) giveUp("That click did nothing, as the page had moved on.");
+  else if (isField(control)) enter(control);
+  else control.click();
+}
+
 addEventListener("keydown", (event) => {
-  const isShortcut = event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && event.key.startsWith("Arrow"));
-  if (isShortcut || event.isComposing || (isBusy && event.repeat)) return;
-  if (isBusy) waitingKeys.push(event);
+  // Some keyboards need Alt, or Ctrl and Alt, for a sign such as [.
+  const isBrowsers = event.altKey ? !event.ctrlKey && /^\w+$/.test(event.key) : event.ctrlKey;
+  if (isBrowsers || event.metaKey || event.isComposing || /^F\d+$/.test(event.key) || (isBusy && event.repeat)) return;
+  if (isBusy) waiting.push(() => replayKey(event));
   if (isBusy || press(event)) event.preventDefault();
 });
 
 addEventListener("click", (event) => {
-  const link = event.target.closest("a[href]");
-  const name = event.target.closest("[data-switch]")?.dataset.switch;
-  if (name) document.documentElement.classList.toggle(name);
-  if (event.target.matches(".rich img")) event.target.classList.toggle("enlarged");
-  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+  const { target } = event;
+  const control = target.closest("label")?.control ?? target.closest(CONTROLS);
+  if (target.matches(".rich img")) target.classList.toggle("enlarged");
+  if (!control || (control.href && (event.ctrlKey || event.metaKey || event.shiftKey))) return;
+  if (control.name === "toggle" && event.detail > 1) {
+    event.preventDefault(); // a double click would take the item off again
+  } else if (isBusy) {
     event.preventDefault();
-    act(async () => show(await request(link.href)));
+    waiting.push(() => replayClick(purpose(control)));
+  } else if (control.href) {
+    event.preventDefault();
+    act(async () => show(await request(control.href)));
+  } else if (control.dataset.switch) {
+    document.documentElement.classList.toggle(control.dataset.switch);
+  } else if (control.dataset.enters) {
+    enter(find(control.dataset.enters));
+  } else if (control.type === "reset") {
+    cancel();
   }
 });
 
 addEventListener("submit", (event) => {
   event.preventDefault();
-  submit(event.target, event.submitter);
+  act(() => save(event.target, event.submitter), event.target);
 });
-addEventListener("input", ({ target }) => {
-  if (target.id === "marker") sessionStorage.marker = target.value;
+addEventListener("popstate", () => {
+  const address = location.href;
+  const go = () => act(async () => show(await request(address), true));
+  if (isBusy) waiting.push(go);
+  else go();
 });
-addEventListener("popstate", () => act(async () => show(await request(location.href), true)));
 addEventListener("beforeunload", (event) => {
-  if (unsavedForms().length) event.preventDefault();
+  if ([...document.forms].some(isUnsaved)) event.preventDefault();
 });
+
 settle();
+act(() => typeset(document));

@@ -5,14 +5,16 @@ import random
 import pytest
 from bs4 import BeautifulSoup
 
-from mlegrade.desk import rich_text
+import typed_answers
+from mlegrade.render import rich_text
+from mlegrade.render.rich_text import mathml
 from mlegrade.results import Part
 
 PICTURE = "data:image/png;base64,AAAA"
 
 
 def shown(text, kind="markdown", **images):
-    html = rich_text.part(Part(kind, text, images), lambda address: f"/picture/{address}")
+    html = rich_text.html(Part(kind, text, images), lambda address: f"/picture/{address}", mathml.typeset)
     return BeautifulSoup(html, "html.parser")
 
 
@@ -25,6 +27,10 @@ def shown(text, kind="markdown", **images):
         "$$\n\\frac{k}{n}\n$$",
         r"\(\frac{k}{n}\)",
         r"\[\frac{k}{n}\]",
+        r"\\(\frac{k}{n}\\)",
+        "$$\n\n\\frac{k}{n}\n\n$$",
+        "| a |\n|-|\n| $\\frac{k}{n} | x$ |",
+        r"`$` and \$5 and $\frac{k}{n} \tag{1}$",
         "\\begin{equation}\n\\frac{k}{n}\n\\end{equation}",
         "so\n$$\n\\frac{k}{n}\n$$\nhere",
     ],
@@ -43,16 +49,30 @@ def test_working_keeps_its_lines(environment):
     ("typed", "seen"),
     [
         (r"$a<b$ and $\text{c<d}$", "a<b and c<d"),
-        (r"$\frac{1}{$", r"\frac{1}{"),
-        (r"$\def\a{\a\a}\a$", r"\def\a{\a\a}\a"),
-        ("$" + "{" * 1400 + "}" * 1400 + "$", "{" * 1400 + "}" * 1400),
-        ("[a source](https://127.0.0.1/)", "a source"),
+        (r"$\frac{1}{$", r"$\frac{1}{$"),
+        (r"$\def\a{\a\a}\a$", r"$\def\a{\a\a}\a$"),
+        ("$" + "{" * 1400 + "}" * 1400 + "$", "$" + "{" * 1400 + "}" * 1400 + "$"),
+        ("So\n$$\na\n- b\n* c\n$$", "So\na−b∗c"),
+        ("$95% of them$", "95 % of them"),
+        (r"on \[0, 1\] and `$a$`", "on [0, 1] and $a$"),
+        ("E[X](1-p) and [a source](https://127.0.0.1/)", "E[X](1-p) and [a source](https://127.0.0.1/)"),
+        ("if a<b>c then <font color=red>so</font>", "if a<b>c then so"),
+        ("> " * 50 + "deep", "> " * 50 + "deep"),
         ("<div>" * 20_000, "<div>" * 20_000),
     ],
-    ids=range(6),
+    ids=range(11),
 )
 def test_no_words_are_lost(typed, seen):
     assert shown(typed).text.strip() == seen
+
+
+def test_every_word_typed_is_on_the_page():
+    for typed in map(typed_answers.answer, range(1500)):
+        assert typed_answers.missing(typed, shown(typed).text) == [], typed
+
+
+def test_a_list_keeps_the_numbers_that_were_typed():
+    assert [item.get("value") for item in shown("1. first part\n3. third part").select("li")] == [None, "3"]
 
 
 @pytest.mark.parametrize(
@@ -70,6 +90,11 @@ def test_a_pasted_picture_is_found(typed):
     assert shown(typed, **{"a b.png": PICTURE}).img["src"] == f"/picture/{PICTURE}"
 
 
+def test_each_picture_is_on_the_page_once_wherever_the_text_puts_it():
+    for typed in ("![](attachment:a.png)" * 3, "`![](attachment:a.png)`", ""):
+        assert len(shown(typed, **{"attachment:a.png": PICTURE}).select("img")) == 1
+
+
 def test_a_large_inline_picture_does_not_count_as_long_text():
     assert shown(f"**See** ![]({PICTURE}{'A' * 1_000_000})").strong.text == "See"
 
@@ -84,5 +109,6 @@ def test_nothing_active_survives_any_mixture(kind):
     for _ in range(300):
         for tag in shown(chance.choice(["", " "]).join(chance.choices(pieces, k=12)), kind).find_all():
             assert tag.name not in {"script", "svg", "style", "a", "form", "iframe", "noscript", "textarea"}
-            assert not {"onerror", "href", "style", "id", "data-key"} & set(tag.attrs)
+            assert not {"onerror", "href", "id", "data-key"} & set(tag.attrs)
+            assert "style" not in tag.attrs or tag.find_parent("math")
             assert tag.get("src", "/picture/") == "/picture/"

@@ -1,0 +1,58 @@
+"""Students' Markdown, formulas and saved outputs as HTML that can neither run nor fetch anything.
+
+It looks as it did in Jupyter, except that nothing is hidden: whatever is not rendered is shown as it was typed.
+Kits and Gradescope's zips leave this package out.
+"""
+
+from collections.abc import Callable
+
+import nh3
+from markupsafe import Markup
+
+from ...results import Part
+from ..text import safe
+from . import markdown, tags
+from .formulas import Formulas, Typeset
+from .gallery import Gallery, Locate
+
+MOST_CHARACTERS = 50_000  # a longer part is shown as it was typed. Pictures do not count.
+
+_ATTRIBUTES = {
+    "img": {"src", "alt"},
+    "ol": {"start"},
+    "li": {"value"},
+    "td": {"colspan", "rowspan"},
+    "th": {"colspan", "rowspan"},
+}
+
+
+def html(part: Part, locate: Locate, typeset: Typeset) -> Markup:
+    """`locate` and `typeset` say how this page shows a picture and a formula."""
+    gallery = Gallery(part.images, locate)
+    text = safe(gallery.without_inline_pictures(part.text))
+    if part.kind == "image":
+        shown = Markup()
+    elif part.kind in ("code", "text") or len(text) > MOST_CHARACTERS:
+        shown = Markup("<pre>\n{}</pre>").format(text)
+    elif part.kind == "html":
+        shown = Markup(_sanitised(text, gallery.address))
+    else:
+        formulas = Formulas(text)
+        rendered = markdown.render(formulas, gallery)
+        shown = formulas.filled_in(_sanitised(rendered, gallery.address), typeset)
+    return shown + gallery.rest()
+
+
+def _sanitised(markup: str, address: Callable[[str], str]) -> str:
+    """Only plain structure is left: no links, styles, classes or ids, and only the pictures that `address` gives."""
+
+    def checked(_tag: str, attribute: str, value: str) -> str | None:
+        if attribute == "src":
+            return address(value) or None
+        if attribute == "alt":
+            return "A picture"
+        return value if value.isdecimal() else None
+
+    # An address of any scheme must reach `checked`, which replaces every one.
+    schemes = {"attachment", "data", "file", "http", "https"}
+    return nh3.clean(markup, tags.KEPT, attributes=_ATTRIBUTES, attribute_filter=checked, url_schemes=schemes)

@@ -1,0 +1,92 @@
+"""The desk shows all that was written, as Jupyter set it, in a window of any size."""
+
+import pytest
+
+import typed_answers
+from desk.marker import Marker
+
+TABLE = "|" + " heading |" * 10 + "\n|" + "---|" * 10 + "\n|" + " -1234.5678 | 1.5e-07 |" * 5
+LONG = "\n\n".join(f"Paragraph {at} of a long answer." for at in range(60))
+WORDS = "For theta<p the curve rises and for theta>p it falls.\n\n<style>\nAnd the rest."
+MATHEMATICS = r"""The slope is
+$$
+\frac{k}{\theta}
+- \frac{n-k}{1-\theta}
+$$
+so $\hat\theta = \arg\max_\theta L$, as $\frac{\cancel{n} k}{\cancel{n}}$ and $\frac{1}{$.
+
+$\renewcommand{\frac}[2]{wrong}$ $\def\a{\a\a}\a$"""
+RANDOM = [typed_answers.answer(seed) for seed in range(40)]
+ANSWERS = {
+    1: f"{WORDS}\n\n{TABLE}\n\n{LONG}",
+    2: f"{MATHEMATICS}\n\n{LONG}",
+    3: "\n\n".join(RANDOM),
+    5: rf"$\frac{{a}}{{b}}$ {LONG}",
+}
+# A formula is drawn, and what it says is in the MathML beside the drawing.
+SEEN = """const page = arguments[0];
+    return [page.innerText, ...[...page.querySelectorAll("math")].map((each) => each.textContent)].join(" ")"""
+LINES_OF_CELLS = """return [...document.querySelectorAll("article td")].map((cell) => {
+    const range = new Range();
+    range.selectNodeContents(cell);
+    return range.getClientRects().length;
+})"""
+
+
+@pytest.fixture(scope="module")
+def course(graded, tmp_path_factory):
+    with graded.copy(tmp_path_factory.mktemp("answers") / "course") as copy:
+        for id, answer in ANSWERS.items():
+            copy.hand_in(id, "x ** 3", answer)
+        copy.grade()
+        copy.address = copy.open_desk()
+        yield copy
+
+
+@pytest.fixture
+def marker(browser, course):
+    yield Marker(browser, course.address, name="")
+    assert browser.errors() == []
+
+
+def formulas(marker):
+    return [each.get_property("textContent") for each in marker.find_all("article math")]
+
+
+def test_what_only_looks_like_html_is_shown(marker):
+    assert WORDS.split() == marker.open(1).text("article").split()[: len(WORDS.split())]
+
+
+def test_every_word_typed_is_on_the_desk_and_on_the_feedback_page(browser, course, marker):
+    at_the_desk = browser.execute_script(SEEN, marker.open(3).find("article"))
+    assert typed_answers.missing(ANSWERS[3], at_the_desk) == []
+    [page] = course.results.glob("sample3*/feedback.html")
+    browser.get(page.as_uri())
+    assert typed_answers.missing(ANSWERS[3], browser.execute_script(SEEN, marker.find(".answer"))) == []
+
+
+def test_mathematics_is_set_as_in_jupyter_and_no_macro_reaches_the_next_student(marker):
+    slope, estimate, cancelled, *_ = formulas(marker.open(2))
+    assert slope == "kθ−n−k1−θ"
+    assert not marker.find_all("article li")
+    assert estimate.replace("\u2061", "") == "θ^=argmaxθL"
+    assert (cancelled, len(marker.find_all("article svg [data-mml-node=menclose] line"))) == ("nkn", 2)
+    assert [each.text for each in marker.find_all("article code")] == [r"$\frac{1}{$", r"$\def\a{\a\a}\a$"]
+    seen = [formulas(marker.press("j")) for _ in ANSWERS]
+    assert ["ab"] in seen
+
+
+@pytest.mark.parametrize("width", [1300, 683, 400])
+def test_in_any_window_an_answer_opens_at_its_start_and_no_number_is_broken(browser, marker, width):
+    browser.resize(width, 650)
+    assert marker.open(1).browser.execute_script(LINES_OF_CELLS) == [1] * 10
+    for move in (lambda: marker.press("j"), lambda: marker.back().settled()):
+        last = marker.find("article .part > :last-child")
+        browser.execute_script("arguments[0].scrollIntoView()", last)
+        assert not marker.sees(marker.find("article"))
+        move()
+        assert marker.sees(marker.find("article")) and marker.sees(marker.find("aside > .score"))
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+
+    browser.execute_script("arguments[0].scrollIntoView()", marker.find("article .part > :last-child"))
+    assert marker.press("1").sees(marker.find("article .part > :last-child"))  # a decision moves nothing
