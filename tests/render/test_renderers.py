@@ -92,7 +92,7 @@ def saying(text):
         code=[Cell(text, text)],
         adjustments=[Adjustment("mle", 1, text), Adjustment("why", 1, text)],
         responses=[Response("mle", "code", value=text)],
-        written=[replace(WHY, parts=[Part(kind, text, {text: text}) for kind in ("markdown", "html", "image")])],
+        written=[replace(WHY, parts=[Part(kind, text, {text: text}) for kind in ("code", "text", "image")])],
     )
 
 

@@ -57,10 +57,11 @@ def test_working_keeps_its_lines(environment):
         (r"on \[0, 1\] and `$a$`", "on [0, 1] and $a$"),
         ("E[X](1-p) and [a source](https://127.0.0.1/)", "E[X](1-p) and [a source](https://127.0.0.1/)"),
         ("if a<b>c then <font color=red>so</font>", "if a<b>c then so"),
+        ("\x1b[2J \x1a0\x1a \u202e", r"\x1b[2J \x1a0\x1a \u202e"),
         ("> " * 50 + "deep", "> " * 50 + "deep"),
         ("<div>" * 20_000, "<div>" * 20_000),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_no_words_are_lost(typed, seen):
     assert shown(typed).text.strip() == seen

@@ -162,6 +162,7 @@ def _value(subject: Subject, maximum: float) -> Value | None:
     if "keep" in form:
         return _kept(subject).value
     items, text = set(form.getlist("item")), form["comment"].replace("\r\n", "\n").strip()
+    items &= {item.key for item in rubric(desk().cohort.decisions, subject.question)}  # some may have been removed
     if "toggle" in form:
         points, items = None, items ^ {form["toggle"]}
     elif "give" in form:

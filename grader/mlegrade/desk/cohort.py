@@ -12,7 +12,7 @@ from ..decisions import Paper, Ruling, rule
 from ..decisions.entries import Subject, values
 from ..decisions.groups import group_subject
 from ..faults import digest
-from ..students import Student
+from ..people import Student
 
 
 class Answer(Struct):

@@ -11,6 +11,7 @@ from werkzeug.wrappers import Response
 from ..decisions.entries import Subject
 from ..decisions.rubric import rubric
 from ..render.pages import environment
+from ..render.wording import evidence
 from . import display
 from .cohort import Group, Seat
 from .identical import identical
@@ -133,6 +134,7 @@ def _page(template: str, /, **context: object) -> str:
         "url_for": url_for,
         "address": _address,
         "list_key": lambda index: _LIST_KEYS[index : index + 1],
+        "evidence": evidence,
         "rich": display.rich,
         "markdown": display.markdown,
         "marked": display.marked,
