@@ -5,7 +5,7 @@ import pytest
 import typed_answers
 from desk.marker import Marker
 
-TABLE = "|" + " heading |" * 10 + "\n|" + "---|" * 10 + "\n|" + " -1234.5678 | 1.5e-07 |" * 5
+TABLE = "|" + " θ |" * 10 + "\n|" + "---|" * 10 + "\n|" + " -1234.5678 | 1.5e-07 |" * 5
 LONG = "\n\n".join(f"Paragraph {at} of a long answer." for at in range(60))
 WORDS = "For theta<p the curve rises and for theta>p it falls.\n\n<style>\nAnd the rest."
 MATHEMATICS = r"""The slope is
@@ -29,7 +29,7 @@ SEEN = """const page = arguments[0];
 LINES_OF_CELLS = """return [...document.querySelectorAll("article td")].map((cell) => {
     const range = new Range();
     range.selectNodeContents(cell);
-    return range.getClientRects().length;
+    return new Set([...range.getClientRects()].map((box) => box.top)).size;
 })"""
 
 

@@ -1,11 +1,14 @@
 """A student's feedback as a browser lays it out."""
 
+import io
 import re
+from base64 import b64encode
 
 import pytest
+from PIL import Image
 
 from mlegrade.render import feedback
-from mlegrade.results import Cell, Failure, Outcome, Place, Report, Response, Suspect
+from mlegrade.results import Cell, Failure, Outcome, Part, Place, Report, Response, Suspect, Written
 
 CALL = "gradient_ascent(flips=np.array([1, 0, 1, 1, 0]), theta0=-0.234567891, step_size=1.25e-05, n_steps=100000)"
 SUSPECT = Suspect(Place("coin.py", 201), "    return k + n", 13, 14, "gradient", "k - n")
@@ -72,3 +75,33 @@ def test_a_saved_result_reads_well_in_an_untrusted_notebook(show):
     lines = show(untrusted).find_element("tag name", "body").text.split("\n")
     assert lines[:4] == ["gradient 0 / 4", "✗ the slope at 0.3 — 0 / 4", "call", CALL]
     assert "xi" in lines and "ξ" not in "".join(lines)
+
+
+def test_a_written_answer_is_typeset_with_its_pictures_in_place_and_needs_no_script(show):
+    png = io.BytesIO()
+    Image.new("RGB", (30, 20)).save(png, "PNG")
+    images = {"attachment:a.png": f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"}
+    typed = r"""So $\frac{k}{n}$: ![a.png](attachment:a.png) and
+\begin{align} L &= \cancel{c} p && \text{by independence} \end{align}"""
+    markup = feedback.page(
+        Report("Coin", [], written=[Written("why", 5, "answered", [Part("markdown", typed, images)])])
+    )
+    answer = show(markup).find_element("css selector", ".answer")
+    top, bottom = (each.rect for each in answer.find_elements("css selector", "mfrac > *"))
+    reason = answer.find_element("css selector", "mtext").rect
+    assert top["y"] < bottom["y"]
+    assert reason["width"] > 3 * reason["height"]
+    assert answer.find_element("css selector", "p img").get_property("naturalWidth") == 30
+    assert not re.search(r"[$\\]|attachment", answer.text)
+    assert "<script" not in markup and len(markup) < 15_000
+
+
+def test_a_choice_is_shown_in_its_own_words(show):
+    choices = {"a": "Add them.", "b": r"Multiply by $\theta$.", "c": "Take *logs*."}
+    outcome = Outcome("rule", "the rule", "1", "visible", 2)
+    page = show(
+        feedback.page(Report("Coin", [outcome], responses=[Response("rule", "choice", value="b, c", choices=choices)]))
+    )
+    chosen = [" ".join(each.text.split()) for each in page.find_elements("css selector", ".chosen")]
+    assert chosen[1] == "(c) Take logs. your choice"
+    assert len(chosen) == 2 and chosen[0].startswith("(b) Multiply by") and "$" not in chosen[0]

@@ -4,6 +4,7 @@ It looks as it did in Jupyter, except that nothing is hidden: whatever is not re
 Kits and Gradescope's zips leave this package out.
 """
 
+import re
 from collections.abc import Callable
 
 import nh3
@@ -24,6 +25,7 @@ _ATTRIBUTES = {
     "td": {"colspan", "rowspan"},
     "th": {"colspan", "rowspan"},
 }
+_TAG_OR_EXPONENT = re.compile(r"(<[^>]*>)|\d[eE]-\d")  # a line may break after a hyphen, even in 1e-07
 
 
 def html(part: Part, locate: Locate, typeset: Typeset) -> Markup:
@@ -55,4 +57,5 @@ def _sanitised(markup: str, address: Callable[[str], str]) -> str:
 
     # An address of any scheme must reach `checked`, which replaces every one.
     schemes = {"attachment", "data", "file", "http", "https"}
-    return nh3.clean(markup, tags.KEPT, attributes=_ATTRIBUTES, attribute_filter=checked, url_schemes=schemes)
+    cleaned = nh3.clean(markup, tags.KEPT, attributes=_ATTRIBUTES, attribute_filter=checked, url_schemes=schemes)
+    return _TAG_OR_EXPONENT.sub(lambda found: found[1] or f'<span class="whole">{found[0]}</span>', cleaned)

@@ -61,13 +61,9 @@ class Gallery:
         return self._locate(self._pictures[name])
 
     def _notice(self, name: str) -> Markup:
-        if name not in self._pictures:
-            fate = "is not in what was handed in"
-        elif self._locate(self._pictures[name]):
-            fate = "is shown above"
-        else:
-            fate = "cannot be shown here"
-        return Markup("<small>[The picture {} {}.]</small>").format(safe(name), fate)
+        is_repeated = name in self._pictures and self._locate(self._pictures[name])
+        fate = "shown above" if is_repeated else "missing, or not one that can be shown"
+        return Markup("<small>[Picture {}: {}]</small>").format(fate, safe(name))
 
 
 def _file_name(source: str) -> str:
