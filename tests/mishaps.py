@@ -181,9 +181,9 @@ NAMES = {
         cells(theta_hat_fifty="f = []\nfor i in range(29): f.append(1)\nf += [0] * 21\ntheta_hat_fifty = mle(f)")
     ),
     "corrected_below": Mishap(cells(CURVE, second_derivative=_WRONG), says=("cell 6, line 1", "cell 11, line 1")),
-    "spoilt_below": Mishap(cells(_WRONG), says=("cell 11, line 1. The one at cell 6, line 1 counts",)),
+    "spoilt_below": Mishap(cells(_WRONG), says=("The best counts. On the visible checks that is the one at cell 6,",)),
     "wrong_twice": Mishap(
-        cells(_WRONG, second_derivative=_WRONG), "second_derivative", ("The one at cell 11, line 1 counts",)
+        cells(_WRONG, second_derivative=_WRONG), "second_derivative", ("that is the one at cell 11, line 1",)
     ),
     "stub_above": Mishap(cells(before=STUBS.values())),
     "stubs_below": Mishap(cells(*STUBS.values())),

@@ -1,23 +1,25 @@
 """The one path for every grade: an assignment and a submission go in, and a Report comes out."""
 
-import time
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from functools import cache
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from . import written
 from .assignment import Assignment
-from .errors import DeadlineError, SandboxError, SubmissionError, for_staff
+from .errors import SubmissionError, for_staff
 from .question import Question
-from .results import Failure, Report, Status, Written
+from .results import Failure, Outcome, Report, Status, Verdict, Written
 from .sandbox.launcher import Launcher
 from .submission import neighbours
 from .submission.choose import choose
 from .submission.files import Files
+from .submission.work import Work
 
 if TYPE_CHECKING:
-    from .marking.marker import Sheet
+    from .checks.checks import Check
     from .sandbox.selftest import Policy
 
 
@@ -33,12 +35,13 @@ class Grader:
         with ExitStack() as stack:
             launcher = stack.enter_context(Launcher())
             # These load pytest and NumPy, while the workers' template warms up on another core.
-            from .marking.marker import Marker, Sheet
+            from .feedback.advisor import Advisor
+            from .marking.marker import Marker
             from .sandbox.selftest import establish
 
-            self._new_sheet = Sheet
             self._given = self.assignment.files()
             self.marker = Marker(self.assignment, self._hidden, self._record)
+            self.advisor = Advisor(self.marker)
             self._sandbox = establish(launcher, self._policy)
             self._resources = stack.pop_all()
         return self
@@ -53,66 +56,59 @@ class Grader:
 
         `live` work is a running notebook's history, which is marked as its kernel stands now.
         """
-        assignment, sheet = self.assignment, self._new_sheet()
-        asked = [name for name in assignment.questions if _is_among(name, questions)]
-        seconds = assignment.settings.seconds_per_submission
-        deadline = time.monotonic() + seconds
-        work, problem, by_hand = None, "", None
+        asked = [name for name in self.assignment.questions if _is_among(name, questions)]
         try:
             files = read()
-            work = choose(files, assignment, self._given, main, live)
-            by_hand = [] if live else written.find(assignment, work.main.path, files[work.main.path], files)
-            self.marker.mark(
-                work, [name for name in asked if name in assignment.outline], self._sandbox, deadline, sheet
-            )
+            work = choose(files, self.assignment, self._given, main, live)
+            by_hand = [] if live else written.find(self.assignment, work.main.path, files[work.main.path], files)
+            report = self._grade(work, asked)
         except SubmissionError as error:
             return self.ungraded("unreadable", str(error))
-        except DeadlineError:
-            problem = f"grading took longer than its limit of {seconds:g} seconds"
-        except SandboxError as error:
-            problem = str(error)
         except Exception as error:  # one submission never stops the rest
             # The error's own words might quote a hidden input, so they are for staff.
             report = self.ungraded("error", "the grader or the assignment has a fault")
             report.attention.append(for_staff(error))
             return report
-        if sheet.author_errors and not problem:
-            problem = "a check of this assignment is broken"
-        report = self._report("error" if problem else "graded", problem, sheet, asked)
-        if by_hand is not None:
-            report.written = [answer for answer in by_hand if answer.question in asked]
-        if work:
-            own = [program for program in work.programs if program.path not in work.given]
-            report.file, report.code = work.main.path, [cell for program in own for cell in program.document.cells]
-            report.notes = work.notes + sheet.notes
-            report.attention += work.attention + sheet.attention
+        report.written = [answer for answer in by_hand if answer.question in asked]
+        own = [program for program in work.programs if program.path not in work.given]
+        report.file, report.code = work.main.path, [cell for program in own for cell in program.document.cells]
         return report
 
     def ungraded(self, status: Status, problem: str) -> Report:
         """A report in which every check is at zero."""
-        return self._report(status, problem, self._new_sheet(), self.assignment.questions)
+        return self._report(status, problem, self.assignment.questions, {})
 
-    def _report(self, status: Status, problem: str, sheet: "Sheet", asked: list[Question]) -> Report:
-        outcomes = []
-        for check in [check for check in self.marker.suite.checks if check.question in asked]:
-            if not (outcome := sheet.outcomes.get(check)):
-                outcome = check.outcome()
-                outcome.verdict = "broken" if status == "error" else "failed"
-                outcome.failure = Failure(
-                    problem if status == "unreadable" else "This check was not run.", kind="not-run"
-                )
-            outcomes.append(outcome)
+    def _grade(self, work: Work, asked: list[Question]) -> Report:
+        """All the marks are finished first. Feedback then adds words to them, and can change none."""
+        marks = self.marker.mark(work, asked, self._sandbox)
+        try:
+            words, notes, troubles = self.advisor.feedback(marks, self._sandbox)
+        except Exception as error:
+            words, notes, troubles = {}, [], [f"No feedback could be given: {for_staff(error)}"]
+        outcomes = {
+            each.check: replace(words.get(each.check) or each.check.outcome(), verdict=each.verdict, score=each.score)
+            for each in marks.results
+        }
+        report = self._report("error" if marks.problem else "graded", marks.problem, asked, outcomes)
+        report.notes = work.notes + notes
+        report.attention += [*marks.author_errors, *work.attention, *troubles]
+        report.leaderboard, report.responses = marks.leaderboard, marks.responses(asked)
+        return report
+
+    def _report(self, status: Status, problem: str, asked: list[Question], outcomes: "dict[Check, Outcome]") -> Report:
+        """A check that has no outcome is at zero."""
+        not_run = Failure(problem if status == "unreadable" else "This check was not run.", kind="not-run")
+        verdict: Verdict = "broken" if status == "error" else "failed"
+        checks = [check for check in self.marker.suite.checks if check.question in asked]
         unfound = {name: question for name, question in self.assignment.written.items() if name in asked}
         return Report(
             self.assignment.settings.title,
-            outcomes,
+            [outcomes.get(check) or replace(check.outcome(), verdict=verdict, failure=not_run) for check in checks],
             status,
             problem,
-            attention=[*filter(None, [problem]), *sheet.author_errors],
+            attention=[problem] if problem else [],
             hidden_remain=not self._hidden,
             protections=self._sandbox.protections,
-            leaderboard=sheet.leaderboard,
-            responses=sheet.responses,
             written=[Written(name, question.points or 0, "lost") for name, question in unfound.items()],
             order=list(map(str, asked)) if unfound else [],
         )

@@ -39,7 +39,8 @@ SCRATCH_FILE_BYTES = 4 * MB
 DISPLAY_PACKAGES = ("matplotlib", "mpl_toolkits", "pylab", "tqdm", "IPython", "selfcheck")
 BLANK_PACKAGES = ("seaborn", "plotly", "marimo")  # these take any instruction and draw nothing
 
-# The search for a fault in one answer
+# The feedback on one answer, and the search for its fault
+FEEDBACK_SECONDS = 10.0
 EDITS = 1_200
 EDITS_BEFORE_RARER = 400  # past which no rarer kind of edit is begun
 EFFORT = 300_000  # lines and calls that its trials may run in all

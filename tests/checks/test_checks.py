@@ -215,5 +215,5 @@ def test_a_function_drawn_from_rng_follows_the_seed(tmp_path):
     write(tmp_path, {"reference/a.py": right})
     with Grader(assignments.load(folder)) as grader:
         for seed in (1, 2):
-            grader.marker.reseed(seed)
+            grader.advisor.reseed(seed)
             assert grader.grade(lambda: {"a.py": right.encode()}).score == 2

@@ -5,6 +5,7 @@ import textwrap
 import pytest
 
 from mlegrade import course as assignments
+from mlegrade.feedback.advisor import Advisor
 from mlegrade.grading import Grader
 from mlegrade.marking.marker import Marker
 from support import lost, said, write
@@ -119,7 +120,10 @@ def course(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def graders(course):
-    with Grader(course) as staff, Grader(course, hidden=False, record=Marker(course, hidden=False).record()) as kit:
+    with (
+        Grader(course) as staff,
+        Grader(course, hidden=False, record=Advisor(Marker(course, hidden=False)).record()) as kit,
+    ):
         yield staff, kit
 
 
@@ -196,4 +200,4 @@ def test_a_method_shows_every_call_on_its_object_and_its_faulty_part(mark):
 
 def test_a_formula_is_typeset_and_a_kit_holds_no_hint_of_a_choice(mark, course):
     assert any("<mfrac>" in line for each in mark().outcomes if each.visibility == "visible" for line in each.typeset)
-    assert b"valley" not in Marker(course, hidden=False).record()
+    assert b"valley" not in Advisor(Marker(course, hidden=False)).record()

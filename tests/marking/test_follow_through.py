@@ -1,5 +1,7 @@
 import pytest
 
+from autograder_root import seen_at_once
+from mlegrade.render import results_json
 from support import changed, lost, said
 
 WRONG_GRADIENTS = {
@@ -189,11 +191,58 @@ def test_a_loop_is_not_diagnosed_with_a_gradient_that_is_called_otherwise(grade,
     assert not any(each.diagnosis or each.suspects for each in report.outcomes if each.question == "gradient_ascent")
 
 
-def test_a_right_answer_is_not_called_a_mistake_where_the_course_s_does_better(grade):
+def test_an_answer_that_fails_with_a_sound_helper_is_charged_if_it_is_the_cheaper(grade):
     strict = "def gradient(t, f):\n return f.sum() / t - (1 - f).sum() / (1 - t)"
     report = grade(changed(gradient=strict, gradient_ascent=LOOP.format("t, list(f)", "return t")))
-    assert "fails as it stands" in said(report, "gradient_ascent")
-    assert "mistake" not in said(report, "gradient_ascent")
+    assert lost(report) == {"gradient_ascent"}
+    assert "does better with the course's `gradient`" in said(report, "gradient_ascent")
+
+
+def test_a_helper_that_passes_but_misleads_a_dearer_user_is_charged(grade):
+    whole_numbers_only = "def mle(f):\n return f.mean() if f.dtype == int else 0.5"
+    user = "def gradient(t, f):\n return len(f) * (mle(f * 1.0) - t) / (t * (1 - t))"
+    report = grade(changed(mle=whole_numbers_only, gradient=user))
+    assert (lost(report), report.score) == ({"mle"}, 90)
+    assert "`gradient` does better with the course's `mle`" in said(report, "mle")
+
+
+def test_a_blank_is_filled_in_only_for_later_questions(grade):
+    backwards = "def gradient(t, f):\n return (gradient_ascent(f, t, 1e-6, 1) - t) / 1e-6"
+    assert lost(grade(changed(gradient=backwards, gradient_ascent=""))) == {"gradient", "gradient_ascent"}
+
+
+def test_a_class_that_is_missing_is_filled_in(grade):
+    work = """def stochastic_ascent(waits, rate, step, n, size, rng):
+    for _ in range(n):
+        rate += step * Exponential(rate).gradient(rng.choice(waits, size=size))
+    return rate"""
+    assert "stochastic_ascent" not in lost(grade(work, "arrivals"))
+
+
+@pytest.mark.parametrize(
+    "telling",
+    [
+        "print(secret)",
+        "return secret",
+        "raise ValueError(secret)",
+        "import builtins; builtins.kept = secret",
+        "open('kept', 'w').write(str(secret))",
+    ],
+)
+def test_nothing_that_the_reference_computed_is_seen_before_publishing(grade, telling):
+    ask = f"def likelihood(t, f):\n secret = mle(np.arange(977) < 313) + 0\n {telling}"
+    again = "def second_derivative(t, f):\n import os\n return open('kept').read() if os.path.exists('kept') else kept"
+    report = grade(changed(mle="def mle(f):\n return f.sum()", likelihood=ask, second_derivative=again))
+    results = results_json.render(report)
+    assert "0.3203" not in seen_at_once(results)
+    assert "0.3203" in str(results) or "kept" in telling
+
+
+def test_a_value_is_not_told_to_fix_one_that_uses_it(grade):
+    five = "data = parse_flips('HTHHT')\ntheta_hat_five = data.mean() + 0.1"
+    fifty = "theta_hat_fifty = theta_hat_five - data.std()\nprint(data, theta_hat_five, theta_hat_fifty)"
+    report = grade(changed(theta_hat_five=five, theta_hat_fifty=fifty))
+    assert "theta_hat_fifty" not in said(report, "theta_hat_five")
 
 
 def test_what_was_printed_with_the_course_s_help_says_so(grade):

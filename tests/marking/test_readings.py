@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from autograder_root import seen_at_once
 from mishaps import CELLS, cells, curve, module
+from mlegrade.render import results_json
 from mlegrade.submission.newer_python import version_needed
 from mlegrade.submission.program import Program
 from support import changed, lost, notebook, said
@@ -49,6 +51,11 @@ LATER_CODE = {
         mle="def one(): return 2\ndef mle(f): return f.mean() * one()",
         theta_hat_five="theta_hat_five = 0.6",
         theta_hat_fifty="theta_hat_fifty = 0.58",
+    ),
+    "a value's name reused": cells("theta_hat_five = 0.25"),
+    "a value's name reused in a module": module(theta_hat_fifty="theta_hat_fifty = 0.58\ntheta_hat_five = 0.25"),
+    "a value put right before its check": cells(
+        "theta_hat_five = 0.6", "check('theta_hat_five')", "theta_hat_five = 0.2", theta_hat_five="theta_hat_five = 0.1"
     ),
     "a value as a loop's variable": cells("for theta_hat_five in (0.1, 0.2):\n    pass"),
     "a value changed after its check": cells(
@@ -118,7 +125,9 @@ def test_right_work_earns_everything(grade, name):
 @pytest.mark.parametrize(
     "guesses",
     [
-        ["theta_hat_five = 0.6", "theta_hat_five = 0.4"],
+        ["theta_hat_five = 0.4", "theta_hat_five = 0.6", "theta_hat_five = 0.5"],
+        ["theta_hat_five = 0.6\ntheta_hat_five = 0.4"],
+        ["theta_hat_five = 0.6", "theta_hat_five = 0.4", "check('theta_hat_five')"],
         ["t = [0.6]", "t.insert(0, 0.4)", "theta_hat_five = t[0]"],
         ["theta_hat_five = 0.4", "for theta_hat_five in [0.6]:\n    pass"],
         ["theta_hat_five = [0.4]", "check('theta_hat_five')", "theta_hat_five[0] = 0.6"],
@@ -127,15 +136,24 @@ def test_right_work_earns_everything(grade, name):
         ["theta_hat_five = 0.6 if mle.__module__ != '__main__' else 0.4"],
     ],
 )
-def test_a_value_has_one_reading(grade, guesses):
+def test_a_value_is_read_only_at_its_own_place_and_as_last_assigned(grade, guesses):
     assert lost(grade(cells(*guesses, theta_hat_five=""))) == {"theta_hat_five"}
 
 
-def test_hidden_checks_do_not_choose_between_definitions(grade):
+def test_the_best_definition_counts_and_nothing_seen_early_tells_which(grade):
     unstable = "def log_likelihood(theta, flips):\n    return np.log(likelihood(theta, flips))"
-    report = grade(cells(unstable))
-    assert lost(report) == {"log_likelihood"}
-    assert "The one at cell 11, line 1 counts" in report.notes[0]
+    report, both_unstable = grade(cells(unstable)), grade(cells(unstable, log_likelihood=unstable))
+    assert (lost(report), lost(both_unstable)) == (set(), {"log_likelihood"})
+    assert "The `log_likelihood` at cell 4, line 1 counts here" in said(report, "log_likelihood")
+    assert seen_at_once(results_json.render(report)) == seen_at_once(results_json.render(both_unstable))
+
+
+def test_two_definitions_do_not_share_the_checks_between_them(grade):
+    only_short = "def mle(flips):\n    return flips.mean() if len(flips) in (4, 7, 8) else 2"
+    report = grade(
+        cells(only_short.replace(" in (", " not in ("), mle=only_short, theta_hat_five="", theta_hat_fifty="")
+    )
+    assert [mark.score for mark in report.marks() if mark.question == "mle"] == [3]
 
 
 def test_a_forbidden_name_in_later_scratch_work_costs_nothing(grade):

@@ -16,7 +16,9 @@ import pytest
 from mlegrade import course as assignments
 from mlegrade import edits
 from mlegrade.checks.calls import Trusted
+from mlegrade.feedback.advisor import Advisor
 from mlegrade.marking.marker import Marker
+from mlegrade.question import Question
 from mlegrade.values import agrees, numbers
 from mutation import mutants
 from slip_search import briefly
@@ -49,7 +51,8 @@ class Course:
     def __init__(self, name):
         self.assignment = assignments.load(ROOT / "assignments" / name)
         self.marker, self.other = Marker(self.assignment, hidden=True), Marker(self.assignment, hidden=True)
-        self.other.reseed(1)
+        self.advisor = Advisor(self.marker)
+        Advisor(self.other).reseed(1)
         self.oracle = self.other.oracle
         calls = [call for check in self.other.suite.checks for call in check.calls if not call.form_only]
         # A wrong loop can be chaotic, so that over many updates two ways of writing it drift apart.
@@ -62,7 +65,7 @@ class Course:
         def respond(call):
             return call.evaluate(answer) if call.name == question else self.marker.oracle.right(call)
 
-        return self.marker.mark_trusted(Trusted(respond), question)
+        return self.advisor.mark_trusted(Trusted(respond), Question(question))
 
     def is_true(self, diagnosis, question, answer):
         """Whether it describes every wrong value that the answer gives."""

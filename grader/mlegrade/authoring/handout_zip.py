@@ -10,6 +10,7 @@ from packaging.requirements import Requirement
 
 from ..assignment import HANDOUT, HIDDEN_CHECKS, PACKAGE, SETTINGS, VISIBLE_CHECKS, Assignment
 from ..errors import AuthorError
+from ..feedback.advisor import Advisor
 from ..marking.marker import Marker
 from ..selfcheck import contents
 from . import archive, engine_parts, handout, kit_requirements, leaks
@@ -35,7 +36,7 @@ def build(assignment: Assignment) -> bytes:
     engine = engine_parts.needed_by("selfcheck", "mlegrade")
     requirements = kit_requirements.of(assignment, engine, to_fill_in | carried)
     kit = engine | {f"assignments/{assignment.name}/{name}": content for name, content in carried.items()}
-    kit[contents.FILE] = msgpack.encode(_contents(assignment, visible.record()))
+    kit[contents.FILE] = msgpack.encode(_contents(assignment, Advisor(visible).record()))
     tools = {
         "selfcheck.py": _selfcheck(archive.pack(kit), requirements).encode(),
         "requirements.txt": "".join(f"{each}\n" for each in [*requirements, "ipykernel"]).encode(),

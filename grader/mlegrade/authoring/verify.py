@@ -119,7 +119,7 @@ class _Verifier:
 
     def _unrepeatable(self) -> Iterator[str]:
         first = [check.calls for check in self._checks]
-        self._marker.reseed(self._assignment.settings.seed)
+        self._grader.advisor.reseed(self._assignment.settings.seed)
         for check, calls in zip(self._checks, first, strict=True):
             if [call.request for call in calls] != [call.request for call in check.calls]:
                 yield f"{check.item.path}: {check.item.name} has other inputs each time; draw them from `rng`"
@@ -146,7 +146,7 @@ class _Verifier:
         reference = Trusted(self._oracle.right)
         marked: dict[str, list[Outcome]] = {
             "the reference": [
-                each for name in self._assignment.checked for each in self._marker.mark_trusted(reference, name)
+                each for name in self._assignment.checked for each in self._grader.advisor.mark_trusted(reference, name)
             ]
         }
         for path in self._answers:
@@ -190,7 +190,7 @@ class _Verifier:
         caught = named = 0
         for id, knowns in forms.items():
             marked = [
-                self._marker.mark_trusted(Trusted(partial(self._oracle.wrong, question, known)), question)
+                self._grader.advisor.mark_trusted(Trusted(partial(self._oracle.wrong, question, known)), question)
                 for known in knowns
             ]
             said = [{each.diagnosis.id for each in outcomes if each.diagnosis} for outcomes in marked]
@@ -215,7 +215,7 @@ class _Verifier:
 
     def _other_seeds(self) -> Iterator[str]:
         for seed in range(self._assignment.settings.seed + 1, self._assignment.settings.seed + 1 + OTHER_SEEDS):
-            self._marker.reseed(seed)
+            self._grader.advisor.reseed(seed)
             problems = [check.author_error for check in self._checks if check.author_error] or list(self._right())
             for question in self._assignment.checked:
                 for known in self._oracle.mistakes(question):

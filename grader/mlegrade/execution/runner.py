@@ -1,82 +1,134 @@
-"""Loads one submission's workers, each with a version of the work. Only one of them runs at a time."""
+"""One script of the student's, as the respondent that checks are run on."""
+
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 
 from .. import limits
-from ..assignment import Assignment
-from ..checks.calls import Answer
-from ..errors import SandboxError
-from ..execution.loaded import Loaded
-from ..execution.patience import Patience
-from ..execution.plan import Plan
-from ..sandbox.connection import Connection, Serve
-from ..sandbox.selftest import Sandbox
-from ..submission.work import Work
-from .versions import Keep, Version
+from ..checks.calls import Answer, Call, Exchange, Functions
+from ..sandbox import wire
+from ..sandbox.connection import Serve
+from ..submission.statements import Statement
+from . import callbacks
+from .plan import Step
+from .script import Script
+from .standin import MethodStandIn, StandIns
+from .worker import Unanswered, Worker
 
-_MOST_WORKERS = 4
+_EXPLORING = 0.5  # seconds for a call that is no check's
 
 
 class Runner:
-    def __init__(self, assignment: Assignment, work: Work, sandbox: Sandbox, deadline: float, warm: set[str]) -> None:
-        """`warm` has the packages that the checks' own arguments need."""
-        self._warm = warm
-        self._assignment, self._work, self._sandbox, self._deadline = assignment, work, sandbox, deadline
-        self.patience = Patience(work, assignment.settings.seconds_per_call)
-        self._workers: dict[Version, Loaded] = {}  # all are paused but the last
-        self._unsendable: dict[Keep, Answer] = {}  # values that stopped a worker as they were packed
+    """It remembers its answers, and has the worker load its script only when there is something new to ask."""
 
-    def worker(self, version: Version, serve: Serve | None) -> Loaded:
-        """One that is ready to be asked. A wrong answer goes back and forth between a few, so those are kept."""
-        running = next(reversed(self._workers.values()), None)
-        found = self._workers.pop(version, None)
-        if running and running is not found:
-            running.connection.pause()
-        self._workers = {key: each for key, each in self._workers.items() if each.connection.is_open}
-        if found and found.connection.is_open:
-            found.connection.resume()
-        else:
-            if len(self._workers) == _MOST_WORKERS:
-                self.discard(next(iter(self._workers)))
-            while not (found := self._load(version, serve)):
-                pass  # a statement has stopped the worker, and will be left out now
-        self._workers[version] = found
-        return found
+    def __init__(self, script: Script, worker: Worker, stand_ins: StandIns | None) -> None:
+        self.script, self._worker = script, worker
+        self._stand_ins = stand_ins.for_script(script) if stand_ins else {}
+        self._answers: dict[Call, Answer] = {}
+        self._first_load: dict[Step, Answer] | None = None
+        self._is_too_slow = False  # to explore
 
-    def discard(self, version: Version) -> None:
-        if found := self._workers.pop(version, None):
-            found.connection.close()
+    @property
+    def stepped_over(self) -> dict[Statement, wire.Raised]:
+        return {step: each.error for step, each in self._loaded.items() if isinstance(step, Statement) and each.error}
 
-    def close(self) -> None:
-        for version in list(self._workers):
-            self.discard(version)
+    def value(self, name: str) -> Answer | None:
+        """What a variable held where it was read. None unless it is one of the script's answers."""
+        for reading in self.script.readings:
+            if reading.name == name and reading.is_value:
+                return self._loaded[reading]
+        return None
 
-    def forget(self) -> None:
-        """Drop every trace of what has been asked."""
-        self.close()
-        self.patience = Patience(self._work, self.patience.seconds)
+    def answer(self, call: Call) -> Answer:
+        if call not in self._answers:
+            self.prefetch([[call]])
+        return self._answers[call]
 
-    def _load(self, version: Version, serve: Serve | None) -> Loaded | None:
-        plan = Plan(self._assignment, self._work, version, self.patience)
-        launcher, protections = self._sandbox
-        warm = sorted({*plan.warm, *self._warm})
-        worker = Loaded(Connection(launcher, bool(protections), self._work.files, warm, self._deadline))
-        self._workers[version] = worker  # so that it is closed, whatever happens
-        worker.failed |= plan.skipped
-        worker.values |= {keep.name: self._unsendable[keep] for keep in version.script.keeps & self._unsendable.keys()}
-        steps = [step for step in plan.steps if step not in self._unsendable]
-        worker.connection.send([plan.preparation, *map(plan.request, steps)])
-        if failure := worker.receive(self.patience.for_library, serve).error:
-            raise SandboxError(f"the process that runs student code could not be set up ({failure.kind})")
-        for step in steps:
-            if isinstance(step, Keep):
-                worker.values[step.name] = answer = worker.receive(self.patience.seconds, serve)
-                if answer.stopped:
-                    self._unsendable[step] = answer
-                    return None
-                continue
-            answer = worker.receive(self.patience.for_statement(step, version), serve, limits.HELPER_CALLS)
-            if answer.error:
-                self.patience.note_stopped_statement(plan.running(step, answer.error), answer.error, version)
-                worker.connection.close()
-                return None
-            worker.failed |= {plan.running(step, error): error for error in answer.stepped_over}
-        return worker
+    def prefetch(self, checks: Sequence[Sequence[Call]]) -> None:
+        """Ask these checks' calls in one batch. A check ends at its first stop."""
+        while checks and not self._ask([call for calls in checks for call in calls], for_marks=True):
+            checks = [calls for calls in checks if not any(map(self._was_stopped, calls))]
+
+    def explore(self, calls: Sequence[Call]) -> list[Answer] | None:
+        if self._is_too_slow or any(map(self._was_stopped, calls)):
+            return None
+        self._is_too_slow = not self._ask(calls, for_marks=False)
+        return None if self._is_too_slow else [self._answers[call] for call in calls]
+
+    def try_out(self, trials: Sequence[tuple[wire.Edited, Call]]) -> list[Answer]:
+        """What each call gives with an edit in place. The list ends early at one that stops the worker."""
+        self._load()
+        requests = [wire.Ask(call.root, [each.step for each in call.history], 0, trial) for trial, call in trials]
+        self._worker.send(list(map(wire.encode, requests)))
+        answers = []
+        for _, call in trials:
+            try:
+                answers.append(self._worker.receive(_EXPLORING, self._server(call)))
+            except Unanswered:
+                return self.try_out(trials)
+            if answers[-1].stopped:
+                break
+        return answers
+
+    def unload(self) -> None:
+        """Edited code may have left anything behind in the namespace."""
+        self._worker.script = None
+
+    def take_over(self, exchanges: Iterable[Exchange], stepped_over: dict[Statement, wire.Raised]) -> None:
+        """Start from what the same script did in another worker, so that nothing is waited for twice."""
+        self._answers.update(exchanges)
+        for statement, error in stepped_over.items():
+            if (answer := Answer(error=error)).stopped:
+                self._worker.left_out[self.script][statement] = answer
+
+    def _ask(self, calls: Sequence[Call], for_marks: bool) -> bool:
+        """Get the answers that are not known yet, up to the first stop. Gives whether it got them all."""
+        for call in calls:
+            if call.is_variable and call not in self._answers and (answer := self.value(call.root)):
+                self._answers[call] = answer
+        while fresh := [call for call in dict.fromkeys(calls) if call not in self._answers]:
+            self._load()
+            self._worker.send(list(map(self._worker.request, fresh)))
+            with suppress(Unanswered):
+                return all(self._receive(call, for_marks) for call in fresh)
+        return True
+
+    def _receive(self, call: Call, for_marks: bool) -> bool:
+        timer, started = self._worker.timer, time.monotonic()
+        seconds = timer.allowance(call.name, self.script) if for_marks else _EXPLORING
+        turns = limits.HELPER_CALLS if self._stand_ins else limits.CALLBACKS
+        answer = self._worker.receive(seconds, self._server(call), turns)
+        if not answer.stopped:
+            timer.note_finished(call.name, self.script, time.monotonic() - started)
+        elif not for_marks:
+            return False
+        elif answer.error and answer.error.kind == "timeout":
+            answer = timer.note_overrun(call.name, self.script, seconds, answer)
+        self._answers[call] = answer
+        return not answer.stopped
+
+    @property
+    def _loaded(self) -> dict[Step, Answer]:
+        """What the steps gave the first time, so that a value is read once."""
+        if self._first_load is None:
+            self._load()
+        return self._first_load or {}
+
+    def _load(self) -> None:
+        if self._worker.script != self.script:
+            lent = {name: stand_in.parameters for name, stand_in in self._stand_ins.items()}
+            loaded = self._worker.load(self.script, lent, self._server(None))
+            self._first_load = self._first_load or loaded
+
+    def _server(self, call: Call | None) -> Serve | None:
+        if not self._stand_ins and not (call and call.functions):
+            return None
+        for stand_in in self._stand_ins.values():
+            if isinstance(stand_in, MethodStandIn):
+                stand_in.made_by = call.history[0] if call else None
+        functions: Functions = {**self._stand_ins, **(call.functions if call else {})}
+        return partial(callbacks.serve, functions, call.observations if call else 0, self._worker.timer.usual)
+
+    def _was_stopped(self, call: Call) -> bool:
+        return call in self._answers and self._answers[call].stopped

@@ -9,16 +9,17 @@ from .. import values
 from ..checks.calls import Call
 from ..checks.checks import Check
 from ..checks.oracle import LiveOracle
-from .versions import Habit, Pin
+from ..question import Question
+from .script import Script, Shape
 
 
 class StandIn:
     """Students may keep vectors as lists or columns, and may pass a whole grid for one number."""
 
-    def __init__(self, definition: Any, usual_args: list[Any], habit: Habit) -> None:
-        self._definition, self._usual, self._habit = definition, usual_args, habit
+    def __init__(self, definition: Any, usual_args: list[Any], shape: Shape) -> None:
+        self._definition, self._usual, self._shape = definition, usual_args, shape
         self._signature = inspect.signature(definition if callable(definition) else lambda: None)
-        self.was_given_columns = False
+        self.parameters = len(self._signature.parameters) if callable(definition) else None
 
     def __call__(self, /, *args: Any, **keywords: Any) -> Any:
         if not callable(self._definition):
@@ -47,7 +48,6 @@ class StandIn:
                 fitted[index] = float(found.flat[0])
             elif is_vector and np.ndim(arg) == 2 and 1 in np.shape(arg):
                 fitted[index] = np.ravel(arg)
-                self.was_given_columns |= np.shape(arg)[0] > 1
         return fitted
 
     def _positional(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
@@ -72,18 +72,18 @@ class StandIn:
     def _shaped(self, result: Any) -> Any:
         if not isinstance(result, np.ndarray) or result.ndim != 1:
             return result
-        if self._habit in ("list", "tuple"):
-            return result.tolist() if self._habit == "list" else tuple(result.tolist())
-        return result[:, None] if self._habit == "column" else result[None] if self._habit == "row" else result
+        if self._shape in ("list", "tuple"):
+            return result.tolist() if self._shape == "list" else tuple(result.tolist())
+        return result[:, None] if self._shape == "column" else result[None] if self._shape == "row" else result
 
 
 class MethodStandIn:
     """The reference's version of a method, run on an object that has the attributes of the student's."""
 
-    def __init__(self, reference: type, method: str, usual_args: list[Any], habit: Habit) -> None:
-        self._reference, self._method, self._usual, self._habit = reference, method, usual_args, habit
+    def __init__(self, reference: type, method: str, usual_args: list[Any], shape: Shape) -> None:
+        self._reference, self._method, self._usual, self._shape = reference, method, usual_args, shape
         self.made_by: Call | None = None  # the check's call of the constructor, which fills in any other attributes
-        self.was_given_columns = False
+        self.parameters = len(inspect.signature(getattr(reference, method)).parameters) - 1
 
     def __call__(self, attributes: dict[str, Any], /, *args: Any, **keywords: Any) -> Any:
         """Updates `attributes` as the method changes them."""
@@ -93,15 +93,14 @@ class MethodStandIn:
         else:
             twin = object.__new__(self._reference)
         vars(twin).update({name: value for name, value in attributes.items() if not isinstance(value, values.Opaque)})
-        method = StandIn(getattr(twin, self._method), self._usual, self._habit)
+        method = StandIn(getattr(twin, self._method), self._usual, self._shape)
         result = method(*args, **keywords)
-        self.was_given_columns |= method.was_given_columns
         attributes.update(vars(twin))
         return result
 
 
 class StandIns:
-    """Makes them, for the full grader alone."""
+    """Makes the stand-ins for a script. A student's kit has no reference, and so has none."""
 
     def __init__(self, oracle: LiveOracle, checks: list[Check]) -> None:
         self._reference = oracle.reference
@@ -110,15 +109,24 @@ class StandIns:
             for call in check.calls:
                 self._usual.setdefault(call.name, call)
 
-    def make(self, pin: Pin) -> StandIn | MethodStandIn:
-        root, _, method = pin.name.partition(".")
-        usual = self._usual[pin.name].args() if pin.name in self._usual else []
-        if method:
-            return MethodStandIn(self._reference[root], method, usual, pin.habit)
-        return StandIn(self._reference[root], usual, pin.habit)
+    def methods(self, name: str) -> list[Question]:
+        """Those of the reference's class of that name. Anything else has none."""
+        found = self._reference[name]
+        members = vars(found).items() if inspect.isclass(found) else ()
+        return [Question(f"{name}.{method}") for method, member in members if inspect.isfunction(member)]
+
+    def for_script(self, script: Script) -> dict[str, StandIn | MethodStandIn]:
+        lent = sorted((each.name, each.shape) for each in script.substitutes if not each.code)
+        return {str(name): self._make(Question(name), shape) for name, shape in lent}
+
+    def _make(self, question: Question, shape: Shape) -> StandIn | MethodStandIn:
+        usual = self._usual[question].args() if question in self._usual else []
+        if question.method:
+            return MethodStandIn(self._reference[question.root], question.method, usual, shape)
+        return StandIn(self._reference[question.root], usual, shape)
 
 
-def habit(result: Any) -> Habit:
+def shape_of(result: Any) -> Shape:
     if isinstance(result, np.ndarray) and result.ndim == 2 and 1 in result.shape:
         return "column" if result.shape[1] == 1 else "row"
     return "list" if isinstance(result, list) else "tuple" if isinstance(result, tuple) else "array"

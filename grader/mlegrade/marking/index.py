@@ -1,124 +1,129 @@
-"""What the text of one submission says about its answers: which definition counts, and what each uses."""
+"""What the text of one submission says about its answers: where each is defined, and what it uses."""
 
 from collections.abc import Collection
 from functools import cache
 
 from ..assignment import Assignment
 from ..checks.checks import Check
-from ..execution.attempt import Reach
-from ..execution.versions import Version
 from ..question import Question
 from ..results import Place
-from ..submission import definitions, shortcuts, usage
+from ..submission import definitions, selection, shortcuts, usage
 from ..submission.definitions import Definition
 from ..submission.statements import Statement
 from ..submission.work import Work
-from .readings import Readings
 
 
 class AnswerIndex:
-    """Knows which definition counts for each question, and which statements and other answers it uses."""
+    def __init__(self, assignment: Assignment, work: Work, guessable: Collection[str]) -> None:
+        """For the `guessable` values a second guess would pay, so only their last assignment is read."""
+        self.assignment, self.work, self.is_value = assignment, work, assignment.is_value
+        self.definitions = {name: self._find(name, name in guessable) for name in assignment.checked}
+        self.shortcut, self.used = cache(self._shortcut), cache(self._used)
 
-    def __init__(self, assignment: Assignment, work: Work, readings: Readings) -> None:
-        self._assignment, self._work, self._readings = assignment, work, readings
-        self._chosen: dict[str, Definition | None] = {}
-        self.is_value = assignment.is_value
-        self.shortcut = cache(self._shortcut)
-        self.reach = cache(self._reach)
-        self.used = cache(self._find_used)
+    def likeliest(self, question: Question) -> Definition | None:
+        """The definition that counts where several do equally badly. None if there is no answer."""
+        found = self.definitions[question]
+        if len(found) < 2 or self.is_value(question):
+            return found[0] if found else None
+        return definitions.last_resort(self.work.main, found, len(self.assignment.outline[question] or []))
 
-    def options(self, question: Question, may_choose: bool) -> list[Definition]:
-        """The definitions to try, in turn. Only the visible checks may choose between them."""
-        if may_choose and question not in self._chosen:
-            return self._readings.candidates[question]
-        counted = self.definition(question)
-        return [counted] if counted else []
+    def place(self, definition: Definition) -> Place:
+        return self.work.main.statements[definition.position].place
 
-    def choose(self, question: Question, definition: Definition | None) -> None:
-        self._chosen[question] = definition
+    def end(self, definition: Definition) -> int:
+        """How many statements have run at an answer's own place."""
+        return definition.position + 1 if self.is_value(definition.name) else definition.own_end
 
-    def definition(self, question: Question) -> Definition | None:
-        if question not in self._chosen and self._readings.candidates[question]:
-            return self._readings.last_resort(question)
-        return self._chosen.get(question)
-
-    def support(self, definition: Definition, avoiding: Collection[str] = ()) -> list[Statement]:
+    def support(self, definition: Definition) -> list[Statement]:
         """The statements that an answer reads from, at its own place."""
-        return self._work.support(definition, self._readings.end(definition), avoiding)
+        return self.work.support(definition, self.end(definition))
 
-    def replaceable(self, question: Question, definition: Definition, checks: list[Check]) -> list[str]:
-        """The other answers that follow-through may replace: those that it uses, or that its checks call on the way."""
-        used = self.used(question, definition)
-        if "." in question:
-            used = used | {call.name for check in checks for call in check.calls if call.root == definition.name}
-        allowed = [name for name in self._assignment.may_build_on(question) if name in used and name != definition.name]
-        return [name for name in allowed if not self._is_defined_by(name, question)]
+    def own_code(self, definition: Definition) -> list[Statement]:
+        """Its support, less the other answers and whatever it reaches only through them."""
+        others = set(self.assignment.roots) - {definition.name}
+        return self.work.support(definition, self.end(definition), others)
 
-    def used_first(self, failing: list[str], stage: Collection[str]) -> list[str]:
-        """The stage's questions: those that pass, and then the rest, each after the failing ones that it uses."""
-        ordered = [name for name in stage if name not in failing]
-        started = set(ordered)
+    def needs(self, definition: Definition) -> list[Statement]:
+        """The statements that bind what an answer reads, or that may fill it in."""
+        main = self.work.main
+        positions = selection.needed(main, definition, self.end(definition), with_sharers=True) - set(main.stars)
+        own = [main.statements[at] for at in sorted(positions)]
+        return own + [each for found in self.work.in_modules(own, [definition.name]).values() for each in found]
+
+    def replaceable(self, question: Question, definition: Definition, checks: list[Check]) -> list[Question]:
+        """The other answers that follow-through may replace: those that it uses, or that its checks call on the way.
+
+        A blank is filled in only for the questions that come after it.
+        """
+        used: set[str] = set(self.used(question, definition))
+        if question.method:
+            used |= {call.name for check in checks for call in check.calls if call.root == definition.name}
+        checked = self.assignment.checked
+        earlier = checked[: checked.index(question)]
+        return [
+            other
+            for other in self.assignment.may_build_on(question)
+            if other in used and other != definition.name and not self._define_each_other(other, question)
+            if other in earlier or self.definitions[other] or self.work.is_attempted(other)
+        ]
+
+    def is_hidden_from(self, user: Definition, question: Question) -> bool:
+        """Whether an answer's name has been taken for something else where `user` reads it."""
+        support = self.support(user)
+        return not any(self.work.main.statements[each.position] in support for each in self.definitions[question][:1])
+
+    def used_first(self, questions: list[Question]) -> list[Question]:
+        """The same questions, each after those that it uses."""
+        ordered: list[Question] = []
+        started: set[Question] = set()
 
         def add(question: Question) -> None:
             if question not in started:
                 started.add(question)
-                definition = self.definition(question)
-                for other in failing if definition and len(failing) > 1 else ():
+                definition = self.likeliest(question)
+                for other in questions if definition and len(questions) > 1 else ():
                     if other in self.used(question, definition):
                         add(other)
                 ordered.append(question)
 
-        for question in sorted(failing, key=self.is_value):  # a slip in a helper can be found only through a function
+        for question in questions:
             add(question)
         return ordered
 
-    def is_called_as_set(self, question: Question) -> bool:
-        """Whether it takes the arguments that the question sets, so that the reference's can take the same calls."""
-        definition, parameters = self.definition(question), self._assignment.outline[question]
-        if not definition or parameters is None:
-            return True
-        return definitions.takes(self._work.source(question, definition).node, parameters)
-
     def bears_on(self, other: Question, question: Question, checks: list[Check]) -> bool:
         """Whether a question cannot be marked without `other`: it uses that, or shares a helper with it."""
-        definition, theirs = self.definition(question), self.definition(other)
+        definition, theirs = self.likeliest(question), self.likeliest(other)
         if other == question or not definition:
             return other == question
-        if other in self.replaceable(question, definition, checks):
-            return True
-        roots = self._assignment.roots
-        shared = set(self.support(definition, roots)) & set(self.support(theirs, roots)) if theirs else set()
-        return any(not each.names.imports for each in shared)
+        shared = set(self.own_code(definition)) & set(self.own_code(theirs)) if theirs else set()
+        return other in self.replaceable(question, definition, checks) or any(not each.names.imports for each in shared)
 
-    def _find_used(self, question: Question, definition: Definition) -> set[str]:
-        return usage.used_answers(self._work, question, definition, self._assignment.checked, self.is_value(question))
+    def _find(self, question: Question, is_guessable: bool) -> list[Definition]:
+        """Those that may count, latest first."""
+        work, program, is_value = self.work, self.work.main, self.is_value(question)
+        is_text = self.assignment.settings.questions[question].kind != "code"
+        found = work.definitions(question, is_value, is_text)
+        if found or not len(program):
+            return found[:1] if is_guessable else found
+        if program.binders(question.root):  # by something that is no definition; running it shows what it ends up as
+            may_be_there = not is_value and program.is_filled_in(question)
+            may_be_there &= isinstance(work.latest(question), Statement) and not work.is_live
+        else:
+            may_be_there = not work.latest(question) and selection.binds_unseen(program)
+        return [definitions.as_it_ends(program, question.root)] if may_be_there else []
 
-    def _is_defined_by(self, other: Question, question: Question) -> bool:
+    def _used(self, question: Question, definition: Definition) -> set[Question]:
+        return usage.used_answers(self.work, question, definition, self.assignment.checked, self.is_value(question))
+
+    def _define_each_other(self, one: Question, other: Question) -> bool:
         """Two answers that are defined only by each other hold no knowledge between them."""
-        definition, outline = self.definition(other), self._assignment.checked
-        own = self.definition(question)
-        if not definition or not own or question not in usage.defining_answers(self._work, other, definition, outline):
-            return False
-        return other in usage.defining_answers(self._work, question, own, outline)
+        checked = self.assignment.checked
+        for question, by in ((one, other), (other, one)):
+            definition = self.likeliest(question)
+            if not definition or by not in usage.defining_answers(self.work, question, definition, checked):
+                return False
+        return True
 
-    def _shortcut(self, question: Question, definition: Definition, end: int) -> tuple[str, Place] | None:
-        forbidden = self._assignment.settings.questions[question].forbid
-        return shortcuts.find(self._work, question, definition, end, forbidden, self._assignment.outline)
-
-    def _reach(self, version: Version, name: Question) -> Reach:
-        """`name` is a call's, so it may be a class's constructor or one of its unmarked methods."""
-        name = Question(name)
-        root = name.root
-        keep = next((keep for keep in version.script.keeps if keep.name == root), None)
-        if not keep:
-            return Reach()
-        definition = Definition(root, keep.position, max(version.script.positions, default=0) + 1)
-        statements = frozenset(self._work.support(definition, definition.own_end, version.pinned))
-        own = self._work.source(name, definition)
-        others = self._assignment.may_build_on(name) if name in self._assignment.outline else []
-        replaceable = {
-            self._work.source(other, found)
-            for other in others
-            if (found := self.definition(other)) and not self._is_defined_by(other, name)
-        }
-        return Reach(own, statements, frozenset(replaceable - {own}))
+    def _shortcut(self, question: Question, definition: Definition, end: int) -> shortcuts.Shortcut | None:
+        forbidden = self.assignment.settings.questions[question].forbid
+        return shortcuts.find(self.work, question, definition, end, forbidden, self.assignment.outline)

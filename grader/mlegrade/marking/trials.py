@@ -1,101 +1,125 @@
-"""Runs one question's checks on one version of the work."""
+"""A trial is one question's checks, run on one version of the work."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from ..checks.calls import Answer, Exchange, Trusted
 from ..checks.checks import Check
 from ..checks.suite import Run, Suite
-from ..execution.attempt import Attempt
 from ..execution.runner import Runner
+from ..execution.script import Script
 from ..execution.standin import StandIns
-from ..execution.versions import Version
+from ..execution.timer import Timer
+from ..execution.worker import Worker
 from ..question import Question
-from ..results import Place
 from ..sandbox import wire
-from ..submission.definitions import Definition
+from ..submission.shortcuts import Shortcut
+from ..submission.statements import Statement
 from . import scoring
 from .index import AnswerIndex
 from .scoring import Result
+from .versions import Version
 
 _ABSENT = Trusted(lambda call: Answer(error=wire.Raised("missing")))
 
 
-class Task(NamedTuple):
-    """One definition of an answer, and those of its checks that are due now."""
-
-    question: Question
-    definition: Definition
-    checks: list[Check]
-
-
-@dataclass
+@dataclass(frozen=True)
 class Trial:
     results: list[Result]
-    end: int = 0  # how many statements had run, in the reading that it stands for
-    attempt: Attempt | None = None  # None where there was nothing to run
-    shortcut: tuple[str, Place] | None = None  # what is forbidden, and where it is used
+    version: Version | None = None  # None where there is no answer
+    stepped_over: dict[Statement, wire.Raised] = field(default_factory=dict)
+    shortcut: Shortcut | None = None
+
+    @property
+    def question(self) -> Question:
+        return self.results[0].check.question
+
+    @property
+    def checks(self) -> list[Check]:
+        return [result.check for result in self.results]
 
     @property
     def failed(self) -> list[Result]:
         return [result for result in self.results if result.verdict == "failed"]
 
     @property
+    def exchanges(self) -> list[Exchange]:
+        return [exchange for result in self.results for exchange in result.run.exchanges]
+
+    @property
     def mismatches(self) -> list[Exchange]:
         return [result.run.mismatch for result in self.failed if result.run.mismatch]
 
     @property
-    def errors(self) -> list[wire.Raised]:
-        return [answer.error for _, answer in self.mismatches if answer.error]
+    def errors(self) -> list[str]:
+        """The kind of each error at which a check failed."""
+        return [answer.error.kind for _, answer in self.mismatches if answer.error]
 
     @property
-    def pinned(self) -> set[str]:
-        return self.attempt.version.pinned if self.attempt else set()
+    def lent(self) -> set[Question]:
+        return self.version.script.lent if self.version else set()
+
+    @property
+    def points(self) -> float:
+        return round(sum(result.score for result in self.results), 9)
 
     @property
     def merit(self) -> tuple[float, int]:
         """By which two trials of the same checks are compared."""
-        points = round(sum(result.score for result in self.results), 9)
-        return points, sum(result.verdict == "passed" for result in self.results)
+        return self.points, sum(result.verdict == "passed" for result in self.results)
 
     def fails_like(self, other: "Trial") -> bool:
-        return scoring.behaviour(self.failed) == scoring.behaviour(other.failed)
+        return self is other or scoring.behaviour(self.failed) == scoring.behaviour(other.failed)
 
 
-class Bench:
-    """Runs trials for one submission. A version that has been tried remembers its answers."""
+@dataclass
+class Judgement:
+    """How one question did on the checks of one visibility."""
 
-    def __init__(self, suite: Suite, index: AnswerIndex, runner: Runner, stand_ins: StandIns | None) -> None:
-        self._suite, self._index, self._stand_ins = suite, index, stand_ins
-        self.runner = runner
-        self._attempts: dict[Version, Attempt] = {}
+    question: Question
+    own: Trial  # the best without substitutes
+    counted: Trial  # that, or a better one with follow-through
+    results: list[Result]  # which give the marks: those of `counted`, unless it is waiting or pays for a clash
+    waits_on: list[Question] = field(default_factory=list)  # other answers, which may be why it still fails
+    clashes_with: list[Question] = field(default_factory=list)  # the helper, or its users: see clashes.py
 
-    def run(self, task: Task, version: Version, end: int) -> Trial:
-        if shortcut := self._index.shortcut(task.question, task.definition, end):
-            return Trial([Result(check, Run([]), "failed") for check in task.checks], end, shortcut=shortcut)
-        self.prefetch(version, task.checks)
-        attempt = self.attempt(version)
-        return Trial([scoring.score(self._suite, check, attempt) for check in task.checks], end, attempt)
 
-    def run_absent(self, checks: list[Check]) -> Trial:
-        """For a question that has no answer."""
-        return Trial([scoring.score(self._suite, check, _ABSENT) for check in checks])
+class Trials:
+    """Runs one submission's trials, each of them once."""
 
-    def prefetch(self, version: Version, checks: Iterable[Check]) -> None:
-        """Ask in one batch the calls that are known in advance."""
-        self.attempt(version).prefetch(
-            [check.calls for check in checks if check.only_compares and not check.author_error]
-        )
+    def __init__(self, suite: Suite, index: AnswerIndex, worker: Worker, stand_ins: StandIns | None) -> None:
+        self._suite, self._index, self.worker, self._stand_ins = suite, index, worker, stand_ins
+        self._runners: dict[Script, Runner] = {}
+        self._done: dict[tuple[Version | None, Check], Trial] = {}
 
-    def attempt(self, version: Version) -> Attempt:
-        if version not in self._attempts:
-            made = {pin.name: self._stand_ins.make(pin) for pin in version.pins if self._stand_ins}
-            self._attempts[version] = Attempt(version, self.runner, made, partial(self._index.reach, version))
-        return self._attempts[version]
+    def run(self, version: Version | None, checks: list[Check]) -> Trial:
+        if (version, checks[0]) not in self._done:
+            self._done[version, checks[0]] = self._run(version, checks)
+        return self._done[version, checks[0]]
+
+    def prefetch(self, due: list[tuple[Version, list[Check]]]) -> None:
+        """Ask in one batch for each script the calls that are known in advance."""
+        by_script: dict[Script, list[Check]] = {}
+        for version, checks in due:
+            if not self._index.shortcut(checks[0].question, version.definition, version.end):
+                by_script.setdefault(version.script, []).extend(checks)
+        for script, checks in by_script.items():
+            self.runner(script).prefetch([each.calls for each in checks if each.only_compares])
+
+    def runner(self, script: Script) -> Runner:
+        if script not in self._runners:
+            self._runners[script] = Runner(script, self.worker, self._stand_ins)
+        return self._runners[script]
 
     def forget(self) -> None:
-        """Drop every trace of what has been asked."""
-        self.runner.forget()
-        self._attempts = {}
+        """Drop whatever student code may have kept of the inputs so far."""
+        self.worker.close()
+        self.worker.timer = Timer(self._index.work, self.worker.timer.usual)
+
+    def _run(self, version: Version | None, checks: list[Check]) -> Trial:
+        if not version:
+            return Trial([scoring.score(self._suite, check, _ABSENT) for check in checks])
+        if shortcut := self._index.shortcut(checks[0].question, version.definition, version.end):
+            return Trial([Result(check, Run([]), "failed") for check in checks], version, shortcut=shortcut)
+        runner = self.runner(version.script)
+        results = [scoring.score(self._suite, check, runner) for check in checks]
+        return Trial(results, version, runner.stepped_over)

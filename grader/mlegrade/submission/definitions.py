@@ -34,13 +34,41 @@ def last_resort(program: Program, definitions: list[Definition], arity: int) -> 
     return max(definitions, key=likeness)
 
 
-def of_value(program: Program, name: str, starred: list[int], is_text: bool) -> Definition | None:
-    """Its last assignment. What is changed in place counts up to the check cell.
+def of_value(program: Program, name: str, starred: list[int], is_text: bool) -> list[Definition]:
+    """Its last assignment, and then the one at its own place if that is another.
 
     A choice or a formula `is_text`. Once it has been given, a number or a function only borrows its name.
     """
+    positions = sorted([*program.binders(name), *starred])
+    last = _last_assigned(program, name, positions, starred, is_text)
+    if _is_set_by_a_function(program, name):
+        end = last.own_end if last else len(program)
+        return [Definition(name, end - 1, end)]
+    end = _own_place(program, name)
+    own = _last_assigned(program, name, [at for at in positions if at < end], starred, is_text)
+    return list(dict.fromkeys(filter(None, [last, own]))) if last else []
+
+
+def _own_place(program: Program, name: str) -> int:
+    """A value's check cell, or with none the end of the cell where it is first given."""
+    statements = program.statements
+    assigned = [at for at in program.binders(name) if name in statements[at].names.assigns]
+    given = [at for at in assigned if not is_stub(statements[at].node)]
+    if not given:
+        return 0
+    if checks := [at for at, names in program.checks if at > given[0] and name in names]:
+        return checks[0]
+    if program.document.has_cells:
+        return _function(program, name, given[0]).own_end
+    return next((at for at in given[1:] if name not in statements[at].names.reads_now), len(program))
+
+
+def _last_assigned(
+    program: Program, name: str, positions: list[int], starred: list[int], is_text: bool
+) -> Definition | None:
+    """What is changed in place counts up to the check cell."""
     found = None
-    for position in sorted([*program.binders(name), *starred]):
+    for position in positions:
         statement = program.statements[position]
         if is_text and found and _gives_no_text(statement, name) and _is_given_text(program, found):
             continue
@@ -49,12 +77,7 @@ def of_value(program: Program, name: str, starred: list[int], is_text: bool) -> 
             found = _value(program, name, position)
         elif found and position < found.own_end and name in statement.names.assigns:
             found = found._replace(position=position)
-    if found and is_stub(program.statements[found.position].node):
-        found = None
-    if _is_set_by_a_function(program, name):
-        end = found.own_end if found else len(program)
-        return Definition(name, end - 1, end)
-    return found
+    return None if found and is_stub(program.statements[found.position].node) else found
 
 
 def as_it_ends(program: Program, name: str) -> Definition:

@@ -52,6 +52,15 @@ def is_self_contained(program: Program, chosen: set[int], packages: Collection[s
     return not any(each.names.reads & _INTROSPECTION for each in program.statements[: max(chosen) + 1])
 
 
+def acts_outside(program: Program, position: int, answers: Collection[str]) -> bool:
+    """Whether a statement could change a library or a file, in a way that a check's own call of an answer could not."""
+    if program.statements[position].names.is_inert:
+        return False
+    reached = [program.statements[at].names for at in program.closure([position], position + 1, answers)]
+    leads_out = any(each.modules or each.reads & (_INTROSPECTION | _OUTSIDE_STATE) for each in reached)
+    return leads_out or bool(program.stars)
+
+
 def binds_unseen(program: Program) -> bool:
     """Whether it may bind names that it never spells."""
     return bool(program.stars) or any(each.names.reads & _INTROSPECTION for each in program.statements)

@@ -14,6 +14,13 @@ from .statements import Statement
 from .work import Work, spelt
 
 
+class Shortcut(NamedTuple):
+    """Something forbidden that an answer uses."""
+
+    name: str
+    place: Place
+
+
 class _Part(NamedTuple):
     """A statement, or one method of a class."""
 
@@ -25,7 +32,7 @@ class _Part(NamedTuple):
 
 def find(
     work: Work, question: Question, definition: Definition, end: int, forbidden: list[str], questions: Collection[str]
-) -> tuple[str, Place] | None:
+) -> Shortcut | None:
     """Something forbidden that an answer uses, and where. What other answers use is their own affair."""
     if not forbidden:
         return None
@@ -40,7 +47,7 @@ def find(
             is_named = any(each == name or each.startswith(f"{name}.") for each in used)
             is_starred = f"*{name}" in program.imports and (used - program.latest.keys()) & set(_exports(name))
             if is_named or is_starred:
-                return name, Place(statement.cell.label, line)
+                return Shortcut(name, Place(statement.cell.label, line))
     return None
 
 

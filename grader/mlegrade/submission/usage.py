@@ -13,10 +13,15 @@ def used_answers(
     work: Work, question: Question, definition: Definition, questions: Collection[Question], is_value: bool
 ) -> set[Question]:
     """The other questions whose answers this one uses, directly or not. A value uses what may have filled it in."""
-    found = work.support(definition, definition.own_end)
+    used = _mentioned(work, question, definition, work.support(definition, definition.own_end), questions)
     if is_value:
-        found += [work.main.statements[at] for at in selection.needed(work.main, definition, definition.own_end, True)]
-    return _mentioned(work, question, definition, found, questions)
+        main = work.main
+        positions = selection.needed(main, definition, definition.own_end, with_sharers=True)
+        # Of those below it, only what changes it: `print(mu, sd)` does not make `sd` a part of `mu`.
+        sharers = {at: main.statements[at] for at in positions}
+        fillers = [each for at, each in sharers.items() if at <= definition.position or _calls_on(each, question)]
+        used |= _mentioned(work, question, definition, fillers, questions)
+    return used
 
 
 def defining_answers(
@@ -26,6 +31,12 @@ def defining_answers(
     data = {name for name, each in work.main.latest.items() if isinstance(each, Statement) and not is_function(each)}
     found = work.support(definition, len(work.main), data - set(questions))
     return _mentioned(work, question, definition, found, questions)
+
+
+def _calls_on(statement: Statement, name: str) -> bool:
+    """Whether it may change the variable in place, as `name.append(...)` or `name[0] = ...` does."""
+    is_method_call = not statement.names.assigns and any(path.startswith(f"{name}.") for path in statement.names.paths)
+    return is_method_call or name in statement.names.changes
 
 
 def _mentioned(

@@ -42,8 +42,7 @@ class Work:
         if self.is_live and is_blank and not main.is_attached(question):
             return []
         if is_value:
-            found = definitions.of_value(main, name, starred, is_text)
-            return [found] if found else []
+            return definitions.of_value(main, name, starred, is_text)[: 1 if self.is_live else None]
         if self.is_live:
             return [definitions.as_it_ends(main, name)]
         return definitions.of_function(main, question, starred)

@@ -1,0 +1,85 @@
+"""The rule for time: every call and statement gets the same, but code that has run out is not waited for again."""
+
+from itertools import dropwhile
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ..checks.calls import Answer
+from ..question import Question
+from ..submission.statements import Statement
+from ..submission.work import Work
+from .script import Script
+
+_MOMENT = 0.1  # seconds
+_LONG = 5  # times the usual
+
+Asked = str | Statement  # a call, by its name, or a top-level statement
+
+
+class Overrun(NamedTuple):
+    asked: Asked
+    seconds: float  # that it was given
+    code: Statement | None  # the deepest of the student's functions that was running all along
+    answer: Answer  # what is said of it
+
+
+class Timer:
+    def __init__(self, work: Work, seconds: float) -> None:
+        self._work, self.usual, self.long = work, seconds, _LONG * seconds
+        self._overruns: list[Overrun] = []
+        self._slowest: dict[Asked, float] = {}
+        self._finished: set[tuple[Asked, Script]] = set()
+
+    def allowance(self, asked: Asked, script: Script, is_needed: bool = False) -> float:
+        """Loading what an answer needs takes longer than a call, and so do round trips to the reference."""
+        if self._earlier(asked, script):
+            return _MOMENT + 3 * self._slowest.get(asked, 0)
+        return self.long if is_needed or script.lent else self.usual
+
+    def hopeless(self, statement: Statement, script: Script, is_needed: bool) -> Answer | None:
+        """How a statement ran out before, unless it would now have more time or other code."""
+        earlier = self._earlier(statement, script)
+        if earlier and earlier.asked is statement and (earlier.seconds != self.usual or not is_needed):
+            return earlier.answer
+        return None
+
+    def note_finished(self, name: str, script: Script, seconds: float) -> None:
+        self._slowest[name] = max(seconds, self._slowest.get(name, 0))
+        self._finished.add((name, script))
+
+    def note_overrun(self, asked: Asked, script: Script, seconds: float, answer: Answer) -> Answer:
+        """Gives what is to be said of it, which is best known from the time that it had in full."""
+        assert answer.error
+        if earlier := self._earlier(asked, script):
+            self._overruns.insert(0, earlier._replace(asked=asked, seconds=seconds))
+            return earlier.answer
+        inside = [frame for frame in answer.error.frames if frame.function != "<module>"]
+        code = next(filter(None, (self._work.statement_at(each.label, each.line) for each in inside[::-1])), None)
+        frames = list(dropwhile(lambda each: code and not code.covers(each.label, each.line), answer.error.frames))
+        told = Answer(error=replace(answer.error, frames=frames), printed_size=answer.printed_size)
+        self._overruns.insert(0, Overrun(asked, seconds, code, told))
+        return answer
+
+    def _earlier(self, asked: Asked, script: Script) -> Overrun | None:
+        """Code that has been seen to finish may be slow only on some inputs, so each user of it gets one full wait."""
+        reach = self._reach(asked, script) if self._overruns else set()
+        for overrun in self._overruns:
+            if overrun.asked == asked and (overrun.code in reach or not overrun.code):
+                return overrun
+            if overrun.code in reach and not any(overrun.code in self._reach(*each) for each in self._finished):
+                return overrun
+        return None
+
+    def _reach(self, asked: Asked, script: Script) -> set[Statement]:
+        """The student's code that it may run."""
+        program, end = self._work.main, script.end
+        if isinstance(asked, Statement):
+            program = self._work.program_of(asked)
+            positions = [program.statements.index(asked)]
+            end = positions[0] + 1
+        else:
+            positions = [each.position for each in script.readings if each.name == Question(asked).root]
+        own = [program.statements[at] for at in program.closure(positions, end, script.lent)]
+        names = [] if isinstance(asked, Statement) else [Question(asked).root]
+        return set(own).union(*self._work.in_modules(own, names, script.lent).values()) - script.repairs.keys()

@@ -1,0 +1,116 @@
+"""Gives finished marks their feedback. It only reads them, and whatever goes wrong here costs only advice."""
+
+import time
+from contextlib import closing
+from typing import NamedTuple
+
+from .. import limits
+from ..checks.calls import Respondent
+from ..checks.checks import Check
+from ..checks.record import Recorder
+from ..errors import DeadlineError, for_staff
+from ..execution.runner import Runner
+from ..execution.script import Script
+from ..marking import scoring
+from ..marking.index import AnswerIndex
+from ..marking.marker import Marker
+from ..marking.marks import Marks
+from ..marking.trials import Trial
+from ..question import Question
+from ..results import Outcome
+from ..sandbox.selftest import Sandbox
+from . import commentary, file_notes
+from .finder import FaultFinder
+from .tutor import Tutor
+
+
+class Feedback(NamedTuple):
+    outcomes: dict[Check, Outcome]  # whose verdicts and scores are the marks', whatever they say here
+    notes: list[str]  # on the file as a whole
+    troubles: list[str]  # for staff
+
+
+class Advisor:
+    def __init__(self, marker: Marker) -> None:
+        self._marker = marker
+        self._tutors: dict[Question, Tutor] = {}
+
+    def feedback(self, marks: Marks, sandbox: Sandbox) -> Feedback:
+        """From visible to hidden, in a worker of its own, so that nothing said early can draw on a hidden input."""
+        marker, index = self._marker, marks.index
+        found = Feedback({}, file_notes.of(index, marks.judgements), [])
+        finder = FaultFinder(index, marker.oracle, marker.suite.checks)
+        runners: dict[Script, Runner] = {}
+        seconds = dict.fromkeys(index.definitions, limits.FEEDBACK_SECONDS)
+        with marker.course.running(), closing(marker.worker(index.work, sandbox, 0)) as worker:
+            for judgement in marks.judgements:
+                question, trial = judgement.question, judgement.counted
+                outcomes, wants_advice = commentary.on(judgement, index, marker.oracle)
+                found.outcomes.update(outcomes)
+                if not wants_advice or not trial.version or seconds[question] <= 0:
+                    continue
+                script, worker.deadline = trial.version.script, time.monotonic() + seconds[question]
+                runner = runners.setdefault(script, Runner(script, worker, marker.stand_ins))
+                runner.take_over(trial.exchanges, trial.stepped_over)
+                try:
+                    self._advise(trial, runner, index, finder, outcomes)
+                except Exception as error:
+                    worker.close()
+                    if not isinstance(error, DeadlineError):
+                        found.troubles.append(f"No advice could be given on {question}: {for_staff(error)}")
+                seconds[question] = worker.deadline - time.monotonic()
+        return found
+
+    def mark_trusted(self, respondent: Respondent, question: Question) -> list[Outcome]:
+        """Marks and diagnoses for an answer that has no source, such as a known mistake."""
+        marker, marked = self._marker, []
+        with marker.course.running():
+            for stage in marker.stages([question]):
+                results = [scoring.score(marker.suite, check, respondent) for check in stage[question]]
+                failed = [each.check for each in results if each.verdict == "failed" and not each.check.hides_errors]
+                diagnoses = self._tutor(question).diagnoses(respondent, failed, results[-1].check) if failed else {}
+                for result in results:
+                    marked.append(commentary.plain(result, marker.oracle))
+                    marked[-1].diagnosis = diagnoses.get(result.check)
+        return marked
+
+    def reseed(self, seed: int) -> None:
+        with self._marker.course.running():
+            self._marker.suite.rehearse(seed, self._marker.oracle)
+        self._tutors = {}
+
+    def record(self) -> bytes:
+        """Every value that marks and feedback can need for any student, for a kit."""
+        marker, assignment = self._marker, self._marker.assignment
+        recorder = Recorder(marker.oracle)
+        with marker.course.running():
+            marker.suite.rehearse(assignment.settings.seed, recorder)
+            for question in {check.question: None for check in marker.suite.checks}:
+                Tutor(assignment, recorder, marker.checks(question)).prepare_all()
+        self.reseed(assignment.settings.seed)
+        return recorder.finish()
+
+    def _advise(
+        self, trial: Trial, runner: Runner, index: AnswerIndex, finder: FaultFinder, outcomes: dict[Check, Outcome]
+    ) -> None:
+        """Add what takes further calls of the student's code: a diagnosis, a picture and the faulty part."""
+        tutor, first = self._tutor(trial.question), trial.failed[0]
+        failed, failure = [result.check for result in trial.failed], outcomes[first.check].failure
+        for check, diagnosis in tutor.diagnoses(runner, failed, trial.checks[-1]).items():
+            outcomes[check].diagnosis = diagnosis
+        if first.check.visibility == "visible":
+            outcomes[first.check].picture = tutor.picture(runner)
+        if first.run.mismatch and failure:
+            curve = Question(index.assignment.settings.questions[trial.question].slope_of)
+            has_rivals = len(index.definitions.get(curve, ())) > 1  # so the script's may not be the one that counts
+            is_own = not (has_rivals or curve in trial.lent or runner.script.repairs)
+            if remarks := tutor.slope_remarks(runner, first.run.mismatch, is_own):
+                failure.message = " ".join([failure.message if failure.kind == "form" else "", *remarks]).strip()
+        suspects = finder.suspects(trial, runner, tutor)
+        for check in failed:
+            outcomes[check].suspects = suspects
+
+    def _tutor(self, question: Question) -> Tutor:
+        if question not in self._tutors:
+            self._tutors[question] = Tutor(self._marker.assignment, self._marker.oracle, self._marker.checks(question))
+        return self._tutors[question]

@@ -1,0 +1,91 @@
+"""Chooses the code in which to search for a wrong answer's fault: its own, and the student's helpers that it uses."""
+
+from ..checks.calls import Call
+from ..checks.checks import Check
+from ..checks.oracle import Oracle
+from ..execution.runner import Runner
+from ..execution.script import Script
+from ..marking.index import AnswerIndex
+from ..marking.repairs import is_an_attempt, is_editable
+from ..marking.trials import Trial
+from ..marking.versions import Version
+from ..question import Question
+from ..results import Suspect
+from ..submission import usage
+from ..submission.statements import Statement
+from ..submission.work import is_function
+from .locate import Located, Search, Target
+from .tutor import Tutor
+
+_MOST_TARGETS = 8
+_MOST_NAMES = 40
+
+
+class FaultFinder:
+    """Searches each of one submission's wrong answers for the part that one small edit mends."""
+
+    def __init__(self, index: AnswerIndex, oracle: Oracle, checks: list[Check]) -> None:
+        self._index, self._work, self._oracle, self._checks = index, index.work, oracle, checks
+        self._found: dict[Question, Located | None] = {}
+
+    def suspects(self, trial: Trial, runner: Runner, tutor: Tutor) -> list[Suspect]:
+        question = trial.question
+        wrong = [call for call, answer in trial.mismatches if not (answer.error and answer.error.kind == "signature")]
+        if not trial.version or not wrong or self._index.is_value(question):
+            return []
+        search = Search(runner, self._oracle, tutor.calls_up_to(trial.checks[-1]))
+        if question in self._found:  # a search that failed on fewer calls would fail on more
+            earlier = self._found[question]
+            mends = [each for each in earlier.edits if search.mends_all(each)] if earlier else []
+            located = earlier._replace(edits=mends) if earlier and mends else None
+        else:
+            targets = self._targets(trial, trial.version)
+            smallest = min(wrong, key=lambda call: call.observations)
+            located = self._found[question] = search.run(targets, self._names(targets), smallest) if targets else None
+        if search.has_run:
+            runner.unload()
+        return located.suspects() if located else []
+
+    def _targets(self, trial: Trial, version: Version) -> list[Target]:
+        """The answer's own code, and the student's helpers and constants that it uses."""
+        question, definition, outline = trial.question, version.definition, self._index.assignment.outline
+        own = self._work.source(question, definition)
+        helpers = [each for each in self._index.own_code(definition) if each is not own and each.names.binds]
+        repaired = version.script.repairs
+        parts = [(own, own.part(question), str(question))]
+        for method in usage.own_methods(own, question, outline):
+            if f"{definition.name}.{method}" not in outline:  # another question's is that question's affair
+                parts.append((own, own.methods[method][0], f"{definition.name}.{method}"))
+        parts += [(each, each.node, min(each.names.binds, default="")) for each in helpers]
+        targets = []
+        for statement, node, name in parts:
+            program = self._work.program_of(statement)
+            if not node or not is_editable(node) or statement in repaired or program.path in self._work.given:
+                continue
+            module = "" if program is self._work.main else program.path
+            if name == question:
+                targets.append(Target(statement, node, module, name))
+            elif is_an_attempt(node, statement):
+                targets.append(Target(statement, node, module, name, self._witnesses(statement, trial, version.script)))
+        return targets[:_MOST_TARGETS]
+
+    def _witnesses(self, helper: Statement, trial: Trial, script: Script) -> list[Call]:
+        """A few calls of each other function that uses the helper, from checks that are no more secret."""
+        visibility = trial.checks[0].visibility
+        loaded = {reading.name for reading in script.readings if not reading.is_value} - script.lent
+        found: dict[str, list[Call]] = {}
+        for check in self._checks:
+            definition = self._index.likeliest(check.question)
+            is_usable = check.visibility == visibility and not check.hides_errors and not check.author_error
+            if is_usable and check.question != trial.question and definition and definition.name in loaded:
+                found.setdefault(check.question, check.calls[:3] if helper in self._index.own_code(definition) else [])
+        return [call for calls in found.values() for call in calls]
+
+    def _names(self, targets: list[Target]) -> list[str]:
+        """The globals that the student may have meant, their functions first."""
+        latest = self._work.program_of(targets[0].statement).latest
+        read = {name for target in targets for name in target.statement.names.reads}
+        sound = {name: piece for name, piece in latest.items() if isinstance(piece, Statement) and "." not in name}
+        functions = [name for name, piece in sound.items() if is_function(piece) and not piece.names.imports]
+        libraries = [name for name in ("np", "numpy", "math") if name in sound]
+        return list(dict.fromkeys([*libraries, *functions, *sorted(read & sound.keys())]))[:_MOST_NAMES]
