@@ -86,3 +86,14 @@ def test_it_says_where_the_file_and_the_kernel_differ(handout, opened):
     said = book.say("check_saved()")
     assert "`theta_hat_five` is 0.4 as saved, and 0.6 as run." in said
     assert "name 'average' is not defined" in said and "`mle` has other" in said and "`gradient` has" not in said
+
+
+def test_it_names_a_helper_whose_cell_was_deleted(handout, opened):
+    book = opened(handout() / "coin.ipynb")
+    book.run(IMPORTS)
+    book.run("def heads(flips):\n return sum(flips)")
+    book.run(changed(mle="def mle(flips):\n return heads(flips) / len(flips)"))
+    del book.notebook.cells[1]
+    book.save()
+    said = book.say("check_saved()")
+    assert "`mle` uses `heads`, which the kernel remembers" in said and "other code" not in said

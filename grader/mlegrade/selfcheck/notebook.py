@@ -1,5 +1,6 @@
 """Answers the `check`, `check_saved` and `attempted` calls of a notebook or a script."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -16,6 +17,7 @@ from ..submission.files import Files
 from . import finding, history
 from .history import Run
 
+_DEFINED = re.compile(r"^(?:def |class )?(\w+)(?: ?=|[(:])", re.MULTILINE)
 _ON_COLAB = "notebook.ipynb"
 _COLAB_IS_SILENT = (
     "Colab did not give the checker this notebook. Run this cell again, or download the .ipynb file, upload it in "
@@ -94,7 +96,10 @@ class _Call:
         is_this_notebook = self._request.runs and not self._request.file
         if is_this_notebook and self._checked and (differences := list(_differences(report, self._as_run()))):
             lead = "What the grader takes from the file differs from what the kernel holds now."
-            advice = "If you have edited a cell, run it, save the notebook, and check again."
+            advice = (
+                "If you have edited a cell, run it. If you have deleted one that an answer needs, put it back. "
+                "Then save the notebook, and check again."
+            )
             report.notes.append("\n".join([lead, *differences, advice]))
         return report
 
@@ -182,10 +187,18 @@ def _differences(saved: Report, live: Report) -> Iterator[str]:
         if theirs and theirs.value and ours.value:
             if theirs.value != ours.value:
                 yield f"`{question}` is {theirs.value} as saved, and {ours.value} as run."
+        elif theirs and theirs.place and (gone := _deleted(ours.text, theirs.text)):
+            yield f"`{question}` uses `{gone[0]}`, which the kernel remembers and the file does not define."
         elif not theirs or _lines(theirs.text) != _lines(ours.text):
             yield f"`{question}` has other code."
         elif _verdicts(saved, question) != _verdicts(live, question):
             yield f"`{question}` has other results."
+
+
+def _deleted(as_run: str, as_saved: str) -> list[str]:
+    """The helpers and constants that the saved code still uses, and no longer defines."""
+    gone = set(_DEFINED.findall(as_run)) - set(_DEFINED.findall(as_saved))
+    return sorted(gone & set(re.findall(r"\w+", as_saved)))
 
 
 def _lines(code: str) -> set[str]:
