@@ -168,3 +168,9 @@ def test_right_code_that_lacks_its_import_has_no_part_marked(grade):
     report = grade(solution().replace("import numpy as np", ""))
     assert "Add `import numpy as np`" in said(report, "parse_flips")
     assert not any(each.suspects for each in report.outcomes)
+
+
+def test_a_pattern_in_a_method_is_found_though_the_check_also_reads_the_object(grade):
+    tripled = "def gradient(self, waits):\n        return 3 * self.slope(waits)\n    def slope("
+    work = ARRIVALS.replace("def gradient(", tripled)
+    assert "always 3 times" in said(grade(work, "arrivals"), "Exponential.gradient")

@@ -14,7 +14,9 @@ class Diagnoser:
     """For one question. What it prepares does not depend on the student, so a kit can hold it."""
 
     def __init__(self, oracle: Oracle, question: Question, parameters: list[str], first_calls: list[Call]) -> None:
-        self._oracle, self._first = oracle, first_calls
+        self._oracle, self._recorded = oracle, first_calls
+        # A check of a method may also read what the object holds afterwards, which is no part of the pattern.
+        self._first = first_calls = [call for call in first_calls if call.name == question] or first_calls
         nearby = (probe for base in dict.fromkeys([first_calls[0], first_calls[-1]]) for probe in probes.around(base))
         self._probes = [probe for probe in nearby if is_finite(oracle.right(probe.call))]
         self.fresh_calls = [probe.call for probe in self._probes]
@@ -42,11 +44,13 @@ class Diagnoser:
         fitting = {guess.diagnosis.id: guess.diagnosis for guess in self._authored if fits(guess, points)}
         if len(fitting) == 1:
             return next(iter(fitting.values()))
+        asked = {point.call.name for point in points if not point.is_right or point.call in self._first}
+        points = [point for point in points if point.call.name in asked]
         observed = Observed(points, self._first, self._probes, self._parameters, self._misuses, bool(fitting))
         return patterns.first_found(observed)
 
     def prepare_all(self) -> None:
         """Ask the oracle everything that a diagnosis of the first calls could ask."""
-        for call in [*self._first, *self.fresh_calls]:
+        for call in [*self._recorded, *self.fresh_calls]:
             for guess in [*self._authored, *self._misuses]:
                 guess.predict(call)
