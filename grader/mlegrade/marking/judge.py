@@ -86,7 +86,8 @@ class Judge:
         yield (first := self.trials.run(version, checks))
         substitutes = self._follow_through.for_wrong(definition, checks)
         yield from (self.trials.run(version.using(each), checks) for each in substitutes)
-        for other in self._versions.others(question, version, ["forbidden"] if first.shortcut else first.errors):
+        again = any(each.own.failed and each.own.version == version for each in self._earlier[question])
+        for other in self._versions.others(question, version, ["forbidden"] if first.shortcut else first.errors, again):
             yield self.trials.run(other, checks)
             yield from (self.trials.run(other.using(each), checks) for each in substitutes)
 

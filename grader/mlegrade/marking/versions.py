@@ -45,10 +45,11 @@ class Versions:
         readings = {own._replace(position=end - 1) if own.is_value else own, *(self._reading(*each) for each in others)}
         return Version(definition, end, Script(frozenset(positions), frozenset(readings), is_thorough=True))
 
-    def others(self, question: Question, first: Version, errors: Collection[str]) -> Iterator[Version]:
-        """Those that could do better than the first, which failed with these kinds of error.
+    def others(self, question: Question, first: Version, errors: Collection[str], again: bool) -> Iterator[Version]:
+        """The versions that could do better than the first, which failed with these kinds of error.
 
-        So skipping a statement never lowers a mark, and nor does code that comes later.
+        So skipping a statement never lowers a mark, and nor does code that comes later. `again` says that it failed
+        on an earlier stage too, where none of them did better.
         """
         definition, is_value = first.definition, self._index.is_value(question)
         if is_value:
@@ -61,7 +62,8 @@ class Versions:
         may_lack_something = bool(set(errors) - {"signature"}) and not was_stopped and not is_value
         seen = {first.script}
         for version in (self.thorough(question, definition, end) for end in ends):
-            if version.script not in seen and (may_lack_something or self._could_differ(first, version, was_stopped)):
+            is_worth_trying = may_lack_something or self._could_differ(first, version, was_stopped, again)
+            if is_worth_trying and version.script not in seen:
                 yield version
             seen.add(version.script)
 
@@ -77,14 +79,15 @@ class Versions:
             script = self._quick([(question, definition), *self._also_called(question)])
         return Version(definition, self._index.end(definition), script)
 
-    def _could_differ(self, quick: Version, other: Version, by_names_only: bool) -> bool:
+    def _could_differ(self, quick: Version, other: Version, by_names_only: bool, again: bool) -> bool:
         program, different = self._program, quick.script.positions ^ other.script.positions
         involved = selection.involved(program, quick.definition, len(program))
         if different & involved or by_names_only:
             return bool(different & involved)
         if self._work.modules or not selection.is_self_contained(program, involved, self._pure_packages):
             return True
-        return any(selection.acts_outside(program, at, self._assignment.roots) for at in different)
+        skipped = other.script.positions - quick.script.positions
+        return not again and any(selection.acts_outside(program, at, self._assignment.roots) for at in skipped)
 
     @cached_property
     def _shared(self) -> Script:
