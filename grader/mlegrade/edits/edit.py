@@ -2,6 +2,8 @@
 
 import ast
 from collections.abc import Iterable
+from difflib import SequenceMatcher
+from itertools import pairwise
 
 from .code import Change, Code, Splice
 from .spans import Span
@@ -10,10 +12,14 @@ from .spans import Span
 class Edit:
     """Most edits are tried once and dropped, so all but the text is worked out on demand."""
 
-    def __init__(self, code: Code, changes: list[Change], cost: int) -> None:
-        self._code, self._changes = code, changes
+    def __init__(self, code: Code, changes: list[Change], cost: int, general: str = "") -> None:
+        self.code, self._changes = code, changes
         self.cost = cost  # lower is likelier
-        self.text = spliced(code.text, [splice for change in changes for splice in change.splices])
+        self.change = changes[0].general or general  # for grouping students, so it has none of their own names
+        self.marks, self.splices = changes[0].marks, changes[0].splices
+        for change in changes[1:]:
+            self.splices += change.splices
+        self.text = spliced(code.text, self.splices)
 
     @property
     def spans(self) -> list[Span]:
@@ -22,13 +28,8 @@ class Edit:
             span
             for change in self._changes
             for node in change.marks
-            for span in self._code.written.spans(self._code.original[node], change.from_operator)
+            for span in self.code.written.spans(self.code.original[node], change.from_operator)
         )
-
-    @property
-    def change(self) -> str:
-        """For grouping students, so it has none of their own names."""
-        return self._changes[0].general
 
     @property
     def description(self) -> str:
@@ -38,13 +39,21 @@ class Edit:
             return f"{' and '.join(described)}, in {len(self._changes)} places"
         return " and ".join(described)
 
+    def followed_by(self, other: "Edit") -> "Edit | None":
+        """Both edits at once. None if one rewrites text that the other changes."""
+        splices = [*self.splices, *other.splices]
+        if not are_apart(splices):
+            splices = [least for splice in splices for least in _least(self.code.text, splice)]
+        if other.code is not self.code or not are_apart(splices):
+            return None
+        return Edit(self.code, [Change(tuple(splices), self.marks)], self.cost + other.cost)
+
     def _before_and_after(self, change: Change) -> str:
         part = change.marks[0]
-        start = min(self._code.start[part], *(splice.start for splice in change.splices))
-        end = max(self._code.end[part], *(splice.end for splice in change.splices))
-        shifted = [Splice(splice.start - start, splice.end - start, splice.text) for splice in change.splices]
-        before = self._code.text[start:end]
-        return f"`{_tidy(before)}` → `{_tidy(spliced(before, shifted))}`"
+        start = min(self.code.start[part], *(splice.start for splice in change.splices))
+        end = max(self.code.end[part], *(splice.end for splice in change.splices))
+        before = self.code.text[start:end]
+        return f"`{_tidy(before)}` → `{_tidy(spliced(before, shifted(change.splices, start)))}`"
 
 
 def marked(mending: Iterable[Edit]) -> list[Span]:
@@ -52,10 +61,30 @@ def marked(mending: Iterable[Edit]) -> list[Span]:
     return _merged(span for edit in mending for span in edit.spans)
 
 
-def spliced(text: str, splices: list[Splice]) -> str:
+def spliced(text: str, splices: Iterable[Splice]) -> str:
     for start, end, new in sorted(splices, reverse=True):
         text = text[:start] + new + text[end:]
     return text
+
+
+def shifted(splices: Iterable[Splice], origin: int) -> list[Splice]:
+    return [Splice(start - origin, end - origin, text) for start, end, text in splices]
+
+
+def are_apart(splices: Iterable[Splice]) -> bool:
+    return all(one.end <= other.start for one, other in pairwise(sorted(splices)))
+
+
+def _least(text: str, splice: Splice) -> list[Splice]:
+    """The same splice, less the text that it keeps, so that another edit can be made there."""
+    start, end, new = splice
+    old = text[start:end]
+    if old in new or new in old:
+        i, j, kept = max(old.find(new), 0), max(new.find(old), 0), min(len(old), len(new))
+    else:
+        i, j, kept = SequenceMatcher(None, old, new, autojunk=False).find_longest_match()
+    ends = [Splice(start, start + i, new[:j]), Splice(start + i + kept, end, new[j + kept :])]
+    return [each for each in ends if each.text or each.start < each.end]
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

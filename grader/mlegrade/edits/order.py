@@ -5,10 +5,10 @@ somewhere else: `n - k + 1` mends a wrong `n = len(flips) - 1` as well as taking
 """
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from . import (
-    alike,
     arguments,
     brackets,
     constants,
@@ -25,12 +25,13 @@ from . import (
     swaps,
 )
 from .code import Change, Code
-from .edit import Edit
+from .edit import Edit, are_apart
 from .spans import Written
 
 _Family = Callable[[Code, ast.AST], Iterator[Change]]
 
-_LONGEST = 10_000  # characters in a statement, all of which are compiled again for each edit
+_LONGEST = 10_000  # characters in a statement
+_COSTLIEST_ALIKE = 2
 
 # Each family, with what it does in words that hold for any student's code.
 _BY_COST: list[dict[_Family, str]] = [
@@ -118,23 +119,30 @@ def of(
     if len(code.text) > _LONGEST:
         return
     seen = {code.text}
-    for cost, changes in _candidates(code, [dict.fromkeys(only, "")] if only else _BY_COST):
-        edit = Edit(code, changes, cost)
+    for edit in _candidates(code, [dict.fromkeys(only, "")] if only else _BY_COST):
         if edit.text not in seen:
             seen.add(edit.text)
             yield edit
 
 
-def _candidates(code: Code, by_cost: list[dict[_Family, str]]) -> Iterator[tuple[int, list[Change]]]:
-    """An edit at every like place costs one more than at one place, and at some of them two more."""
-    made: list[list[Change]] = [[], []]
+def _candidates(code: Code, by_cost: list[dict[_Family, str]]) -> Iterator[Edit]:
+    """An edit of the likeliest kinds is also made at every like place, which costs one more."""
+    alike: list[Edit] = []
     for cost, families in enumerate([*by_cost, {}], start=1):
-        yield from ((cost, changes) for changes in alike.everywhere(made[-1]))
-        yield from ((cost, changes) for changes in alike.in_pairs(made[-2]))
-        made.append([])
+        yield from alike
+        alike = []
         for family, general in families.items():
-            for node in code.nodes:
-                for proposed in family(code, node):
-                    change = proposed._replace(general=proposed.general or general)
-                    made[-1].append(change)
-                    yield cost, [change]
+            changes = [change for node in code.nodes for change in family(code, node)]
+            yield from (Edit(code, [change], cost, general) for change in changes)
+            if cost <= _COSTLIEST_ALIKE:
+                alike += [Edit(code, group, cost + 1, general) for group in _like_places(changes)]
+
+
+def _like_places(changes: list[Change]) -> Iterator[list[Change]]:
+    """The same edit at several places, as when a student believes that `log` is to base 10."""
+    groups: dict[Hashable, list[Change]] = defaultdict(list)
+    for change in changes:
+        groups[change.like].append(change)
+    for like, group in groups.items():
+        if like and len(group) > 1 and are_apart(splice for change in group for splice in change.splices):
+            yield group

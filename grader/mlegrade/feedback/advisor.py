@@ -106,7 +106,7 @@ class Advisor:
             is_own = not (has_rivals or curve in trial.lent or runner.script.repairs)
             if remarks := tutor.slope_remarks(runner, first.run.mismatch, is_own):
                 failure.message = " ".join([failure.message if failure.kind == "form" else "", *remarks]).strip()
-        suspects = finder.suspects(trial, runner, tutor)
+        suspects = finder.suspects(trial, runner, tutor, outcomes[first.check].diagnosis is not None)
         for check in failed:
             outcomes[check].suspects = suspects
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from .. import values
 from ..assignment import Plot
-from ..checks.calls import Answer, Call, Key, Respondent
+from ..checks.calls import Call, Key, Respondent
 from ..checks.oracle import Oracle
 from ..question import Question
 from ..results import Picture
 from ..values.numbers import entries_off as numbers_off
+from .observed import as_table
 
 _CURVE_POINTS = 41
 
@@ -40,7 +41,7 @@ class Sweep:
         if right is None or not right.size:
             return None
         size = right.size
-        got, expected = _table(answers or [], size), _table(self._expected, size)
+        got, expected = (as_table([each.value for each in side], size) for side in (answers or [], self._expected))
         if not np.isfinite(got).any() or np.allclose(got, expected, rtol=1e-4, atol=0, equal_nan=True):
             return None
         entry = int(np.nan_to_num(abs(got - expected)).max(axis=0).argmax())
@@ -89,7 +90,7 @@ def measured_slope(
     calls = [
         base.with_inputs({key: _with_entry(start, at, x + side * step)}) for at, x, step in steps for side in (1, -1)
     ]
-    heights = _table(student.explore(calls) or [], 1).ravel()
+    heights = as_table([each.value for each in student.explore(calls) or []], 1).ravel()
     if not heights.size or not np.isfinite(heights).all():
         return None
     slope: values.Numbers = (heights[::2] - heights[1::2]) / [2 * step for _, _, step in steps]
@@ -111,13 +112,3 @@ def _with_entry(arg: Any, at: int, x: float) -> Any:
     changed = np.array(arg, dtype=float)
     changed.flat[at] = x
     return changed
-
-
-def _table(answers: list[Answer], size: int) -> values.Numbers:
-    """A row for each answer, of NaN where it is not so many numbers."""
-    table = np.full((len(answers), size), np.nan)
-    for row, answer in zip(table, answers, strict=True):
-        found = values.numbers(answer.value)
-        if found is not None and found.size == size:
-            row[:] = found.ravel()
-    return table

@@ -3,6 +3,7 @@
 from ..checks.calls import Call
 from ..checks.checks import Check
 from ..checks.oracle import Oracle
+from ..edits.tester import Target
 from ..execution.runner import Runner
 from ..execution.script import Script
 from ..marking.index import AnswerIndex
@@ -14,7 +15,7 @@ from ..results import Suspect
 from ..submission import usage
 from ..submission.statements import Statement
 from ..submission.work import is_function
-from .locate import Located, Search, Target
+from .locate import Located, Search
 from .tutor import Tutor
 
 _MOST_TARGETS = 8
@@ -26,25 +27,23 @@ class FaultFinder:
 
     def __init__(self, index: AnswerIndex, oracle: Oracle, checks: list[Check]) -> None:
         self._index, self._work, self._oracle, self._checks = index, index.work, oracle, checks
-        self._found: dict[Question, Located | None] = {}
+        self._found: dict[Question, Located] = {}
 
-    def suspects(self, trial: Trial, runner: Runner, tutor: Tutor) -> list[Suspect]:
+    def suspects(self, trial: Trial, runner: Runner, tutor: Tutor, is_named: bool) -> list[Suspect]:
         question = trial.question
         wrong = [call for call, answer in trial.mismatches if not (answer.error and answer.error.kind == "signature")]
         if not trial.version or not wrong or self._index.is_value(question):
             return []
         search = Search(runner, self._oracle, tutor.calls_up_to(trial.checks[-1]))
         if question in self._found:  # a search that failed on fewer calls would fail on more
-            earlier = self._found[question]
-            mends = [each for each in earlier.edits if search.mends_all(each)] if earlier else []
-            located = earlier._replace(edits=mends) if earlier and mends else None
-        else:
-            targets = self._targets(trial, trial.version)
+            located = search.confirm(self._found[question])
+        elif targets := self._targets(trial, trial.version):
             smallest = min(wrong, key=lambda call: call.observations)
-            located = self._found[question] = search.run(targets, self._names(targets), smallest) if targets else None
-        if search.has_run:
+            located = self._found[question] = search.run(targets, self._names(targets), smallest, is_named)
             runner.unload()
-        return located.suspects() if located else []
+        else:
+            return []
+        return located.suspects()
 
     def _targets(self, trial: Trial, version: Version) -> list[Target]:
         """The answer's own code, and the student's helpers and constants that it uses."""

@@ -1,199 +1,120 @@
-"""Finds the faulty part of a wrong answer: a place where one small edit makes every call agree.
+"""Finds the faulty part of a wrong answer: a place where one small edit makes every call agree, or one of two."""
 
-The edits run in the worker, which is never told what is expected. The search is bounded by counts, not by time.
-"""
-
-import ast
-import copy
 import heapq
-import textwrap
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from .. import edits, limits
-from ..checks.calls import Answer, Call
+from ..checks.calls import Call
 from ..checks.oracle import Oracle
+from ..edits.tester import Candidate, Results, Target, Tester, Workshop
 from ..results import Place, Suspect
-from ..sandbox import wire
-from ..submission import statements
-from ..submission.statements import Statement
 from .explain import USUAL_IMPORTS
+from .two_slips import TwoSlips
 
-_BATCH = 100
-_LEAST_EFFORT = 1_500  # that a trial may take on the first call, however little the student's own code does
+_LEAST_EFFORT = 300  # that an edit may take on the first call, however little the student's own code does
+_EFFORT_AFTER_ERROR = 1_500  # as code that stops early does not show what the whole takes
 _MOST_EFFORT = 20_000  # past which the student's own code is taken to be endless
-_FULL_EFFORT = 200_000  # that an edit which has passed the first call may take on each of the others
-_MOST_STOPS = 2
-_MOST_FINALISTS = 25
-
-
-class Workshop(Protocol):
-    def try_out(self, trials: Sequence[tuple[wire.Edited, Call]]) -> list[Answer]: ...
-
-
-@dataclass(eq=False)
-class Target:
-    """A statement, or one method of a class, in which the fault may lie."""
-
-    statement: Statement
-    node: ast.stmt
-    module: str  # its path, unless it is in the graded file
-    name: str
-    witnesses: Sequence[Call] = ()  # calls of the other answers that use it
-
-    def code(self, edit: edits.Edit) -> bytes:
-        """The whole statement, with the edit."""
-        text = edit.text
-        if self.node is not self.statement.node:
-            before, after = self._rest_of_class
-            text = before + textwrap.indent(text, "    ").lstrip() + after
-        return statements.compiled(text, self.statement.cell.label)
-
-    @cached_property
-    def _rest_of_class(self) -> list[str]:
-        whole = copy.copy(self.statement.node)
-        assert isinstance(whole, ast.ClassDef)
-        whole.body = [ast.Expr(ast.Name("\0")) if each is self.node else each for each in whole.body]
-        return ast.unparse(whole).split("\0")
-
-
-class Candidate(NamedTuple):
-    target: Target
-    edit: edits.Edit
-    code: bytes
-
-
-class _Rank(NamedTuple):
-    """Higher is likelier."""
-
-    others_mended: int  # calls of other answers
-    spares_arguments: bool
-    compactness: int
 
 
 class Located(NamedTuple):
-    """The likeliest edits that mend the answer."""
+    """The likeliest edits of one slip."""
 
-    edits: list[Candidate]
-    is_sure: bool  # every edit that is as likely was tried
+    candidates: list[Candidate]
+    is_enough: bool = True  # each of them mends the answer by itself
 
     def suspects(self) -> list[Suspect]:
         """None if edits on different lines may mend it, as then a line may be as the student meant it."""
-        target, edit, _ = self.edits[0]
-        lines = {(each.target.statement, frozenset(span.line for span in each.edit.spans)) for each in self.edits}
+        lines = {(each.target, frozenset(span.line for span in each.edit.spans)) for each in self.candidates}
+        if len(lines) != 1:
+            return []
+        target, edit = self.candidates[0].target, self.candidates[0].edit
         cell, found = target.statement.cell, []
-        for span in edits.marked(each.edit for each in self.edits) if self.is_sure and len(lines) == 1 else ():
-            line = cell.text.split("\n")[span.line - cell.first_line]
-            place = Place(cell.label, span.line)
-            found.append(Suspect(place, line, span.start, span.end, target.name, edit.description, edit.change))
+        for span in edits.marked(each.edit for each in self.candidates):
+            line, place = cell.text.split("\n")[span.line - cell.first_line], Place(cell.label, span.line)
+            words = edit.description, edit.change
+            found.append(Suspect(place, line, span.start, span.end, target.name, *words, self.is_enough))
         return found
 
 
 class Search:
     def __init__(self, workshop: Workshop, oracle: Oracle, calls: Sequence[Call]) -> None:
         """An edit must make all of `calls` agree."""
-        self._workshop, self._oracle, self._calls = workshop, oracle, calls
-        self._tried = self._effort = self._stops = self._finalists = 0
-        self.has_run = False  # any edited code
+        self._tester, self._oracle, self._calls = Tester(workshop, oracle, limits.EFFORT), oracle, calls
+        self._results: Results = {}  # of the failing call, with each edit so far
+        self._tried = 0
 
-    def run(self, targets: Sequence[Target], names: Sequence[str], failing: Call) -> Located | None:
-        """`failing` is a small call that goes wrong, on which most edits can be dropped at little cost."""
-        unchanged = wire.Edited(targets[0].statement.code, targets[0].module, _MOST_EFFORT)
-        [before] = self._workshop.try_out([(unchanged, failing)])
-        if before.stopped or self._accepts(failing, before):
-            return None
-        if before.error and before.error.name in USUAL_IMPORTS:  # the code may be right, and only lack its import
-            return None
+    def run(self, targets: Sequence[Target], names: Sequence[str], failing: Call, is_named: bool) -> Located:
+        """`failing` is a small call that goes wrong, on which most edits can be dropped at little cost.
+
+        Where the mistake `is_named` already, two slips are not looked for.
+        """
+        [before] = self._tester.unchanged(targets[0], [failing], _MOST_EFFORT)
+        lacks_import = before.error and before.error.name in USUAL_IMPORTS  # so the code itself may be right
+        if before.stopped or lacks_import or self._tester.accepts(failing, before):
+            return Located([])
         is_endless = before.error and before.error.kind == "effort"
-        allowed = _LEAST_EFFORT if is_endless else max(_LEAST_EFFORT, 3 * before.effort)
-        merged = heapq.merge(*(_edits(target, names) for target in targets), key=lambda each: each[1].cost)
-        tiers = groupby(islice(merged, limits.EDITS), lambda each: each[1].cost)
-        ranked: list[tuple[_Rank, Candidate]] = []
-        for _, equally_likely in tiers:
-            ranked = self._ranked(equally_likely, failing, allowed)
-            if ranked or self._is_spent or self._tried > limits.EDITS_BEFORE_RARER:
-                break
-        is_sure = not self._is_spent and self._tried < limits.EDITS
-        if ranked and not any(rank.others_mended for rank, _ in ranked):
-            # An edit where a helper is called can make up for a larger slip in the helper, which others suffer too.
-            shared = [target for target in targets if self._fails_elsewhere(target)]
-            for _, equally_likely in islice(tiers, bool(shared)):
-                more = self._ranked((each for each in equally_likely if each[0] in shared), failing, allowed)
-                ranked += [(rank, each) for rank, each in more if rank.others_mended]
-        best = max((rank for rank, _ in ranked), default=None)
-        return Located([each for rank, each in ranked if rank == best], is_sure) if ranked else None
+        effort = max(_EFFORT_AFTER_ERROR if before.error else _LEAST_EFFORT, 0 if is_endless else 3 * before.effort)
+        found = Located(self._single(_tiers(targets, names), targets, failing, effort))
+        if not (found.candidates or is_named or self._tester.has_given_up):
+            own = {each: value for each, value in self._results.items() if not each.target.witnesses}
+            first = TwoSlips(self._tester, self._oracle, self._calls, targets[0]).first(failing, own, effort)
+            found = Located(first, is_enough=False)
+        return Located([]) if self._tester.has_given_up or self._tried >= limits.EDITS else found
 
-    def mends_all(self, candidate: Candidate) -> bool:
-        if self._finalists >= _MOST_FINALISTS:
-            return False
-        self._finalists += 1
-        trial = wire.Edited(candidate.code, candidate.target.module, _FULL_EFFORT)
-        for calls in (self._calls[:3], self._calls[3:]):  # so that a lucky one costs little
-            answers = self._try([(trial, call) for call in calls])
-            if len(answers) < len(calls) or not all(map(self._accepts, calls, answers)):
-                return False
-        return True
+    def confirm(self, earlier: Located) -> Located:
+        """What an earlier search found, if these calls bear it out. A slip stays one of two whatever they give."""
+        return Located(self._tester.mending(earlier.candidates, self._calls)) if earlier.is_enough else earlier
+
+    def _single(
+        self, tiers: Iterator[list[tuple[Target, edits.Edit]]], targets: Sequence[Target], failing: Call, effort: int
+    ) -> list[Candidate]:
+        ranks: dict[Candidate, tuple[int, int]] = {}
+        for tier in tiers:
+            ranks = self._ranked(tier, failing, effort)
+            if ranks or self._tester.has_given_up or self._tried > limits.EDITS_BEFORE_RARER:
+                break
+        if ranks and not any(others_mended for others_mended, _ in ranks.values()):
+            # An edit where a helper is called can make up for a larger slip in the helper, which others suffer too.
+            shared = [target for target in targets if not all(self._verdicts(target))]
+            for tier in islice(tiers, bool(shared)):
+                more = self._ranked([each for each in tier if each[0] in shared], failing, effort)
+                ranks |= {each: rank for each, rank in more.items() if rank[0]}
+        return [each for each, rank in ranks.items() if rank == max(ranks.values())]
 
     def _ranked(
-        self, found: Iterator[tuple[Target, edits.Edit]], failing: Call, effort: int
-    ) -> list[tuple[_Rank, Candidate]]:
-        tier = list(found)
+        self, tier: list[tuple[Target, edits.Edit]], failing: Call, effort: int
+    ) -> dict[Candidate, tuple[int, int]]:
+        """The edits that mend the answer and break no other: better if they mend others too, or mark less."""
         self._tried += len(tier)
-        mends = [each for each in self._passing(list(_compiled(tier)), failing, effort) if self.mends_all(each)]
-        return [(rank, each) for each in mends if (rank := self._rank(each, failing))]
+        [results] = self._tester.results(_compiled(tier), [failing], effort)
+        self._results |= results
+        ranks = {}
+        for each in self._tester.mending(self._tester.passing(failing, results), self._calls):
+            witnesses = each.target.witnesses
+            after = map(self._tester.passing, witnesses, self._tester.results([each], witnesses))
+            changes = [bool(now) - before for before, now in zip(self._verdicts(each.target), after, strict=False)]
+            if -1 not in changes:
+                ranks[each] = sum(changes), -len(each.edit.spans)
+        return ranks
 
-    def _fails_elsewhere(self, target: Target) -> bool:
-        unchanged = wire.Edited(target.statement.code, target.module, _FULL_EFFORT)
-        answers = self._try([(unchanged, call) for call in target.witnesses])
-        return not all(map(self._accepts, target.witnesses, answers))
+    def _verdicts(self, target: Target) -> list[bool]:
+        """On the other answers that use it, as it stands."""
+        return list(map(self._tester.accepts, target.witnesses, self._tester.unchanged(target, target.witnesses)))
 
-    def _rank(self, candidate: Candidate, failing: Call) -> _Rank | None:
-        """How likely a mend is to be the right one. None if it breaks another answer."""
-        target = candidate.target
-        edited, unchanged = (
-            wire.Edited(code, target.module, _FULL_EFFORT) for code in (candidate.code, target.statement.code)
-        )
-        asked = [(edited, failing), *((trial, call) for call in target.witnesses for trial in (unchanged, edited))]
-        own, *others = self._try(asked)
-        verdicts = [self._accepts(call, answer) for (_, call), answer in zip(asked[1:], others, strict=False)]
-        changes = [after - before for before, after in zip(verdicts[::2], verdicts[1::2], strict=False)]
-        if len(others) < len(asked) - 1 or -1 in changes:
-            return None
-        return _Rank(sum(changes), not own.changed, -len(candidate.edit.spans))
 
-    @property
-    def _is_spent(self) -> bool:
-        return self._effort > limits.EFFORT or self._stops > _MOST_STOPS
-
-    def _passing(self, candidates: list[Candidate], call: Call, effort: int) -> Iterator[Candidate]:
-        while candidates and not self._is_spent:
-            batch = candidates[: min(_BATCH, max(1, limits.EFFORT // effort // 4))]
-            answers = self._try([(wire.Edited(each.code, each.target.module, effort), call) for each in batch])
-            candidates = candidates[len(answers) :]
-            yield from (each for each, answer in zip(batch, answers, strict=False) if self._accepts(call, answer))
-
-    def _try(self, trials: list[tuple[wire.Edited, Call]]) -> list[Answer]:
-        answers = self._workshop.try_out(trials) if trials else []
-        self.has_run = True
-        self._effort += sum(max(answer.effort, 0) for answer in answers)
-        self._stops += sum(answer.stopped for answer in answers)
-        return answers
-
-    def _accepts(self, call: Call, answer: Answer) -> bool:
-        return call.accepts(answer, self._oracle.right(call))
+def _tiers(targets: Sequence[Target], names: Sequence[str]) -> Iterator[list[tuple[Target, edits.Edit]]]:
+    """The edits, in groups that are equally likely."""
+    merged = heapq.merge(*(_edits(target, names) for target in targets), key=lambda each: each[1].cost)
+    return (list(tier) for _, tier in groupby(islice(merged, limits.EDITS), lambda each: each[1].cost))
 
 
 def _edits(target: Target, names: Sequence[str]) -> Iterator[tuple[Target, edits.Edit]]:
     cell = target.statement.cell
-    for edit in edits.of(target.node, cell.text, names, cell.first_line):
-        yield target, edit
+    return ((target, edit) for edit in edits.of(target.node, cell.text, names, cell.first_line))
 
 
-def _compiled(found: list[tuple[Target, edits.Edit]]) -> Iterator[Candidate]:
-    for target, edit in found:
-        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            yield Candidate(target, edit, target.code(edit))
+def _compiled(tier: Iterable[tuple[Target, edits.Edit]]) -> Iterator[Candidate]:
+    for target, own in groupby(tier, lambda each: each[0]):
+        yield from target.candidates([edit for _, edit in own])

@@ -89,6 +89,17 @@ def as_pairs(points: list[Point]) -> list[Pair]:
     return pairs
 
 
+def as_table(results: list[Any], size: int) -> Numbers:
+    """A row for each result, of NaN where it is not so many numbers."""
+    table = np.full((len(results), size), np.nan)
+    for at, result in enumerate(results):
+        if type(result) is float and size == 1:  # nearly every one, and ten times as quick
+            table[at] = result
+        elif (found := values.numbers(result)) is not None and found.size == size:
+            table[at] = found.ravel()
+    return table
+
+
 def spells(text: str, expected: Any) -> bool:
     """Whether the text ends with the expected numbers, to the digits that are usually printed."""
     right = values.numbers(expected)

@@ -4,16 +4,16 @@ It is shown to be one by a small edit of the helper that puts an answer right an
 """
 
 import ast
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from itertools import islice
 
 from .. import edits
 from ..checks.oracle import Oracle
 from ..edits import brackets, constants, factors, functions, indices, names, operators, returns, signs, swaps
+from ..edits.tester import Candidate, Target, Tester
 from ..execution.script import Substitute
 from ..question import Question
-from ..sandbox import wire
 from ..submission import statements
 from ..submission.statements import Statement, is_stub
 from .index import AnswerIndex
@@ -79,23 +79,21 @@ def _candidates(
     index: AnswerIndex, trials: Trials, oracle: Oracle, helper: Statement, users: list[Trial]
 ) -> Iterator[Substitute]:
     """The edits with which a call that failed agrees, those that put most answers' calls right first."""
-    cell, program = helper.cell, index.work.program_of(helper)
+    cell, program, name = helper.cell, index.work.program_of(helper), min(helper.names.binds)
     module = "" if program is index.work.main else program.path
-    agreeing: dict[bytes, int] = {}
-    for edit in islice(edits.of(helper.node, cell.text, helper.names.reads, cell.first_line, _FAMILIES), _MOST_EDITS):
-        with suppress(SyntaxError, ValueError, RecursionError):
-            node = ast.increment_lineno(ast.parse(edit.text).body[0], helper.node.lineno - 1)
-            agreeing[statements.compiled(node, cell.label)] = 0
+    found = edits.of(helper.node, cell.text, helper.names.reads, cell.first_line, _FAMILIES)
+    candidates = Target(helper, helper.node, module, name).candidates(list(islice(found, _MOST_EDITS)))
+    agreeing: Counter[Candidate] = Counter()
     for trial in users:
         calls = [call for call, _ in trial.mismatches if call.known and not call.is_variable]
         if trial.version and calls:
             call = min(calls, key=lambda call: call.observations)
-            edited = [(wire.Edited(code, module, _EFFORT), call) for code in agreeing]
-            for code, answer in zip(list(agreeing), trials.runner(trial.version.script).try_out(edited), strict=False):
-                agreeing[code] += call.accepts(answer, oracle.right(call))
+            tester = Tester(trials.runner(trial.version.script), oracle)
+            agreeing.update(tester.passing(call, *tester.results(candidates, [call], _EFFORT)))
     trials.worker.close()  # edited code may have left anything behind in it
-    for code in sorted(filter(agreeing.get, agreeing), key=lambda code: -agreeing[code]):
-        yield Substitute(min(helper.names.binds), statement=helper, code=code)
+    for candidate in sorted(agreeing, key=lambda each: (-agreeing[each], each.number)):
+        node = ast.increment_lineno(ast.parse(candidate.edit.text).body[0], helper.node.lineno - 1)
+        yield Substitute(name, statement=helper, code=statements.compiled(node, cell.label))
 
 
 def _put_right(trials: Trials, repair: Substitute, users: list[Trial]) -> list[Question]:

@@ -90,7 +90,8 @@ class Edited(_Message):
 
     code: bytes
     module: str  # the path of the handed-in module that it belongs to, if any
-    effort: int  # the most lines and calls that may be run
+    effort: int  # the most lines and calls that may be run, with any one edit
+    numbers: list[int] = []  # of edits that were compiled together. The reply has a dict of those that give a value.
 
 
 class Ask(_Message):

@@ -75,7 +75,7 @@ class Session:
                 case wire.Prepare():
                     self._prepare(request)
         except BaseException as error:
-            self._reply.error = self._describer.describe(error)
+            self._reply.value, self._reply.error = None, self._describer.describe(error)
 
     def _framed_reply(self) -> bytes:
         reply = self._reply
@@ -146,15 +146,30 @@ class Session:
     def _try(self, request: wire.Ask, edited: wire.Edited) -> None:
         namespaces = {"": self._names} | self._importer.namespaces
         home = namespaces.pop(edited.module)
-        meter = trials.Meter(edited.effort)
-        try:
-            with trials.replaced(edited.code, home, [self._kept, *namespaces.values()]):
-                self._lend(home)
+
+        def ask(number: int) -> values.Node:
+            meter = trials.Meter(edited.effort)
+            put_in_place(number)
+            self._lend(home)
+            try:
                 with meter:
                     value = self._take_steps(request)
-        finally:
-            self._reply.effort = meter.used
-        self._set_value(value)
+            finally:
+                self._reply.effort += meter.used
+            self._set_value(value)
+            return self._reply.value
+
+        with trials.replaceable(edited.code, home, [self._kept, *namespaces.values()]) as put_in_place:
+            if not edited.numbers:
+                ask(0)
+                return
+            found: list[values.Node] = []
+            for number in edited.numbers:
+                if self._reply.effort > limits.EFFORT:
+                    raise trials.TooMuchEffort
+                with suppress(BaseException):
+                    found += [number, ask(number)]
+            self._reply.value = travel.Parcel("Dict", found)
 
     def _take_steps(self, request: wire.Ask) -> Any:
         result = None

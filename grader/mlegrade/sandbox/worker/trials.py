@@ -2,7 +2,7 @@
 
 import marshal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 from typing import Any
@@ -36,17 +36,26 @@ class Meter:
 
 
 @contextmanager
-def replaced(code: bytes, home: dict[str, Any], others: list[dict[str, Any]]) -> Iterator[None]:
-    """Run a statement in its own namespace, and show what it defines in the others that held the old one."""
-    before = [(names, dict(names)) for names in (home, *others)]
-    old = before[0][1]
+def replaceable(code: bytes, home: dict[str, Any], others: list[dict[str, Any]]) -> Iterator[Callable[[int], None]]:
+    """Gives a function that runs a statement in its own namespace, with the edit of that number in force.
+
+    What the statement defines is shown in the other namespaces that held the old one.
+    """
+    program, old = marshal.loads(code), dict(home)
+    before = [(home, old), *((names, dict(names)) for names in others)]
+    shared = [
+        (names, name) for names in others for name in program.co_names if name in old and names.get(name) is old[name]
+    ]
+
+    def put_in_place(number: int) -> None:
+        home.update(old)
+        home[frames.EDIT] = number
+        exec(program, home)
+        for names, name in shared:
+            names[name] = home[name]
+
     try:
-        exec(marshal.loads(code), home)
-        for name in [name for name, value in old.items() if home.get(name) is not value]:
-            for names in others:
-                if names.get(name) is old[name]:
-                    names[name] = home[name]
-        yield
+        yield put_in_place
     finally:
         for names, saved in before:
             names.update(saved)
