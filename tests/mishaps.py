@@ -135,6 +135,7 @@ SCRATCH_WORK = {
     "stray_indent": Mishap(cells(**{"import": "import numpy as np\n  x = 1"}), says=("cell 1, line 2", "indent")),
 }
 
+_POOLED = curve("from {0} import {1}\nwith {1}(2) as pool:\n    return sum(pool.map(abs, [theta]))")
 BROKEN_ANSWERS = {
     "missing_colon": loses_curve(CURVE.replace("):", ")"), "cell 6, line 1", "expected ':'"),
     "open_bracket": loses_curve(curve("return -(theta"), "coin.py, line 23", "never closed", form=module),
@@ -156,6 +157,12 @@ BROKEN_ANSWERS = {
     "too_few_parameters": loses_curve(CURVE.replace("theta, flips", "theta"), "second_derivative(theta, flips)"),
     "removed_alias": loses_curve(curve("return np.float(theta)"), "cell 6, line 2", "no attribute 'float'"),
     "package_not_allowed": loses_curve("import pandas as pd\n" + curve("return pd.NA"), "pandas is not available"),
+    "process_pool": loses_curve(_POOLED.format("multiprocessing", "Pool"), "processes", "not allowed", "line 3"),
+    "pool_executor": loses_curve(_POOLED.format("concurrent.futures", "ProcessPoolExecutor"), "not allowed"),
+    "subprocess": loses_curve(curve("import subprocess\nsubprocess.run(['true'])"), "processes", "not allowed"),
+    "error_in_a_thread_pool": loses_curve(
+        _POOLED.format("concurrent.futures", "ThreadPoolExecutor").replace("abs, [theta]", "open, ['n.csv']"), "n.csv"
+    ),
     "import_in_the_answer": loses_curve(curve("import pytest"), "pytest is not available"),
 }
 

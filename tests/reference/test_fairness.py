@@ -10,6 +10,7 @@ from support import ROOT, solution
 from support import lost as questions_lost
 
 NAMES = ["basics", "coin", "logistic", "regression"]
+ARRIVALS = (ROOT / "reference" / "answers" / "arrivals_loops.py").read_text(encoding="utf-8")
 
 
 def lost(report):
@@ -126,3 +127,21 @@ def test_each_example_shows_what_it_says(grade, sample, score, mistakes):
     report = grade({sample: (ROOT / f"examples/coin/sample_{sample}").read_bytes()})
     assert report.score == score
     assert {outcome.diagnosis.id for outcome in report.outcomes if outcome.diagnosis} == mistakes
+
+
+@pytest.mark.parametrize("seed", [0, 1, 42])
+def test_a_seed_of_ones_own_fails_the_visible_check(grade, seed):
+    own = f"def stochastic_ascent(*args):\n    return climb(*args[:-1], np.random.RandomState({seed}))"
+    answers = ARRIVALS.replace("def stochastic_ascent(", "def climb(")
+    failed = [each for each in grade(f"{answers}\n{own}", "arrivals").outcomes if each.verdict != "passed"]
+    assert {each.question for each in failed} == {"stochastic_ascent"}
+    assert "visible" in {each.visibility for each in failed}
+
+
+@pytest.mark.parametrize("method", ["gradient", "log_likelihood"])
+def test_a_method_that_changes_the_rate_fails_its_visible_check(grade, method):
+    tree = ast.parse(ARRIVALS)
+    (function,) = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and node.name == method]
+    function.body[-1:] = ast.parse(f"self.rate = {ast.unparse(function.body[-1].value)}\nreturn self.rate").body
+    failed = [each for each in grade(ast.unparse(tree), "arrivals").outcomes if each.verdict != "passed"]
+    assert (f"Exponential.{method}", "visible") in {(each.question, each.visibility) for each in failed}

@@ -35,13 +35,14 @@ def load(handed_in):
     except SubmissionError as refusal:
         assert "and in" in str(refusal) or "Remove" in str(refusal) or "Save" in str(refusal)
         return None
-    told = [slips.obstacle(work, name, COIN.outline) for name in COIN.outline]
+    told = [slips.obstacle(work, name, COIN.outline) for name in COIN.checked]
     json.dumps([[each.message for each in told if each], work.notes], ensure_ascii=False).encode()
-    for name, parameters in COIN.outline.items():
+    for name in COIN.checked:
+        parameters = COIN.outline[name]
         for definition in work.definitions(name, parameters is None):
             everything = selection.everything(work.main, definition, len(work.main), [])
             assert definition.position in everything & selection.needed(work.main, definition, definition.own_end, True)
-            assert name not in usage.used_answers(work, name, definition, COIN.outline, parameters is None)
+            assert name not in usage.used_answers(work, name, definition, COIN.checked, parameters is None)
             shortcuts.find(work, name, definition, definition.own_end, ["scipy.optimize"], COIN.outline)
     return work
 
@@ -106,7 +107,7 @@ def test_no_shape_of_json_makes_the_loader_fail():
 )
 def test_code_too_deep_for_python_costs_nothing_else(deep):
     work = load({"coin.ipynb": notebook(f"x = {deep}", *CELLS.values())})
-    assert all(work.main.is_filled_in(name) for name in COIN.outline)
+    assert all(work.main.is_filled_in(name) for name in COIN.checked)
 
 
 def test_common_magics_do_not_need_ipython():

@@ -14,6 +14,7 @@ from .remote import Refused
 from .trials import TooMuchEffort
 
 _KINDS: dict[type[BaseException], wire.Mishap] = {MemoryError: "memory", Refused: "refused", TooMuchEffort: "effort"}
+_NO_PROCESSES = "starting processes, or using `multiprocessing`, is not allowed. Do the work in a plain loop."
 
 
 class Mishap(Exception):
@@ -39,6 +40,8 @@ class Describer:
         with suppress(Exception):  # the exception's class may be the student's
             message, name = str(error), str(getattr(error, "name", "") or "")
         own = self._own_frames(traceback.walk_tb(error.__traceback__))
+        if _is_refused_process(error):
+            return wire.Raised(kind, "PermissionError", _NO_PROCESSES, own)
         return wire.Raised(kind, _brief(type(error).__name__), _brief(message), own, _brief(name))
 
     def remember_stack(self, frame: FrameType | None) -> None:
@@ -58,6 +61,13 @@ class Describer:
             if label is not None:
                 own[wire.Frame(_brief(label), line or 0, _brief(frame.f_code.co_name))] = None
         return list(own)[: limits.FRAMES]
+
+
+def _is_refused_process(error: BaseException) -> bool:
+    """A pool fails on its first lock, with an error that names only a file."""
+    modules = [str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_tb(error.__traceback__)]
+    raised_in = "".join(modules[-1:]).partition(".")[0]
+    return isinstance(error, OSError) and raised_in in ("multiprocessing", "subprocess")
 
 
 def _brief(text: str) -> str:
