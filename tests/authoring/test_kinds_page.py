@@ -7,7 +7,7 @@ from mlegrade.notations.formula import notation
 from support import ROOT, mlegrade
 
 PAGE = (ROOT / "docs/questions.md").read_text("utf-8")
-SLOPE = notation("slope", QuestionSettings(symbols={"x": (-3, 3), "mu": (-2, 2), "sigma": (0.5, 3)}))
+SLOPE = notation("slope", {"slope": QuestionSettings(symbols={"x": (-3, 3), "mu": (-2, 2), "sigma": (0.5, 3)})})
 
 
 def test_the_examples_add_up_to_an_assignment_that_builds(tmp_path):

@@ -20,7 +20,7 @@ SYMBOLS = {
     "x_bar": (1, 4),
     "w_0": (1, 2),
 }
-FORMULA = notation("slope", QuestionSettings(kind="formula", symbols=SYMBOLS))
+FORMULA = notation("slope", {"slope": QuestionSettings(kind="formula", symbols=SYMBOLS)})
 
 SPELLINGS = {
     "k/theta - (n-k)/(1-theta)": [
@@ -44,6 +44,12 @@ SPELLINGS = {
         "d/dθ log L(θ; k) = k/θ - (n-k)/(1-θ)",
         "(k/θ\n  - (n-k)/(1-θ))",
         "1. k/θ + (k-n)/(1-θ)\n2. k/θ - (n-k)/(1-θ)",
+        "k/θ\n  - (n-k)/(1-θ)",
+        "k/θ\n-(n-k)/(1-θ)",
+        "(k - nθ)/θ(1-θ)",
+        "k/θ - (n-k)/(1-θ) = 0",
+        "slope = k/θ - (n-k)/(1-θ) = 0",
+        "(" * 1500 + "k/θ - (n-k)/(1-θ)" + ")" * 1500,
         "Answer: k/θ - (n-k)/(1-θ)",
         "some words first\nk/θ - (n-k)/(1-θ)",
         ["k/θ + (k-n)/(1-θ)", "k/θ - (n-k)/(1-θ)"],
@@ -58,6 +64,7 @@ SPELLINGS = {
     ],
     "-log(2*pi*sigma**2)/2 - (x-mu)**2/(2*sigma**2)": [
         r"-\frac12\log 2\pi\sigma^2 - \frac{(x-\mu)^2}{2\sigma^2}",
+        "-1/2 log(2 pi sigma^2) - (x-mu)^2/(2 sigma^2)",
         "-½ ln(2πσ²) - ½((x-µ)/σ)²",
         "-np.log(np.sqrt(2*np.pi)*sigma) - 0.5*np.square(x-mu)/sigma**2",
         r"\log p(x) = \ln\frac{1}{\sigma\sqrt{2\pi}} - \frac{|x-\mu|^2}{2\sigma^{2}}",
@@ -72,6 +79,8 @@ SPELLINGS = {
         "σ̂² = rss ÷ n",
         "so sigma**2 = RSS/n",
         "RSS/n = σ²",
+        r"\boxed{\sigma^2 = \frac{RSS}{n}}",
+        "σ² = RSS/n\nσ² = 12/4 = 3",
         "nσ² = RSS ⇒ σ² = RSS/n",
         "\\begin{align} n\\sigma^2 &= RSS \\\\ \\sigma^2 &= \\boxed{RSS/n} \\end{align}",
     ],
@@ -128,7 +137,6 @@ def test_points_where_floats_give_out_are_passed_over():
     ("text", "message"),
     [
         ("1/2n", "(1/2)*n or 1/(2*n)"),
-        ("k/θ(1-θ)", "(k/θ)*(1 - θ) or k/(θ*(1 - θ))"),
         ("log(1-θ)^2", "(log(1 - θ))^2 or log((1 - θ)^2)"),
         ("e^-λT", "whether T is part of the exponent"),
         ("e^-x^2/2", "part of the exponent"),
@@ -154,25 +162,21 @@ def test_points_where_floats_give_out_are_passed_over():
         ("", "no formula"),
         ("2θ = k/n", "ends with an equation"),
         ("1/θ = k/n", "ends with an equation"),
-        ("n/λ - T = 0", "ends with an equation"),
-        ("slope = n/λ - T = 0", "ends with an equation"),
         ("-slope = k/n", "slope is not a symbol"),
         ("d/dθ (k log θ)", "still has a derivative"),
         ("log(θ - 1)", "cannot be worked out"),
         ("k/n\nand that is all", "The last line cannot be marked"),
-        ("k/θ\n  - (n-k)/(1-θ)", "a new step or the rest of the line above"),
         (None, "in quotes"),
         ({"k": 1}, "in quotes"),
         ("9^9^9^9", "too large"),
         ("1e999", "too large"),
         ("x^" * 1000 + "x", "more than 30 levels"),
-        ("(" * 1500 + "x" + ")" * 1500, "more than 30 levels"),
         ("-" * 3000 + "x", "more than 30 levels"),
         ("x" + "/x" * 1500, "more than 30 levels"),
         ("x+" * 5000, "The limit is 4,000"),
         ("x\n" * 41, "The limit is 40"),
         ("__import__('os').getcwd()", "is not a symbol"),
-        ("lambda k, n: k/n", "The sign :"),
+        ("lambda k, n: k/n", "out of place"),
     ],
     ids=lambda each: str(each)[:20],
 )
@@ -182,7 +186,7 @@ def test_what_cannot_be_read_gets_a_message_and_never_agrees(text, message):
 
 
 def test_a_symbol_may_take_the_name_of_a_constant_or_function():
-    formula = notation("f", QuestionSettings(symbols={"e": (1, 2), "gamma": (1, 2), "nu": (1, 2), "d": (1, 2)}))
+    formula = notation("f", {"f": QuestionSettings(symbols={"e": (1, 2), "gamma": (1, 2), "nu": (1, 2), "d": (1, 2)})})
     assert formula.agrees("γ(e + 1)\nu/d", "gamma*(e+1)*nu/d")
     assert not formula.agrees("e^2", "exp(2)")
 
@@ -195,7 +199,7 @@ def test_the_typeset_lines_hold_no_markup_of_the_students():
     lines = FORMULA.typeset("<b>bold</b>\nf(<i>) = k/n")
     assert len(lines) == 2
     assert {each.tag.partition("}")[2] for line in lines for each in ElementTree.fromstring(line).iter()} == {
-        *("math", "mrow", "mtext", "mo", "mfrac", "mi")
+        *("math", "mrow", "mtext", "mo", "mfrac", "mi", "mspace")
     }
 
 
@@ -214,4 +218,4 @@ def test_careless_answers_are_readable_and_wrong():
 @pytest.mark.parametrize("symbols", [{"a b": (0, 1)}, {"x": (2, 1)}, {"lam": (0, 1), "lambda": (0, 1)}])
 def test_bad_symbols_are_refused(symbols):
     with pytest.raises(ValueError, match=r"symbol|range"):
-        notation("f", QuestionSettings(symbols=symbols))
+        notation("f", {"f": QuestionSettings(symbols=symbols)})

@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 
 from mlegrade.assignment import QuestionSettings
 from mlegrade.notations.formula import notation
-from mlegrade.notations.formula.trials import Trials
+from mlegrade.notations.formula.rules import Rules
 
 SYMBOLS = {"theta": (0.1, 0.9), "n": (5.0, 20.0), "x": (1.0, 3.0)}
-FORMULA = notation("slope", QuestionSettings(kind="formula", symbols=SYMBOLS))
+FORMULA = notation("slope", {"slope": QuestionSettings(kind="formula", symbols=SYMBOLS)})
 SCRAPS = [
     *"()[]{}|+-*/^=!,.;:_'\\#$&<>\n\t\f\0 0129xnθeπ²⁻½√̂₁∂\ud800",
     *r"theta \theta \frac \sqrt \sqrt[ \left( \right) \hat \over \binom \text{".split(),
@@ -39,7 +39,8 @@ def spellings(rng, depth):
 
 def test_three_styles_of_a_random_formula_are_read_as_python_reads_it():
     rng = random.Random(1)
-    point = {name: size for name, (size, _) in Trials(SYMBOLS).points[-1].items()}
+    (sample,) = Rules(QuestionSettings(symbols=SYMBOLS)).trials.samples
+    point = {name: values[0, -1].item() for name, values in sample.values.items()}
     for _ in range(150):
         python, latex, paper = spellings(rng, rng.randint(1, 3))
         for spelling in (python, latex, paper, FORMULA.show(paper)):
@@ -57,8 +58,8 @@ def test_doing_the_same_to_both_sides_is_never_accused_and_to_one_side_mostly_is
         moves = ["(S)(T)", "(S)/(T)", "S - (T)", "log(S)", "1/(S)", "(S)^2", "√(S)"]
         move = rng.choice(moves).replace("T", spellings(rng, 1)[2])
         step = f"{move.replace('S', left)} = {move.replace('S', right)}"
-        assert FORMULA.remarks(f"{left} = {right}\n{step}\nx") == []
-        caught += len(FORMULA.remarks(f"{left} = {right}\n{step} + 0.37\nx"))
+        assert "✗" not in FORMULA.typeset(f"{left} = {right}\n{step}")[1]
+        caught += "✗" in FORMULA.typeset(f"{left} = {right}\n{step} + 0.37")[1]
     assert caught > 25  # many of these equations have no solution in range
 
 

@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..assignment import SETTINGS, Assignment
-from ..checks.calls import Trusted
+from ..checks.calls import Call, Trusted
 from ..checks.checks import Check
 from ..checks.oracle import Known
 from ..course import assignment_paths
@@ -21,6 +21,7 @@ from ..grading import Grader
 from ..question import Question
 from ..render.text import number, out_of
 from ..results import Outcome, total
+from ..sandbox import wire
 from . import careless, handout
 
 OTHER_SEEDS = 4
@@ -95,7 +96,7 @@ class _Verifier:
             } | _constructors(check):
                 yield f"{check.item.path}: {check.item.name} marks {check.question}, which it never uses"
         for name, question in self._assignment.settings.questions.items():
-            unknown = filter(_is_unknown, question.forbid)
+            unknown = filter(_is_unknown, question.forbid if question.kind == "code" else [])
             yield from (
                 f"{settings}: {name} forbids {each}, which does not exist; spell it in full" for each in unknown
             )
@@ -133,6 +134,13 @@ class _Verifier:
         right, outline = self._oracle.right, self._assignment.outline
         for name in outline:
             question = self._assignment.settings.questions[name]
+            if notation := self._marker.suite.notations.get(name):
+                if notation.builds_on and not notation.follows(*map(self._value, [name, notation.builds_on])):
+                    claim = (
+                        f"the slope of {question.slope_of}" if question.slope_of else f"where {question.root_of} is 0"
+                    )
+                    yield f"{self._assignment.reference}: {name} is not {claim}, as {question.unknown} varies"
+                continue
             calls = (call for check in self._checks for call in check.calls if call.name == name)
             for call in islice(calls, bool(question.slope_of)):
                 slope = evidence.measured_slope(Trusted(right), call, question.slope_of, outline[name] or [], math.inf)
@@ -141,6 +149,9 @@ class _Verifier:
                     yield f"{claim}, which must take the same arguments and give one number"
                 elif not evidence.is_slope(call, right(call).value, slope):
                     yield claim
+
+    def _value(self, name: str) -> object:
+        return self._oracle.right(Call(name, wire.Step("read"))).value
 
     def _right(self) -> Iterator[str]:
         reference = Trusted(self._oracle.right)

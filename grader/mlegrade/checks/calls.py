@@ -128,7 +128,7 @@ class Call:
         if not self.form_only:
             return self.agrees(answer.value, expected.value)
         if self.notation:
-            return not self.notation.problem(answer.value)
+            return not self.notation.problem(answer.value, expected.value)
         is_finite = (found := values.numbers(answer.value)) is None or bool(np.isfinite(found).all())
         return is_finite and values.form(answer.value) == values.form(expected.value)
 

@@ -83,7 +83,7 @@ class LiveOracle:
         if source not in call.known:
             answer = call.known[source] = call.evaluate(definition, source)
             if call.form_only:
-                answer.value = call.notation.blank if call.notation else values.blank(answer.value)
+                answer.value = (call.notation or values).blank(answer.value)
         return call.known[source]
 
     @cached_property

@@ -98,12 +98,11 @@ class Suite:
 
 
 def _notations(assignment: Assignment) -> dict[str, Notation]:
-    found = {}
+    found, questions = {}, assignment.settings.questions
     for name in assignment.outline:
-        question = assignment.settings.questions[name]
-        if question.kind != "code":
+        if (kind := questions[name].kind) != "code":
             try:
-                found[name] = importlib.import_module(f"{notations.__name__}.{question.kind}").notation(name, question)
+                found[name] = importlib.import_module(f"{notations.__name__}.{kind}").notation(name, questions)
             except ValueError as error:
                 raise AuthorError(f"{assignment.folder / SETTINGS}: question {name}: {error}") from None
     return found
@@ -125,5 +124,5 @@ def _fault(check: Check, error: BaseException) -> str:
         return f"{where} asks for the fixture {error.argname}, which does not exist"
     if isinstance(error, Mismatch) and (notation := error.exchange.call.notation):
         call, answer = error.exchange
-        return f"{where}: the reference's {call.name} cannot be read. {notation.problem(answer.value)}"
+        return f"{where}: the reference's {call.name} cannot be read. {notation.problem(answer.value, answer.value)}"
     return f"{authors_fault(check.item.path, error)} ({check.item.name}, run on the reference)"

@@ -19,7 +19,7 @@ from ..marking.trials import Trial
 from ..question import Question
 from ..results import Outcome
 from ..sandbox.selftest import Sandbox
-from . import commentary, file_notes
+from . import commentary, file_notes, spelt
 from .finder import FaultFinder
 from .tutor import Tutor
 
@@ -98,6 +98,10 @@ class Advisor:
         failed, failure = [result.check for result in trial.failed], outcomes[first.check].failure
         for check, diagnosis in tutor.diagnoses(runner, failed, trial.checks[-1]).items():
             outcomes[check].diagnosis = diagnosis
+        if first.run.mismatch and first.run.mismatch.call.notation and trial.version:
+            source = index.work.source(trial.question, trial.version.definition)
+            spelt.advise(outcomes[first.check], first.run.mismatch, self._marker.oracle, source)
+            return
         if first.check.visibility == "visible":
             outcomes[first.check].picture = tutor.picture(runner)
         if first.run.mismatch and failure:

@@ -154,8 +154,10 @@ def _note_answers(result: Result, index: AnswerIndex, outcome: Outcome) -> None:
     for call, answer in result.run.exchanges:
         if call.notation and not answer.error:
             outcome.typeset = call.notation.typeset(answer.value)
-            if not call.notation.problem(answer.value):
-                outcome.notes += call.notation.remarks(answer.value)
+            outcome.notes += call.notation.remarks(answer.value)
+            if result.verdict == "passed" and result.run.mismatch:
+                earlier = call.notation.builds_on
+                outcome.notes.append(f"This is right for your own `{earlier}`, so it keeps its marks.")
             return
         if answer.changed and result.verdict == "passed" and call.step.action == "call":
             parameters = index.assignment.outline.get(call.name) or []

@@ -63,7 +63,11 @@ class Explainer:
         if statement not in self._failed:
             return None
         error = self._failed[statement]
-        return _failure(f"The statement that defines `{question}` failed.\n{self._trace(error)}", error)
+        message = f"The statement that defines `{question}` failed.\n{self._trace(error)}"
+        kind = self._assignment.settings.questions[question].kind
+        if kind != "code" and error.exception == "NameError":
+            message = f"Put your {kind} in quotes, or Python takes it for code. {message}"
+        return _failure(message, error)
 
     def failed_step(self, question: str, needs: Sequence[Statement]) -> str:
         """A failure that may have left the answer's data half made."""

@@ -22,7 +22,7 @@ def of_values(call: Call, answer: Answer, oracle: Oracle) -> Failure:
         call=show_call(call, oracle), got=values.show(answer.value), printed=printed(answer), kind="value"
     )
     if notation := call.notation:
-        if problem := notation.problem(answer.value):
+        if problem := notation.problem(answer.value, expected):
             return Failure(problem, kind="form")
         failure.got, failure.expected = notation.show(answer.value), notation.show(expected)
         return failure

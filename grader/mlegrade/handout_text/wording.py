@@ -2,7 +2,7 @@
 
 import re
 
-from ..assignment import Assignment
+from ..assignment import Assignment, QuestionSettings
 from ..prose import listed
 
 PLACEHOLDER = "Your answer here."
@@ -23,6 +23,9 @@ that equals the answer is right. Use brackets where there could be doubt: `1/(2n
 
 You may show your working, one step on each line, and then the last line is marked. A `#` starts a comment. The check
 shows how it read each line."""
+_VECTORS = r"""A symbol listed as `v[n]` is a vector of `n` numbers, and `v_i` is one of them. One listed as `a[n,d]`
+is a matrix `A`, and `a_i` is its row `i`, taken as a column vector. Sums and products may be written as
+`\sum_{i=1}^n v_i`, `prod_i v_i` or `np.sum(v)`, and a transpose as `A^T`, `A^\top` or `A.T`."""
 _WRITTEN_IN_A_NOTEBOOK = """Double-click the next cell and write your answer there. Add cells below it if you need them:
 Markdown, mathematics, a pasted photograph, code and its saved figures all count. A person marks it."""
 _WRITTEN_IN_A_MODULE = """Write your answer just below, in comments or in a string. To show a figure, save it, hand in
@@ -76,11 +79,23 @@ def instructions(assignment: Assignment, name: str, in_notebook: bool) -> str:
     if question.kind == "choice":
         return "\n".join(f"- ({label}) {text}" for label, text in question.choices.items())
     if question.kind == "formula":
-        symbols = listed([f"`{symbol}`" for symbol in question.symbols])
+        symbols = listed([f"`{symbol}`" for symbol in [*question.symbols, *question.sizes]])
         terms = f"Your formula may use {symbols}." if symbols else "Your formula needs no symbols."
         first = next(each for each in questions if questions[each].kind == "formula")
-        return f"{terms}\n\n{_FORMULAS}" if name == first else terms
+        paragraphs = [terms, _formula_rules(question), _FORMULAS if name == first else ""]
+        if question.sizes and name == next(each for each in questions if questions[each].sizes):
+            paragraphs.append(_VECTORS)
+        return "\n\n".join(filter(None, paragraphs))
     if question.forbid:
         shortcuts = listed([f"`{shortcut}`" for shortcut in question.forbid], "or")
         return f"Write the steps yourself: an answer that uses {shortcuts} earns nothing."
     return ""
+
+
+def _formula_rules(question: QuestionSettings) -> str:
+    sentences = []
+    if forbidden := dict.fromkeys([*question.forbid, *([question.unknown] if question.root_of else [])]):
+        sentences.append(f"The final formula may not have {listed([f'`{name}`' for name in forbidden], 'or')} in it.")
+    if earlier := question.slope_of or question.root_of:
+        sentences.append(f"It keeps its marks if it is right for your own `{earlier}`.")
+    return " ".join(sentences)

@@ -4,6 +4,7 @@ An answer is tried in an ordered list of versions. The first that passes counts,
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from .. import values
 from ..checks.checks import Check
@@ -15,6 +16,7 @@ from ..submission.definitions import Definition
 from . import clashes, repairs
 from .follow_through import FollowThrough
 from .index import AnswerIndex
+from .scoring import Result
 from .trials import Judgement, Trial, Trials
 from .versions import Version, Versions
 
@@ -69,6 +71,8 @@ class Judge:
             counted = max(tried, key=lambda trial: self._rank(trial, first))
             plain = [each for each in tried if each.version and not each.version.script.substitutes]
             own = max(plain, key=lambda trial: self._rank(trial, first))
+            if self._index.assignment.settings.questions[question].kind == "formula":
+                counted = replace(counted, results=list(map(self._followed_through, counted.results)))
         judgement = Judgement(question, own, counted, counted.results, self._follow_through.waits_on(counted))
         if self._is_kit and judgement.waits_on:
             judgement.results = [
@@ -79,6 +83,20 @@ class Judge:
         elif counted is not first:
             self._follow_through.tolerated.add(question)
         return judgement
+
+    def _followed_through(self, result: Result) -> Result:
+        """A formula keeps its marks if it is right for the student's own earlier one, which the reference's is not."""
+        call, answer = result.run.mismatch or (None, None)
+        if not (call and answer and call.notation and call.notation.builds_on) or call.form_only:
+            return result
+        source, follows = Question(call.notation.builds_on), call.notation.follows
+        definition = next(self._definitions(source), None)
+        own = definition and self.trials.runner(self._first(source, definition).script).value(source)
+        if not own or result.check.calls != [call] or follows(self._oracle.right(call).value, own.value):
+            return result
+        return (
+            result._replace(verdict="passed", score=result.check.weight) if follows(answer.value, own.value) else result
+        )
 
     def _trials(self, question: Question, definition: Definition, checks: list[Check]) -> Iterator[Trial]:
         """The versions of one definition, in order: each as it stands, and then with follow-through."""

@@ -26,7 +26,7 @@ def response(index: AnswerIndex, judgements: list[Judgement]) -> Response:
         if call.is_variable and call.root == question and not answer.error:
             if not call.notation:
                 found.value = values.show(answer.value)
-            elif not call.notation.problem(answer.value):
+            else:
                 found.value = call.notation.show(answer.value)
     if failed := [result for each in judgements for result in each.counted.failed]:
         shortcut = any(each.counted.shortcut for each in judgements)

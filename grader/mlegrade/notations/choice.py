@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from typing import Any
 
 from ..assignment import QuestionSettings
 from ..prose import listed
+from .base import Advice
 
 MAX_CHARACTERS = 2000
 _JOINING_WORDS = {"and", "option", "options", "choice", "choices"}
@@ -16,7 +18,8 @@ class _Unreadable(Exception):
     """Its message is a sentence for the student."""
 
 
-def notation(name: str, question: QuestionSettings) -> "Choice":
+def notation(name: str, questions: Mapping[str, QuestionSettings]) -> "Choice":
+    question = questions[name]
     if len(question.choices) < 2:
         raise ValueError('it needs at least two choices, as in choices = { a = "...", b = "..." }')
     for key in question.choices:
@@ -38,20 +41,35 @@ class Choice:
         self._by_text |= {_folded(f"({key}) {text}"): key for key, text in choices.items()}
         self._by_text |= {_folded(f"{key}{mark} {text}"): key for key, text in choices.items() for mark in ").:"}
         self.form = f"a choice from {listed(self._keys)}"
-        self.blank = self._keys[0]
+        self.builds_on = ""
 
-    def problem(self, value: Any) -> str:
+    def blank(self, expected: Any) -> Any:
+        """One choice, which is in a list if the question takes several."""
+        return self._keys[:1] if self._takes_several(expected) else self._keys[0]
+
+    def problem(self, value: Any, expected: Any) -> str:
         try:
-            self._read(value)
+            chosen = self._read(value)
         except _Unreadable as error:
             return str(error)
+        if len(chosen) > 1 and not self._takes_several(expected):
+            return f"{self._name} names {listed(chosen)}, but this question takes only one choice."
         return ""
 
     def agrees(self, got: Any, expected: Any) -> bool:
-        return not self.problem(got) and not self.problem(expected) and self._read(got) == self._read(expected)
+        return self.show(got) == self.show(expected) != ""
+
+    def follows(self, value: Any, earlier: Any) -> bool:
+        return False
+
+    def advice(self, got: Any, expected: Any) -> Advice:
+        return Advice()
 
     def show(self, value: Any) -> str:
-        return "" if self.problem(value) else ", ".join(self._read(value))
+        try:
+            return ", ".join(self._read(value))
+        except _Unreadable:
+            return ""
 
     def typeset(self, value: Any) -> list[str]:
         return []
@@ -66,6 +84,9 @@ class Choice:
         answers: dict[str, Any] = {f"the choice {key}": key for key in self._keys}
         answers["every choice"] = self._keys
         return {description: each for description, each in answers.items() if not self.agrees(each, expected)}
+
+    def _takes_several(self, expected: Any) -> bool:
+        return not isinstance(expected, str | int) or "," in self.show(expected)
 
     def _read(self, value: Any) -> list[str]:
         """The chosen names, in the question's order."""

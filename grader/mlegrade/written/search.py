@@ -23,6 +23,7 @@ _NO_ANSWER = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _RETYPED_HEADING = re.compile(r"(?i)\W*(?:question|q) ?(?P<number>\d{1,4})(?:\W{1,9}(?P<name>\w+))?\W*")
+_SPELT = re.compile(r"""(?ms)^(?P<name>\w+) *= *[rR]?(?P<quote>"{3}|'{3}).*?(?:(?P=quote)|\Z)""")  # as a formula is
 _SELF_CHECK = re.compile(r"""check(?:_saved)?\((?:["'][\w.]*["'])?\)""")
 _PROSE_IN_CODE = re.compile(r"""[#"']\W*\w|(?!from \S+ import |import )(?:print\(\W*)?(?:[^\W\d]+,? ){5}""")
 
@@ -174,7 +175,9 @@ class Search:
         claimed = self._bare_headings.union(*self._answers.values())
         given_blocks = {line.block for line, each in zip(self._lines, self._keys, strict=True) if each in handout.body}
         no_answers = (found[0] for block in self._blocks for found in _NO_ANSWER.finditer(block.source))
-        known = handout.known | {key(line) for text in no_answers for line in text.split("\n")}
+        spelt = (found for block in self._blocks if block.kind == "code" for found in _SPELT.finditer(block.source))
+        formulas = [found[0] for found in spelt if found["name"] in handout.numbers.keys() - handout.around.keys()]
+        known = handout.known | {key(line) for text in [*no_answers, *formulas] for line in text.split("\n")}
         for index, (line, line_key) in enumerate(zip(self._lines, self._keys, strict=True)):
             if line_key in known or index in claimed:
                 continue

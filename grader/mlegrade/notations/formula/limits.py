@@ -2,9 +2,11 @@
 
 MAX_CHARACTERS = 4000  # of a whole answer, with its working
 MAX_LINES = 40
-MAX_DEPTH = 30  # brackets, powers, fractions and functions inside one another
+MAX_DEPTH = 30  # powers, fractions and functions inside one another
+MAX_SIZE = 12  # of a vector, or of a side of a matrix
 MAX_MATHML = 30_000  # characters for one answer, past which its lines are shown as text
-MAX_OPERATIONS = 100_000  # spent on checking one answer's working
+MAX_COST = 5_000  # operations in working one formula out
+MAX_OPERATIONS = 200_000  # spent on following one answer's working, and again on finding its fault
 
 
 class Unreadable(Exception):

@@ -1,123 +1,243 @@
-"""Works a formula out at a point, with a bound on its error, so that equality needs no tolerance to be chosen."""
+"""Works a formula out at many points at once, with an estimate of its error, so that equality needs no tolerance.
+
+The work is done in several copies. The first is left alone, and in the others every result is shaken by much more than
+rounding could. How far they end up from the first shows how many of its digits can be trusted.
+"""
 
 import math
-from collections.abc import Callable
-from typing import Literal
+import random
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from .operations import CONSTANTS, OPERATIONS
-from .tree import Node
+import numpy as np
+from numpy.typing import NDArray
 
-Value = tuple[float, float]  # a number, and how far from it the true one may be
-Point = dict[str, Value]
-Comparison = Literal["same", "different", "unsure"]
+from .tree import SERIES, Node
 
-_ROUNDING = 1e-14  # of one operation, with room to spare
-_UNDERFLOW = 1e-300
+# The last four axes are copies, points, rows and columns. Each sum that is under way has an axis before those.
+Array = NDArray[Any]
+
+COPIES = 9
+_SHAKE = 1e-12
 _ROUNDED_DIGITS = 4  # a decimal with this many, such as 3.142, may stand for a longer one
-_PRECISE = 0.01  # the largest error, as a share of the value, at which agreement still means something
-_EXACT_ON_WHOLE_NUMBERS = {"sum", "negative", "product", "over", "power"}
+_REMEMBERED = 500  # parts of formulas
+_CONSTANTS = {"e": math.e, "π": math.pi, "const": 0.0}
+_COPY = np.arange(COPIES).reshape(-1, 1, 1, 1)
+_LOST = np.array([1, np.nan, -1, 2, -2, 0.5, 1e9, -1e9, 1e-9]).reshape(
+    _COPY.shape
+)  # no digit is known, not even a sign
 
 
-class NoValue(Exception):
-    """Floats cannot give the formula's value here: it overflows, or its digits are lost."""
-
-
-class Undefined(NoValue):
-    """The formula has no value here, as with the log of a negative number."""
-
-
-def given(number: float) -> Value:
-    """Whole numbers are exact, so that a negative number can be squared."""
-    is_exact = number.is_integer() and abs(number) < 1e15
-    return number, 0.0 if is_exact else _ROUNDING * abs(number)
-
-
-def evaluate(node: Node, point: Point) -> Value:
-    op, parts, text = node
-    if op == "symbol" or op == "estimate":
-        return point[text]
-    if op == "number":
-        return _literal(text)
-    if op == "constant":
-        return given(CONSTANTS[text])
-    if op == "derivative":
-        return _slope(parts[0], text, point)
-    result = evaluate(parts[0], point)
-    if len(parts) == 1:
-        return _operate(op, result)
-    for part in parts[1:]:
-        result = _operate(op, result, evaluate(part, point))
-    return result
-
-
-def compare(got: Value, expected: Value) -> Comparison:
-    slack = got[1] + expected[1]
-    if abs(got[0] - expected[0]) > slack:
-        return "different"
-    if slack <= _PRECISE * abs(expected[0]):
-        return "same"
-    has_underflowed = 0 < expected[1] < 1e-200
-    is_zero = abs(expected[0]) <= expected[1] and slack < 1e-9 and not has_underflowed
-    return "same" if is_zero else "unsure"
-
-
-def _literal(text: str) -> Value:
-    number = float(text)
-    if math.isinf(number):
-        raise NoValue
-    digits = text.lower().partition("e")[0]
-    significant = len(digits.replace(".", "").strip("0"))
-    if number == 0 or number.is_integer() or significant < _ROUNDED_DIGITS:
-        return given(number)
-    last_place = 10.0 ** (math.floor(math.log10(number)) + 1 - significant)
-    return number, 0.99 * last_place + _ROUNDING * number
-
-
-def _operate(op: str, *operands: Value) -> Value:
-    function = OPERATIONS[op]
-    numbers = [number for number, _ in operands]
+def _gamma_of(x: float) -> float:
     try:
-        result = function(*numbers)
+        return math.gamma(x)
     except OverflowError:
-        raise NoValue from None
-    except (ValueError, ZeroDivisionError):
-        is_near_zero = any(abs(number) < error for number, error in operands)
-        raise (NoValue if is_near_zero else Undefined) from None
-    spread, is_exact = 0.0, op in _EXACT_ON_WHOLE_NUMBERS
-    for place, (number, error) in enumerate(operands):
-        if error:
-            is_exact = False
-            spread += _moved(function, numbers, place, error, result)
-            if error > _PRECISE * abs(number):  # too wide to trust that both directions are alike
-                spread += _moved(function, numbers, place, -error, result)
-    if not math.isfinite(result + spread):
-        raise NoValue
-    if is_exact and (result or op != "power"):
-        return given(result)
-    return result, spread + _ROUNDING * abs(result) + _UNDERFLOW
+        return math.inf
+    except ValueError:
+        return math.nan
 
 
-def _moved(function: Callable[..., float], numbers: list[float], place: int, by: float, result: float) -> float:
-    """How much the result changes if one operand is off by its whole error."""
-    shifted = numbers.copy()
-    shifted[place] += by
+def _gamma(x: Array) -> Array:
+    return np.array(list(map(_gamma_of, x.ravel().tolist()))).reshape(x.shape)
+
+
+def _choose(n: Array, k: Array) -> Array:
+    return np.where((k >= 0) & (k <= n), _gamma(n + 1) / _gamma(k + 1) / _gamma(n - k + 1), np.nan)
+
+
+def _inverse(matrix: Array) -> Array:
+    is_regular = np.abs(np.linalg.det(matrix))[..., None, None] > 0
+    return np.where(is_regular, np.linalg.inv(np.where(is_regular, matrix, np.eye(matrix.shape[-1]))), np.nan)
+
+
+_OPERATIONS: dict[str, Callable[..., Array]] = {
+    **{op: getattr(np, op) for op in "add power matmul log exp sqrt abs sin cos tan tanh".split()},
+    "product": np.multiply,
+    "over": np.divide,
+    "min": np.minimum,
+    "max": np.maximum,
+    "gamma": _gamma,
+    "factorial": lambda n: _gamma(n + 1),
+    "choose": _choose,
+    "inverse": _inverse,
+    "det": lambda matrix: np.linalg.det(matrix)[..., None, None],
+    "trace": lambda matrix: np.trace(matrix, axis1=-2, axis2=-1)[..., None, None],
+    "norm": lambda array: np.linalg.norm(array, axis=(-2, -1), keepdims=True),
+}
+
+
+class Measured(NamedTuple):
+    """A formula's value at each point, as a row of entries. Where floats give out, the error is not finite."""
+
+    entries: Array
+    error: Array
+    is_undefined: Array  # as with the log of a negative number
+
+    @property
+    def has_value(self) -> Array:
+        return np.isfinite(self.error)
+
+    @property
+    def size(self) -> Array:
+        return _largest(self.entries)
+
+
+class Sample:
+    """Some points at which the sizes are the same."""
+
+    def __init__(
+        self, values: Mapping[str, Array], sizes: Mapping[str, int], indices: Mapping[str, Array] | None = None
+    ) -> None:
+        self.values, self.sizes = values, sizes
+        self._indices = indices or {}  # of the sums that are under way
+        self.points: int = max((each.shape[-3] for each in values.values()), default=1)
+        self._known: dict[Node, Array] = {}
+        self.measure = lru_cache(maxsize=_REMEMBERED)(self._measure)
+
+    def with_value(self, symbol: str, value: Array) -> "Sample":
+        return Sample({**self.values, symbol: value}, self.sizes, self._indices)
+
+    def evaluate(self, node: Node) -> Array:
+        if len(self._known) > _REMEMBERED:
+            self._known.clear()
+        with np.errstate(all="ignore", over="raise", under="raise"):
+            value = self._value(node)
+        whole = (COPIES, self.points, *value.shape[-2:])
+        return value if value.shape == whole else np.broadcast_to(value, whole)
+
+    def _measure(self, node: Node) -> Measured:
+        copies = self.evaluate(node).reshape(COPIES, self.points, -1)
+        with np.errstate(all="ignore"):
+            spread = np.abs(copies - copies[0]).max(axis=(0, 2))
+        return Measured(copies[0], spread, np.asarray(np.isnan(copies).all(axis=(0, 2))))
+
+    def _value(self, node: Node) -> Array:
+        if node.is_symbol:
+            return self.values[node.text]
+        value = self._known.get(node)
+        if value is None:
+            value = self._known[node] = self._work_out(node)
+        return value
+
+    def _work_out(self, node: Node) -> Array:
+        match node.op, node.parts:
+            case "number", _:
+                return _literal(node.text, node.key)
+            case "constant", _:
+                return _CONSTANTS[node.text] * _noise(node.key % 61, (1, 1, 1))
+            case "negative", (part,):
+                return -self._value(part)
+            case "transpose", (part,):
+                return self._value(part).swapaxes(-1, -2)
+            case "entry", (array,):
+                return self._entry(self._value(array), node.text)
+            case "sum" | "prod", _:
+                return self._series(node)
+            case "derivative", (part,):
+                return self._slope(part, node.text)
+            case "at", (part, value):
+                return self.with_value(node.text, self._value(value))._value(part)
+            case "elsewhere", (symbol,):  # its value at another of the points
+                return np.roll(self._value(symbol), int(node.text), axis=-3)
+        function, (result, *others) = _OPERATIONS[node.op], map(self._value, node.parts)
+        if not others:
+            return _shaken(node.key, function, result)
+        for place, other in enumerate(others):
+            result = _shaken(node.key + place, function, result, other)
+        return result
+
+    def _entry(self, array: Array, index: str) -> Array:
+        """An index that no sum runs over has some value at each point."""
+        length = array.shape[-2]
+        if index.isdigit():
+            place: Array = np.full((1, 1, 1, 1), min(int(index[:9]), length + 1) - 1)
+        else:
+            place = self._indices.get(index, (np.arange(self.points).reshape(1, -1, 1, 1) + ord(index)) % length)
+        axes = max(array.ndim, place.ndim)
+        array, place = (each.reshape((1,) * (axes - each.ndim) + each.shape) for each in (array, place))
+        rows = np.take_along_axis(array, place % length, axis=-2)
+        return np.where((place >= 0) & (place < length), rows, np.nan).swapaxes(-1, -2)
+
+    def _series(self, node: Node) -> Array:
+        body, *limits = node.parts
+        if limits:
+            low, high = (self._value(limit)[0].ravel() for limit in limits)
+            if not (
+                np.all(high == high[0]) and float(high[0]).is_integer() and 0 <= low[0] <= high[0] <= _longest(self)
+            ):
+                return np.full_like(self._value(limits[0]), np.nan)
+            places = np.arange(int(low[0]), int(high[0]) + 1) - (low[0] > 0)  # a sum that starts at 0 counts from 0
+        else:
+            places = np.arange(self.sizes[_size_of(node) or next(iter(self.sizes))])
+        axes = max([4, *(each.ndim for each in self._indices.values())])
+        index = places.reshape(-1, *[1] * axes)
+        terms = Sample(self.values, self.sizes, {**self._indices, node.text: index})._value(body)
+        terms = np.broadcast_to(terms, np.broadcast_shapes(terms.shape, index.shape))
+        return _shaken(node.key, lambda each: getattr(np, node.op)(each, axis=0), terms)
+
+    def _slope(self, node: Node, symbol: str) -> Array:
+        """A central difference. The shaken copies take longer steps, which shows how large its error is."""
+        centre = self.values[symbol]
+        slopes = []
+        for unit in units(centre):
+            step = 1e-5 * (1 + _COPY / 4) * (np.abs((centre * unit).sum(axis=(-2, -1), keepdims=True)) + 0.01)
+            above, below = (self.with_value(symbol, centre + sign * step * unit)._value(node) for sign in (1, -1))
+            with np.errstate(all="ignore"):
+                slopes.append((above - below) / (2 * step) * (unit if unit.size > 1 else 1))
+        return np.sum(slopes, axis=0)  # type: ignore[no-any-return]
+
+
+def units(value: Array) -> Array:
+    """For each entry of a value, an array of its shape with a 1 there."""
+    rows, columns = value.shape[-2:]
+    return np.eye(rows * columns).reshape(-1, rows, columns)
+
+
+def _largest(entries: Array) -> Array:
+    return np.abs(entries).max(axis=-1)  # type: ignore[no-any-return]
+
+
+def _longest(sample: Sample) -> int:
+    return max(sample.sizes.values()) + 1
+
+
+def _size_of(series: Node) -> str:
+    """The size that its index runs over, if it is used."""
+    nodes = [series.parts[0]]
+    for node in nodes:
+        if node.op == "entry" and node.text == series.text:
+            return node.parts[0].shape[0]
+        if not (node.op in SERIES and node.text == series.text):
+            nodes += node.parts
+    return ""
+
+
+def _shaken(key: int, function: Callable[..., Array], *operands: Array) -> Array:
     try:
-        return abs(function(*shifted) - result)
-    except (ArithmeticError, ValueError):
-        raise NoValue from None
+        result = function(*operands)
+        return result * _noise(key % 61, result.shape[-3:])
+    except FloatingPointError:
+        with np.errstate(all="ignore"):
+            result = function(*operands) * _noise(key % 61, (1, 1, 1))
+            return np.where(np.isinf(result) | (np.abs(result) < 1e-290), _LOST, result)
 
 
-def _slope(node: Node, symbol: str, point: Point) -> Value:
-    """A central difference. Doubling its step shows how large its error is."""
-    centre, uncertainty = point[symbol]
-    step = 1e-5 * (abs(centre) or 1)
+@lru_cache(maxsize=2048)
+def _noise(seed: int, shape: tuple[int, ...]) -> Array:
+    draw = random.Random(seed).random  # the one method whose stream Python promises to keep
+    entries = np.array([draw() for _ in range(COPIES * shape[-2] * shape[-1])]).reshape(COPIES, 1, *shape[-2:])
+    return np.broadcast_to(1 + _SHAKE * (2 * entries - 1) * (_COPY > 0), (COPIES, *shape)).copy()
 
-    def difference(step: float) -> Value:
-        above = evaluate(node, point | {symbol: given(centre + step)})
-        below = evaluate(node, point | {symbol: given(centre - step)})
-        return (above[0] - below[0]) / (2 * step), (above[1] + below[1]) / (2 * step)
 
-    if uncertainty > step:
-        raise NoValue
-    (fine, fine_error), (coarse, coarse_error) = difference(step), difference(2 * step)
-    return fine, abs(fine - coarse) + fine_error + coarse_error
+@lru_cache(maxsize=2048)
+def _literal(text: str, key: int) -> Array:
+    """Whole numbers are exact, so that a negative number can be squared."""
+    value = float(text)
+    if not math.isfinite(value) or value.is_integer():
+        return np.full(_COPY.shape, value)
+    significant = len(text.lower().partition("e")[0].replace(".", "").strip("0"))
+    last_place = 10.0 ** (math.floor(math.log10(value)) + 1 - significant) if significant >= _ROUNDED_DIGITS else 0
+    signs = np.array([0, *(1 - 2 * (key >> copy & 1) for copy in range(1, COPIES))]).reshape(_COPY.shape)
+    with np.errstate(all="ignore"):
+        return value * _noise(key % 61, (1, 1, 1)) + 0.99 * last_place * signs  # type: ignore[no-any-return]

@@ -1,188 +1,325 @@
 """Builds a formula from tokens by the rules of grammar.lark."""
 
-from functools import cache
+import re
+from functools import cache, reduce
+from itertools import pairwise
 from pathlib import Path
+from typing import Any, cast
 
-from lark import Lark, Token, Transformer, UnexpectedToken, v_args
+from lark import Lark, Transformer, UnexpectedToken, v_args
 
-from . import ambiguity
-from .ambiguity import Ending, Piece
+from . import operations, reach
 from .limits import MAX_DEPTH, Unreadable, shortened
-from .names import Names, shown
-from .operations import FUNCTIONS, root
-from .tree import Node, apply, product
+from .names import Names
+from .operations import apply, negative, norm, over, power, series, times, transposed
+from .plain import quoted
+from .reach import Piece
+from .spelling import shown
+from .tokens import Token, tokens
+from .tree import ONE, SERIES, ZERO, Node, number
 
-_PARTNERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
+_PARTNERS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⟨": "⟩"}
+_BOUNDS = re.compile(r"(?P<index>[^\W\d_])(?:=(?P<low>[0-9]+)(?:(?:\.\.+|to|:|,l?dots,|,\.\.\.,)(?P<high>.+))?)?")
 
 
-def parse(tokens: list[Token], names: Names) -> Node:
-    _check_words(tokens, names)
-    _check_brackets(tokens)
+def parse(side: list[Token], names: Names) -> Node:
+    _check_brackets(side)
     parser = _parser().parse_interactive("")
-    for token in tokens:
-        try:
-            parser.feed_token(token)
-        except UnexpectedToken:
-            raise Unreadable(_misplaced(token)) from None
+    end = Token("$END", "", (0, 0), names)
     try:
-        piece: Piece = parser.feed_token(Token("$END", ""))
+        for token in [*side, end]:
+            piece = parser.feed_token(cast(Any, token))  # Lark asks only for its type
     except UnexpectedToken:
-        where = f"after {shown(tokens[-1].value)}" if tokens else "on one side of an = sign"
-        raise Unreadable(f"Something is missing {where}.") from None
-    return piece.node
+        _check_words([token for token in side if token.type == "WORD" and token.value != "T"])
+        raise Unreadable(_misplaced(token, side)) from None
+    formula: Node = piece.node
+    for node in formula.walk():
+        if node.op == "word":
+            raise Unreadable(names.unknown_word(node.text))
+        if node.op in SERIES:
+            _check_range(node, formula, names)
+    return formula
 
 
 @cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder())
+    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), maybe_placeholders=False)
 
 
-def _check_words(tokens: list[Token], names: Names) -> None:
-    for token in tokens:
-        if token.type == "WORD":
-            raise Unreadable(names.unknown(token.value))
-        if token.type == "STRANGE":
-            raise Unreadable(f"The sign {shortened(token.value)} has no meaning in a formula here.")
+def _check_words(words: list[Token]) -> None:
+    if words:
+        raise Unreadable(words[0].names.unknown_word(words[0].value))
 
 
-def _check_brackets(tokens: list[Token]) -> None:
+def _check_brackets(side: list[Token]) -> None:
     opened: list[str] = []
-    for token in tokens:
+    for token in side:
         if token.type == "OPEN":
             opened.append(token.value)
         elif token.type == "CLOSE":
             if not opened:
-                raise Unreadable(f"There is a {token} that closes no bracket.")
+                raise Unreadable(f"There is a {token.value} that closes no bracket.")
             if _PARTNERS[opened[-1]] != token.value:
-                raise Unreadable(f"A {opened[-1]} is closed by a {token}.")
+                raise Unreadable(f"A {opened[-1]} is closed by a {token.value}.")
             opened.pop()
     if opened:
         raise Unreadable(f"There is a {opened[-1]} that is never closed.")
 
 
-def _misplaced(token: Token) -> str:
+def _check_range(node: Node, formula: Node, names: Names) -> None:
+    """An index must run over one size, and stay inside its sum."""
+    if not names.has_arrays:
+        raise Unreadable(f"This question has no vector for a {node.op} to run over. It uses {names.listed()}.")
+    if node.text in formula.indices:
+        raise Unreadable(f"The index {node.text} is also used outside its {node.op}. Put brackets around all of that.")
+    body, *limits = node.parts
+    arrays = [each.parts[0] for each in body.walk() if each.op == "entry" and each.text == node.text]
+    for array in arrays if node.text in body.indices else ():
+        size = array.shape[0]
+        if size != arrays[0].shape[0]:
+            raise operations.misfit(f"one index {node.text}", arrays[0], array)
+        if limits and limits[1].is_symbol and limits[1].text != size:
+            raise operations.misfit(f"an index {node.text} that runs to {limits[1].text}", array)
+
+
+def _misplaced(token: Token, side: list[Token]) -> str:
+    if token.type == "$END":
+        return f"Something is missing {f'after {shown(side[-1].value)}' if side else 'on one side of an = sign'}."
     if token.type == "COMMA":
         return "A comma is out of place. Give one formula, and write decimals with a point, as in 0.5."
-    return f"Something is missing before {shortened(shown(token.value))}, or it is out of place."
+    if token.type in ("STRANGE", "THEN", "COMPARISON"):
+        return f"The sign {shortened(token.value)} has no meaning in a formula here."
+    return f"Something is missing before {shortened(shown(token.value)) or 'a word'}, or it is out of place."
 
 
-def _piece(node: Node, *sources: Piece | Token, ending: Ending = "closed") -> Piece:
-    """A new level of the formula, made from these pieces and tokens."""
-    depth = 1 + max((each.depth for each in sources if isinstance(each, Piece)), default=0)
-    if depth > MAX_DEPTH:
-        raise Unreadable(f"The formula has more than {MAX_DEPTH} levels of brackets, powers and functions.")
-    first, last = sources[0], sources[-1]
-    return Piece(
-        node,
-        first.first if isinstance(first, Piece) else first,
-        last.last if isinstance(last, Piece) else last,
-        depth,
-        ending,
-    )
+def _piece(node: Node, first: Piece | Token, last: Piece | Token, unclosed: Node | None = None) -> Piece:
+    """A node, with the pieces or tokens at its two ends."""
+    if node.depth > MAX_DEPTH:
+        raise Unreadable(f"The formula has more than {MAX_DEPTH} levels of powers, fractions and functions.")
+    start = first.first if isinstance(first, Piece) else first
+    end = last.last if isinstance(last, Piece) else last
+    node.span = node.span or (start.span[0], end.span[1])
+    return Piece(node, start, end, unclosed)
 
 
 def _called(function: Token, *arguments: Node) -> Node:
-    build, counts = FUNCTIONS[function.value]
+    if function.value not in function.names.functions:
+        raise Unreadable(function.names.unknown_word(function.value))
+    build, counts = function.names.functions[function.value]
     if len(arguments) not in counts:
-        raise Unreadable(f"{function} takes {'one value' if counts[0] == 1 else 'two values'}.")
+        raise Unreadable(f"{function.value} takes {('one value', 'two values', 'three values')[counts[0] - 1]}.")
     return build(*arguments)
 
 
+def _variable(token: Token) -> Node:
+    """The symbol that a derivative or an argmax is taken over."""
+    name = token.value.partition(" ")[2]
+    if not name:
+        raise Unreadable("Say which symbol varies, as in argmax_w or ∇_w.")
+    return token.names.symbol(name)
+
+
+def _extended(term: Node, later: list[Node]) -> tuple[Node, int]:
+    """A term that ends with a series, once that has taken the later terms up to the last to use its index."""
+    if term.op not in SERIES:
+        if term.op not in ("negative", "product", "matmul", "over"):
+            return term, 0
+        inside, count = _extended(term.parts[-1], later)
+        return (term.with_parts(*term.parts[:-1], inside) if count else term), count
+    body, *limits = term.parts
+    using = [
+        place for place, each in enumerate(later, 1) if term.text in each.indices or (each.indices and not term.text)
+    ]
+    if not using:
+        inside, count = _extended(body, later)
+        return (term.with_parts(inside, *limits) if count else term), count
+    return series(term.op, apply("add", body, *later[: using[-1]]), term.text, tuple(limits)), using[-1]
+
+
 @v_args(inline=True)
-class _Builder(Transformer[Token, Piece]):
+class _Builder(Transformer[Any, Piece]):
     """Has a method for each rule. Lark calls them as it parses, so no depth of input makes it recurse."""
 
-    def sum(self, *items: Piece | Token) -> Piece:
-        first, steps = _alternating(items)
-        if not steps:
-            return first
-        terms = [apply("negative", term.node) if sign == "-" else term.node for sign, term in steps]
-        return _piece(apply("sum", first.node, *terms), *items)
+    def peak(self, operator: Token, body: Piece) -> Piece:
+        if not body.node.is_scalar:
+            raise operations.misfit("a maximum or a minimum", body.node)
+        return _piece(Node(operator.value[:6], (body.node,), _variable(operator).text), operator, body)
 
-    def term(self, *items: Piece | Token) -> Piece:
-        before, steps = _alternating(items)
-        whole, factors = before, [before.node]
-        for operator, piece in steps:
-            ambiguity.check_operator(before, operator, piece)
+    def expression(self, first: Piece, *rest: Any) -> Piece:
+        if not rest:
+            return first
+        pieces = [first, *map(self.sign, rest[::2], rest[1::2])]
+        terms: list[Node] = []
+        for piece in reversed(pieces):
+            term, taken = piece.node, 0
+            if piece.unclosed and piece.unclosed.op in SERIES:
+                term, taken = _extended(term, terms)
+            elif piece.unclosed and piece.unclosed.op == "derivative" and terms and not terms[0].holds("derivative"):
+                reach.check_neighbours(piece, piece._replace(node=terms[0]))
+            terms[:taken] = [term]
+        return _piece(apply("add", *terms) if terms[1:] else terms[0], first, pieces[-1])
+
+    def term(self, first: Piece, *rest: Any) -> Piece:
+        whole = first
+        for operator, piece in zip(rest[::2], rest[1::2], strict=True):
+            reach.check_neighbours(whole, piece, operator)
             if operator.type == "OVER":
-                factors = [apply("over", product(factors), piece.node)]
-                whole = _piece(factors[0], whole, piece)
+                node = reach.quotient(whole, piece.factors or (piece,), operator)
             else:
-                factors.append(piece.node)
-            before = piece
-        return _piece(product(factors), whole, *items) if len(factors) > 1 else whole
+                node = times(whole.node, piece.node, operator.value)
+            whole = _piece(node, whole, piece, piece.unclosed)._replace(factors=(whole, piece))
+        return whole
 
     def sign(self, sign: Token, piece: Piece) -> Piece:
-        node = apply("negative", piece.node) if sign == "-" else piece.node
-        return _piece(node, sign, piece, ending=piece.ending)._replace(factors=piece.factors)
+        if sign.value == "+":
+            return piece
+        signed = _piece(negative(piece.node), sign, piece, piece.unclosed)
+        if piece.factors:
+            return signed._replace(factors=(self.sign(sign, piece.factors[0]), *piece.factors[1:]))
+        return signed
 
-    def run(self, first: Piece, *rest: Piece) -> Piece:
-        pieces = [first]
-        for piece in rest:
-            before = pieces[-1]
-            if ambiguity.extends_argument(before, piece):
-                node = apply(before.node.op, product([*_factors(before.node.parts[0]), piece.node]))
-                pieces[-1] = before._replace(node=node, last=piece.last, depth=max(before.depth, piece.depth + 2))
-            else:
-                ambiguity.check_neighbours(before, piece)
-                pieces.append(piece)
+    def run(self, *pieces: Piece) -> Piece:
         if len(pieces) == 1:
             return pieces[0]
-        factors = [piece.node for piece in pieces]
-        return _piece(product(factors), *pieces, ending=pieces[-1].ending)._replace(factors=tuple(factors))
+        factors = (*pieces[:-1], *(pieces[-1].factors or pieces[-1:]))
+        for before, after in pairwise(pieces):
+            reach.check_neighbours(before, after)
+        return _piece(reach.product(factors), pieces[0], pieces[-1], pieces[-1].unclosed)._replace(factors=factors)
+
+    def bare_call(self, function: Token, after: Piece) -> Piece:
+        factors = after.factors or (after,)
+        count = reach.argument_length(function, factors)
+        node, last = _called(function, reach.product(factors[:count])), factors[count - 1]
+        is_closed = last.unclosed and last.unclosed.op in SERIES
+        call = _piece(node, function, last, None if is_closed else node)
+        if count == len(factors):
+            return call
+        factors = (call, *factors[count:])
+        return _piece(reach.product(factors), function, after, after.unclosed)._replace(factors=factors)
+
+    def derivative(self, operator: Token, body: Piece) -> Piece:
+        if body.node.holds("derivative"):
+            raise Unreadable("Take one derivative at a time, with brackets around what it applies to.")
+        node = operations.slope(body.node, _variable(operator))
+        if body.is_bracketed and body.factors:
+            reach.check_neighbours(body.factors[0]._replace(unclosed=node), body.factors[1])
+        return _piece(node, operator, body, None if body.is_bracketed else node)
+
+    def series(self, operator: Token, *rest: Any) -> Piece:
+        *written, body = rest
+        bounds = [each for item in written for each in (item if isinstance(item, list) else [item])]
+        index, limits = _limits(bounds, operator.names)
+        inside = body.node
+        # In ∏aᵢ ∏bᵢ the second product is no part of the first.
+        last = inside.parts[-1] if inside.op in ("product", "over") else inside
+        if last is not inside and last is body.unclosed and last.op in SERIES and last.text in (index, *inside.indices):
+            own = series(operator.value, reduce(times, inside.parts[:-1]), index, limits)
+            if not last.indices:
+                return _piece((times if inside.op == "product" else over)(own, last), operator, body, last)
+        node = series(operator.value, inside, index, limits)
+        return _piece(node, operator, body, node)
+
+    def upper(self, _: Token, *items: Piece | Token) -> list[Piece | Token]:
+        return list(items)
 
     def power(self, base: Piece, operator: Token, exponent: Piece) -> Piece:
-        ambiguity.check_power(base, operator, exponent)
-        ending: Ending = exponent.ending
-        if operator == "^" and exponent.first.type == "SIGN":
-            ending = "signed exponent"
-        elif operator == "^" and exponent.last.type != "CLOSE" and ending == "closed":
-            ending = "exponent"
-        return _piece(apply("power", base.node, exponent.node), base, exponent, ending=ending)
+        if exponent.node.op == "word" or exponent.node.text in ("T", "t"):
+            return self._raised_to_a_name(base, operator, exponent)
+        return self._raised(base, operator, exponent)
 
-    def bare_call(self, function: Token, argument: Piece) -> Piece:
-        return _piece(_called(function, argument.node), function, argument, ending="argument")
+    def _raised_to_a_name(self, base: Piece, operator: Token, exponent: Piece) -> Piece:
+        """A transpose, or a number that has taken the base's subscript, as in x^2_i."""
+        name, _, suffix = exponent.node.text.partition("_")
+        if suffix and (name == "T" or name.isdigit()):
+            base = self.subscript(base, Token("SUB", suffix, exponent.last.span, operator.names))
+            exponent = exponent._replace(node=Node("word" if name == "T" else "number", text=name))
+        if name in ("T", "t") and (exponent.node.op == "word" or not base.node.is_scalar) and operator.names.has_arrays:
+            return _piece(transposed(base.node), base, exponent)
+        return self._raised(base, operator, exponent)
 
-    def derivative(self, variable: Token, group: Piece) -> Piece:
-        if group.node.holds("derivative"):
-            raise Unreadable("Take one derivative at a time.")
-        return _piece(Node("derivative", (group.node,), variable.value), variable, group, ending="argument")
+    def _raised(self, base: Piece, operator: Token, exponent: Piece) -> Piece:
+        node, is_paper = power(base.node, exponent.node), operator.value == "^"
+        if is_paper and base.first.type == "CALL" and base.node.op in ("log", *SERIES):
+            inner, *limits = base.node.parts
+            inside = base.node.with_parts(power(inner, exponent.node), *limits)
+            if exponent.node.op == "number":  # Python has one reading of log(x)**2, but paper has two
+                raise reach.either(node, inside)
+            return _piece(inside, base, exponent)
+        is_closed = not is_paper or (exponent.first.type != "SIGN" and exponent.last.type == "CLOSE")
+        return _piece(node, base, exponent, None if is_closed or node.op != "power" else node)
+
+    def subscript(self, base: Piece, subscript: Token) -> Piece:
+        if base.first.value == "‖" and base.node.op in ("norm", "abs"):
+            return _piece(norm(base.node.parts[0], number(subscript.value)), base, subscript)
+        return _piece(subscript.names.with_suffix(base.node, subscript.value), base, subscript)
+
+    def accent(self, accent: Token, base: Piece) -> Piece:
+        return _piece(accent.names.with_suffix(base.node, accent.value), accent, base)
 
     def factorial(self, piece: Piece, bang: Token) -> Piece:
         return _piece(apply("factorial", piece.node), piece, bang)
 
-    def call(self, function: Token, group: Piece) -> Piece:
-        return _piece(_called(function, group.node), function, group)
+    def attribute(self, piece: Piece, name: Token) -> Piece:
+        if name.type == "PRIME" and piece.node.is_scalar:
+            raise Unreadable(f"The ' after {quoted(piece.node)} cannot be read. For a slope write d/dx (...).")
+        return _piece(transposed(piece.node) if name.type == "PRIME" else _called(name, piece.node), piece, name)
 
-    def call_with_two(self, function: Token, _: Token, one: Piece, __: Token, two: Piece, close: Token) -> Piece:
-        return _piece(_called(function, one.node, two.node), function, one, two, close)
+    def method(self, piece: Piece, name: Token, *rest: Any) -> Piece:
+        return _piece(self.call(name, piece, *rest).node, piece, rest[-1])
+
+    def call(self, function: Token, *rest: Any) -> Piece:
+        arguments = [each.node for each in rest if isinstance(each, Piece)]
+        axis = next((each.value for each in rest if isinstance(each, Token) and each.type == "AXIS"), None)
+        if axis and function.value in SERIES:
+            node = operations.along(function.value, arguments[0] if axis == "0" else transposed(arguments[0]))
+        else:
+            node = _called(function, *([transposed(arguments[0])] if axis == "1" else arguments))
+        return _piece(node, function, rest[-1])
+
+    def generator(self, function: Token, *rest: Any) -> Piece:
+        body, count = (each.node for each in rest if isinstance(each, Piece))
+        index = next(each for each in rest if isinstance(each, Token) and each.type == "FOR")
+        if function.value not in SERIES:
+            raise Unreadable("Only a sum or a product may have a `for`.")
+        return _piece(series(function.value, body, index.value, (ONE, count)), function, rest[-1])
 
     def fraction(self, command: Token, top: Piece, bottom: Piece) -> Piece:
-        return _piece(apply("over", top.node, bottom.node), command, top, bottom)
-
-    def binomial(self, command: Token, top: Piece, bottom: Piece) -> Piece:
-        return _piece(apply("choose", top.node, bottom.node), command, top, bottom)
+        return _piece(_two_storeys(command.value, top.node, bottom.node), command, bottom)
 
     def nth_root(self, command: Token, degree: Piece, inside: Piece) -> Piece:
-        return _piece(root(inside.node, degree.node), command, degree, inside)
+        return _piece(operations.root(inside.node, degree.node), command, inside)
 
     def leaf(self, token: Token) -> Piece:
-        return Piece(Node(token.type.lower(), text=token.value), token, token)
+        node = token.names.symbol(token.value) if token.type == "SYMBOL" else Node(token.type.lower(), text=token.value)
+        return _piece(node, token, token)
 
     def group(self, opening: Token, inside: Piece, closing: Token) -> Piece:
-        return _piece(apply("abs", inside.node) if opening == "|" else inside.node, opening, inside, closing)
+        node = norm(inside.node) if opening.value in "|‖" else inside.node
+        return _piece(node, opening, closing)
 
-    def infix(self, opening: Token, top: Piece, command: Token, bottom: Piece, closing: Token) -> Piece:
-        return _piece(apply(command.value.lstrip("\\"), top.node, bottom.node), opening, top, bottom, closing)
-
-
-def _alternating(items: tuple[Piece | Token, ...]) -> tuple[Piece, list[tuple[Token, Piece]]]:
-    """The first piece, and each later one with the operator before it."""
-    first, *pieces = (each for each in items if isinstance(each, Piece))
-    operators = (each for each in items if isinstance(each, Token))
-    return first, list(zip(operators, pieces, strict=True))
+    def pair(self, opening: Token, one: Piece, joint: Token, other: Piece, closing: Token) -> Piece:
+        if joint.type == "INFIX":
+            return _piece(_two_storeys(joint.value, one.node, other.node), opening, closing)
+        if opening.value != "⟨":
+            raise Unreadable(_misplaced(joint, []))
+        return _piece(times(one.node, other.node, "@"), opening, closing)
 
 
-def _factors(node: Node) -> tuple[Node, ...]:
-    return node.parts if node.op == "product" else (node,)
+def _two_storeys(op: str, top: Node, bottom: Node) -> Node:
+    return over(top, bottom) if op == "over" else apply(op, top, bottom)
+
+
+def _limits(bounds: list[Piece | Token], names: Names) -> tuple[str, tuple[Node, ...]]:
+    """The index of a series, and its first and last values if they are given."""
+    below = next((each.value for each in bounds if isinstance(each, Token)), "")
+    high = next((each.node for each in bounds if isinstance(each, Piece)), None)
+    found = _BOUNDS.fullmatch(below)
+    if below and not found:
+        raise Unreadable(f"The limit {shortened(below)} cannot be read. Write the index as in Σ_i or Σ_{{i=1}}^n.")
+    if found and found["high"]:
+        high = parse(tokens(found["high"], names), names)
+    low = number(found["low"]) if found and found["low"] else ONE
+    if high is None and low not in (ZERO, ONE):
+        raise Unreadable(f"The sum or product that starts at {shortened(below)} needs an upper limit too.")
+    return found["index"] if found else "", (low, high) if high else ()

@@ -1,45 +1,44 @@
-"""Finds numbers that satisfy an equation, to try in the next line of working."""
+"""Finds numbers that satisfy an equation, to try in another line of working."""
 
-from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from .numeric import NoValue, Value
-from .trials import Range
+import numpy as np
 
-_SLICES = 8
-_MOST_STEPS = 40
+from .numeric import Array, Sample, units
+from .tree import Node
+from .trials import vanishes
 
-
-def roots(gap: Callable[[float], Value], bounds: Range) -> Iterator[Value]:
-    """The places in this range where the gap between an equation's sides crosses zero."""
-    low, high = bounds
-    before = None
-    for place in range(_SLICES + 1):
-        x = low + (high - low) * place / _SLICES
-        try:
-            size, error = gap(x)
-            if abs(size) <= error:
-                continue  # its sign is not known, so look on both sides of it
-            previous, before = before, (x, size)
-            if previous and (previous[1] < 0) != (size < 0):
-                yield from _crossing(gap, *previous, x, size)
-        except NoValue:
-            before = None
+MOST_STEPS = 20
 
 
-def _crossing(gap: Callable[[float], Value], a: float, at_a: float, b: float, at_b: float) -> Iterator[Value]:
-    """The Illinois method. It finds nothing at a pole, where the sign changes too."""
-    width, smallest = b - a, min(abs(at_a), abs(at_b))
-    for _ in range(_MOST_STEPS):
-        x = b - at_b / (at_b - at_a) * (b - a)
-        size, error = gap(x)
-        if abs(size) <= max(error, 1e-11 * smallest):
-            nudge = 1e-6 * width
-            change = abs(gap(x + nudge)[0] - size)
-            if abs(size) < smallest and change:
-                yield x, 4 * (abs(size) + error) / change * nudge + 1e-13 * abs(x)
-            return
-        if (size < 0) == (at_b < 0):
-            at_a /= 2
-        else:
-            a, at_a = b, at_b
-        b, at_b = x, size
+class Solutions(NamedTuple):
+    start: Sample
+    end: Sample  # the same points, with one symbol moved
+    are_found: Array
+
+
+def solve(gap: Node, symbol: str, start: Sample) -> Solutions:
+    """Where the gap between an equation's sides is zero, by Newton's method from each of the points."""
+    x = earlier = start.values[symbol]
+    with np.errstate(all="ignore"):
+        for _ in range(MOST_STEPS):
+            step = _step(gap, symbol, start, x)
+            is_outside = np.isnan(step)  # of the formula's domain, so go half of the way back
+            x, earlier = np.where(is_outside, (x + earlier) / 2, x - step), np.where(is_outside, earlier, x)
+            has_settled = (np.abs(step) <= 1e-8 * (np.abs(x) + 1e-3)).all(axis=(0, 2, 3))
+            if has_settled.mean() > 0.6:
+                break
+    end = start.with_value(symbol, x)
+    return Solutions(start, end, has_settled & vanishes(end.measure(gap), start.measure(gap)).same)
+
+
+def _step(gap: Node, symbol: str, sample: Sample, x: Array) -> Array:
+    def gap_at(place: Array) -> Array:
+        return sample.with_value(symbol, place).evaluate(gap).reshape(*x.shape[:2], -1, 1)
+
+    here, nudge = gap_at(x), 1e-6 * (np.abs(x).max(axis=(2, 3), keepdims=True) + 1e-3)
+    slopes = np.concatenate([(gap_at(x + nudge * unit) - here) / nudge for unit in units(x)], axis=-1)
+    if slopes.shape[-2:] == (1, 1):
+        return here / slopes  # type: ignore[no-any-return]
+    inverse = np.linalg.pinv(np.nan_to_num(slopes, posinf=0, neginf=0))
+    return (inverse @ here).reshape(x.shape)

@@ -1,18 +1,20 @@
-"""Looks for numbers which show that one step of working is wrong. Where it is in doubt, it finds none."""
+"""Tries single steps of working with numbers. Where it is in doubt, it finds a step neither sound nor wrong."""
 
-import math
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from .limits import MAX_OPERATIONS
-from .numeric import NoValue, Point, Value, compare, evaluate
-from .roots import roots
-from .tree import Node, apply
-from .trials import Trials, is_count
+import numpy as np
 
-_POINTS_FOR_EQUAL = 4
-_SOLUTIONS_FOR_PROOF = 4
+from .limits import MAX_COST, MAX_OPERATIONS
+from .numeric import Array, Sample, units
+from .operations import column, log, minus, negative, slope
+from .roots import MOST_STEPS, Solutions, solve
+from .rules import Rules
+from .tree import ZERO, Node
+from .trials import ENOUGH, compare, is_count, vanishes
+
+_solve = lru_cache(maxsize=256)(solve)  # as many in a class solve one equation
 
 
 class TooLong(Exception):
@@ -21,107 +23,112 @@ class TooLong(Exception):
 
 class Equation(NamedTuple):
     left: Node
-    right: Node
+    right: Node = ZERO
 
-    def symbols(self) -> set[str]:
-        return self.left.symbols() | self.right.symbols()
+    @property
+    def symbols(self) -> frozenset[str]:
+        return self.left.symbols | self.right.symbols
+
+    @property
+    def gap(self) -> Node:
+        return minus(column(self.left), column(self.right))
 
 
 class Counterexample(NamedTuple):
-    point: Point
-    left: float
-    right: float
+    sample: Sample
+    point: int
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether the difference could not be taken for rounding."""
-        return not math.isclose(self.left, self.right, rel_tol=0.05)
+    def value(self, node: Node) -> Array:
+        return self.sample.evaluate(node)[0, self.point]  # type: ignore[no-any-return]
 
 
 class Steps:
-    """Checks the steps of one answer."""
+    """Tries the steps of one answer, within a budget. A step is sound (True), disproved by an example, or neither."""
 
-    def __init__(self, trials: Trials) -> None:
-        self._trials = trials
+    def __init__(self, rules: Rules) -> None:
+        self._trials, self._unknown = rules.trials, rules.unknown
         self._operations = 0
-        self._costs: dict[Node, int] = {}
-
-    def unequal(self, left: Node, right: Node) -> Counterexample | None:
-        """A point at which two expressions differ."""
-        if not self.differ(left, right):
-            return None
-        examples = list(self._breaking(Equation(left, right), self._trials.points))
-        return next((each for each in examples if each.is_plain), examples[0])
-
-    def differ(self, left: Node, right: Node) -> bool:
-        return any(self._breaking(Equation(left, right), self._trials.fractional[:_POINTS_FOR_EQUAL]))
 
     def equal(self, left: Node, right: Node) -> bool:
-        """Whether two expressions are seen to agree, which is more than not being seen to differ."""
-        comparisons = set()
-        for point in self._trials.fractional[:_POINTS_FOR_EQUAL]:
-            with suppress(NoValue):
-                comparisons.add(compare(self._value(left, point), self._value(right, point)))
-        return "same" in comparisons and "different" not in comparisons
+        self._spend(1, left, right)
+        return self._trials.equal(left, right, everywhere=False)
 
-    def unimplied(self, before: Equation, after: Equation) -> Counterexample | None:
-        """A solution of one equation that does not satisfy the next.
+    def same_peak(self, left: Node, right: Node, symbol: str) -> bool:
+        self._spend(4, left, right)
+        return self._trials.same_peak(left, right, symbol)
 
-        A step may drop some solutions, as dividing by θ or choosing a root does, so it is wrong only if it keeps none.
-        """
-        lost = 0
-        for solution in self._solutions(before, self._trials.fractional):
-            if not any(self._breaking(after, [solution])):
-                return None
-            lost += 1
-            if lost == _SOLUTIONS_FOR_PROOF:
-                break
-        if lost < _SOLUTIONS_FOR_PROOF or self._solves(after, before):
-            return None
-        return next(self._breaking(after, self._solutions(before, self._trials.points)), None)
+    def unequal(self, left: Node, right: Node) -> Counterexample | None:
+        """A point at which two formulas of one shape differ, and if possible plainly."""
+        self._spend(1, left, right)
+        for sample in self._trials.samples:
+            mine, other = sample.measure(left), sample.measure(right)
+            different = compare(mine, other).different
+            is_plain = ~np.isclose(mine.entries, other.entries, rtol=0.05).all(axis=-1)
+            if different.any():
+                return Counterexample(sample, int(np.argmax(different * (1 + is_plain))))
+        return None
 
-    def _solves(self, solved: Equation, equation: Equation) -> bool:
-        """Whether `x = …` gives a solution, even one outside the range of x."""
-        for unknown, formula in (solved, reversed(solved)):
-            if not unknown.is_symbol or unknown.text in formula.symbols():
-                continue
-            for point in self._trials.fractional[:_POINTS_FOR_EQUAL]:
-                with suppress(NoValue):
-                    solution = point | {unknown.text: self._value(formula, point)}
-                    if compare(*(self._value(side, solution) for side in equation)) != "different":
+    def implies(self, before: Equation, after: Equation) -> bool | Counterexample:
+        """A step may drop some solutions, as dividing by θ does, so it is wrong only if it keeps none."""
+        lost: list[Counterexample] = []
+        for symbol in self.variables(before.symbols & after.symbols):
+            for one, other in ((before, after), (after, before)):
+                for found in self._solutions(one.gap, symbol):
+                    holds = vanishes(found.end.measure(other.gap), found.start.measure(other.gap))
+                    if np.count_nonzero(holds.same & found.are_found) > 1:
                         return True
+                    if one is before:
+                        points = np.flatnonzero(holds.different & found.are_found & self._is_in_range(found, symbol))
+                        lost += [Counterexample(found.end, int(point)) for point in points]
+        return lost[0] if len(lost) >= ENOUGH else False
+
+    def peaks_alike(self, before: Node, after: Node, symbol: str, is_peak: bool) -> bool | None:
+        """Whether `after` is highest where `before` is flat, and highest too if it `is_peak`. None if nowhere is."""
+        if self.same_peak(after, before, symbol):
+            return True
+        for level in self.flat_places(before, symbol):
+            for found in self._solutions(level.gap, symbol):
+                if np.count_nonzero(found.are_found) >= ENOUGH:
+                    objectives = [before, after] if is_peak else [after]
+                    return not any(self._can_rise(each, symbol, found) for each in objectives)
+        return False if self.same_peak(after, negative(before), symbol) else None
+
+    def flat_places(self, function: Node, symbol: str) -> list[Equation]:
+        """Equations for where its slope is zero. For a likelihood, that of the log is much the easier to solve."""
+        if not function.is_scalar or function.holds("derivative"):
+            return []
+        functions = [function] if function.holds("log") else [log(function), function]
+        return [Equation(slope(each, self._trials.symbol(symbol))) for each in functions]
+
+    def variables(self, symbols: frozenset[str]) -> list[str]:
+        """Those that may be solved for, or that a slope may be taken along. Counts come last."""
+        ranges = self._trials.ranges
+        if self._unknown in symbols:
+            return [self._unknown]
+        return sorted(symbols & ranges.keys(), key=lambda symbol: (is_count(ranges[symbol]), symbol))
+
+    def _solutions(self, gap: Node, symbol: str) -> Iterator[Solutions]:
+        for sample in self._trials.samples[:2]:
+            self._spend(MOST_STEPS, gap)
+            yield _solve(gap, symbol, sample)
+
+    def _can_rise(self, objective: Node, symbol: str, found: Solutions) -> bool:
+        place = found.end.values[symbol]
+        here = found.end.measure(objective)
+        for nudge in (sign * 0.01 * unit for unit in units(place) for sign in (1, -1)):
+            self._spend(1, objective)
+            near = found.end.with_value(symbol, place + nudge * (np.abs(place) + 0.01)).measure(objective)
+            if (found.are_found & (near.entries[:, 0] - here.entries[:, 0] > near.error + here.error)).any():
+                return True
         return False
 
-    def _breaking(self, equation: Equation, points: Iterable[Point]) -> Iterator[Counterexample]:
-        for point in points:
-            with suppress(NoValue):
-                left, right = self._value(equation.left, point), self._value(equation.right, point)
-                if compare(left, right) == "different":
-                    yield Counterexample(point, left[0], right[0])
+    def _is_in_range(self, found: Solutions, symbol: str) -> Array:
+        """Any vector will do, but a number such as a probability makes sense only in its range."""
+        place, (low, high) = found.end.values[symbol][0], self._trials.ranges[symbol]
+        return ((low <= place) & (place <= high)).all(axis=(1, 2)) | (place[0].size > 1)  # type: ignore[no-any-return]
 
-    def _solutions(self, equation: Equation, points: list[Point]) -> Iterator[Point]:
-        """Each point with one symbol moved to satisfy the equation. Counts are the last to be moved."""
-        ranges = self._trials.ranges
-        gap = apply("sum", equation.left, apply("negative", equation.right))
-        for symbol in sorted(equation.symbols(), key=lambda symbol: (is_count(ranges[symbol]), symbol)):
-            for point in points:
-                yield from self._solutions_along(gap, symbol, point)
-
-    def _solutions_along(self, gap: Node, symbol: str, point: Point) -> Iterator[Point]:
-        def gap_at(x: float) -> Value:
-            return self._value(gap, point | {symbol: (x, 1e-15 * abs(x))})
-
-        return (point | {symbol: root} for root in roots(gap_at, self._trials.ranges[symbol]))
-
-    def _value(self, node: Node, point: Point) -> Value:
-        if node not in self._costs:
-            self._costs[node] = _cost(node)
-        self._operations += self._costs[node]
-        if self._operations > MAX_OPERATIONS:
+    def _spend(self, times: int, *formulas: Node) -> None:
+        costs = [self._trials.cost(formula) for formula in formulas]
+        self._operations += times * sum(costs)
+        if self._operations > MAX_OPERATIONS or max(costs) > MAX_COST:
             raise TooLong
-        return evaluate(node, point)
-
-
-def _cost(node: Node) -> int:
-    inside = sum(map(_cost, node.parts))
-    return 1 + (4 * inside if node.op == "derivative" else inside)

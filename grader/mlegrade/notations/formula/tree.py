@@ -1,46 +1,72 @@
 """A formula once it has been read."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from zlib import crc32
+
+Shape = tuple[str, str]  # the names of the sizes of its rows and its columns, with "" for one
+Span = tuple[int, int]  # of characters in the student's text
+
+SCALAR: Shape = ("", "")
+SERIES = ("sum", "prod")
+PEAKS = ("argmax", "argmin")
 
 
-class Node(NamedTuple):
-    """An operation on its parts, or a leaf.
+class Node:
+    """An operation on its parts, or a leaf. Two are equal if they differ only in where they were written.
 
-    The leaves are `number`, `constant`, `symbol` and `estimate`, which is a symbol that wears a hat. A `derivative`
-    has the name of its symbol as its text. Every other operation is a key of `operations.OPERATIONS`.
+    The leaves are `number`, `constant`, `symbol`, `estimate` (a symbol that wears a hat) and `word` (a name that the
+    question lacks). The text of an `entry`, a `sum` or a `prod` is its index. That of a `derivative`, an `argmax` or an
+    `argmin` is its symbol. numeric.py says what each operation does.
     """
 
-    op: str
-    parts: tuple["Node", ...] = ()
-    text: str = ""
+    __slots__ = ("depth", "indices", "key", "op", "parts", "shape", "span", "symbols", "text")
+
+    def __init__(self, op: str, parts: tuple["Node", ...] = (), text: str = "", shape: Shape = SCALAR) -> None:
+        self.op, self.parts, self.text, self.shape = op, parts, text, shape
+        self.span: Span | None = None
+        self.depth: int = 0
+        self.symbols: frozenset[str] = frozenset([text] if self.is_symbol else [])
+        self.indices: frozenset[str] = frozenset([text] if op == "entry" and not text.isdigit() else [])
+        self.key: int = crc32(f"{op} {text}".encode(errors="replace"))  # unlike hash(), the same in every process
+        for part in parts:
+            self.depth = max(self.depth, part.depth + 1)
+            self.symbols |= part.symbols
+            self.indices |= part.indices
+            self.key = crc32(part.key.to_bytes(4, "little"), self.key)
+        if op in SERIES:
+            self.indices -= {text}
+
+    def __hash__(self) -> int:
+        return self.key
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and (self.op, self.text, self.parts) == (other.op, other.text, other.parts)
+
+    @property
+    def is_symbol(self) -> bool:
+        return self.op in ("symbol", "estimate")
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.shape == SCALAR
 
     def walk(self) -> Iterator["Node"]:
         yield self
         for part in self.parts:
             yield from part.walk()
 
-    def symbols(self) -> set[str]:
-        return {node.text for node in self.walk() if node.is_symbol}
+    def holds(self, *ops: str) -> bool:
+        return any(node.op in ops for node in self.walk())
 
-    def holds(self, op: str) -> bool:
-        return any(node.op == op for node in self.walk())
-
-    @property
-    def is_symbol(self) -> bool:
-        return self.op in ("symbol", "estimate")
+    def with_parts(self, *parts: "Node") -> "Node":
+        """The same operation on other parts, which must give the same shape."""
+        return Node(self.op, parts, self.text, self.shape)
 
 
 def number(text: str) -> Node:
     return Node("number", text=text)
 
 
-def apply(op: str, *parts: Node) -> Node:
-    return Node(op, parts)
-
-
-def product(factors: list[Node]) -> Node:
-    return factors[0] if len(factors) == 1 else apply("product", *factors)
-
-
-E = Node("constant", text="e")
+ZERO, ONE, TWO = number("0"), number("1"), number("2")
+E, PI = Node("constant", text="e"), Node("constant", text="π")
+ANY_CONSTANT = Node("constant", text="const")  # as in "+ const", for terms that do not move a peak

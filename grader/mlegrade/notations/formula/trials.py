@@ -1,56 +1,138 @@
-"""The seeded points at which a question's formulas are tried."""
+"""The seeded points at which a question's formulas are tried, and what is seen of formulas there."""
 
 import math
 import random
-from functools import lru_cache
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from .numeric import NoValue, Point, Undefined, Value, compare, evaluate, given
-from .tree import Node
+import numpy as np
+
+from .numeric import COPIES, Array, Measured, Sample
+from .operations import at, column, minus, over, times
+from .tree import SCALAR, SERIES, Node, Shape
 
 POINTS = 24
-ENOUGH = 4  # points at which two formulas must be seen to agree
+ENOUGH = 4  # points at which something must be seen
+_SAMPLES = 4  # sets of sizes
+_PRECISE = 0.01  # the largest error, as a share of the value, at which agreement still means something
 
 Range = tuple[float, float]
-Result = Value | type[NoValue]
+
+
+class Comparison(NamedTuple):
+    """At which points of a sample two formulas are seen to be the same, and at which they are seen to differ."""
+
+    same: Array
+    different: Array
 
 
 class Trials:
     """Half of the points give counts whole values, which make examples easy to check. The rest rule out flukes."""
 
-    def __init__(self, ranges: dict[str, Range]) -> None:
-        self.ranges = ranges
-        self.whole = _points(ranges, whole=True)
-        self.fractional = _points(ranges, whole=False)
-        self.points = self.whole + self.fractional
-        self.results = lru_cache(maxsize=2048)(self._results)
+    def __init__(
+        self, ranges: Mapping[str, Range], shapes: Mapping[str, Shape], sizes: Mapping[str, tuple[int, int]]
+    ) -> None:
+        self.ranges, self._shapes, self._sizes = ranges, shapes, sizes
+        count = _SAMPLES if sizes else 1
+        self.samples = [self._sample(turn, count) for turn in range(count)]
+
+    def symbol(self, name: str) -> Node:
+        return Node("symbol", text=name, shape=self._shapes[name])
 
     def has_values(self, formula: Node) -> bool:
-        values = [each for each in self.results(formula) if isinstance(each, tuple)]
-        return len(values) >= ENOUGH
+        return self._is_enough([sample.measure(formula).has_value for sample in self.samples])
 
-    def equal(self, got: Node, expected: Node) -> bool:
-        """Whether `got` has the value of `expected` wherever that has one."""
-        agreements = 0
-        for mine, right in zip(self.results(got), self.results(expected), strict=True):
-            if not isinstance(right, tuple) or mine is NoValue:
-                continue
-            comparison = compare(mine, right) if isinstance(mine, tuple) else "different"
-            if comparison == "different":
+    def equal(self, got: Node, expected: Node, everywhere: bool = True) -> bool:
+        """Whether they have the same value, and `got` has one `everywhere` that `expected` does."""
+        if column(got).shape != column(expected).shape:
+            return False
+        seen = []
+        for sample in self.samples:
+            mine, right = sample.measure(got), sample.measure(expected)
+            same, different = compare(mine, right)
+            if different.any() or (everywhere and (mine.is_undefined & right.has_value).any()):
                 return False
-            if comparison == "same":
-                agreements += 1
-        return agreements >= ENOUGH
+            seen.append(same)
+        return self._is_enough(seen)
 
-    def _results(self, formula: Node) -> list[Result]:
-        results: list[Result] = []
-        for point in self.points:
-            try:
-                results.append(evaluate(formula, point))
-            except Undefined:
-                results.append(Undefined)
-            except NoValue:
-                results.append(NoValue)
-        return results
+    def is_positive(self, formula: Node) -> bool:
+        results = [sample.measure(formula) for sample in self.samples]
+        if any((each.entries.min(axis=-1) < -each.error).any() for each in results):
+            return False
+        return self._is_enough([each.entries.min(axis=-1) > each.error for each in results])
+
+    def depends_on(self, formula: Node, symbol: str) -> bool:
+        """Whether its value changes with the symbol, which is more than having the symbol in it."""
+        if symbol in self._sizes or symbol not in formula.symbols:
+            return symbol in formula.symbols
+        changes = (sample.measure(self.rise(formula, symbol)) for sample in self.samples)
+        return any((change.size > change.error).any() for change in changes)
+
+    def rise(self, formula: Node, symbol: str, turn: int = 1) -> Node:
+        """How much a formula changes when one symbol takes another of its values."""
+        variable = self.symbol(symbol)
+        return minus(at(formula, symbol, Node("elsewhere", (variable,), str(turn), variable.shape)), formula)
+
+    def same_peak(self, got: Node, expected: Node, unknown: str) -> bool:
+        """Whether `got` is a + b·expected, with b > 0, and with a and b free of the unknown."""
+        if not (got.is_scalar and expected.is_scalar):
+            return False
+        first, second = ([self.rise(each, unknown, turn) for each in (got, expected)] for turn in (1, 2))
+        return self.equal(times(first[0], second[1]), times(second[0], first[1])) and self.is_positive(over(*first))
+
+    def is_root(self, value: Node, formula: Node, unknown: str) -> bool:
+        """Whether the formula is zero where the unknown has this value."""
+        value = column(value)
+        if value.shape != self._shapes[unknown] or self.depends_on(value, unknown):
+            return False
+        found = [vanishes(each.measure(at(formula, unknown, value)), each.measure(formula)) for each in self.samples]
+        return not any(each.different.any() for each in found) and self._is_enough([each.same for each in found])
+
+    def cost(self, node: Node, repeats: int = 1) -> int:
+        """Roughly how many operations on small arrays it takes to work a formula out."""
+        entries = repeats * self._entries(node.shape)
+        if node.op in SERIES:
+            repeats *= 1 + max((high for _, high in self._sizes.values()), default=0)
+        inside = sum(self.cost(part, repeats) for part in node.parts)
+        if node.op == "derivative":
+            inside *= 2 * self._entries(self._shapes[node.text])
+        return 1 + entries // 50 + inside
+
+    def _entries(self, shape: Shape) -> int:
+        return 1 if shape == SCALAR else math.prod(self._sizes[size][1] for size in shape if size)
+
+    def _is_enough(self, seen: list[Array]) -> bool:
+        return sum(map(np.count_nonzero, seen)) >= (ENOUGH if self._shapes else 1)
+
+    def _sample(self, turn: int, count: int) -> Sample:
+        """The first has the smallest sizes, for examples. In the others the sizes do not rise together."""
+        sizes = {}
+        for place, (name, (low, high)) in enumerate(self._sizes.items()):
+            share = (1 + (turn + place) % (count - 1)) / (count - 1) if turn else 0
+            sizes[name] = low + round(share * (high - low))
+        columns = {name: np.full((POINTS, 1, 1), float(size)) for name, size in sizes.items()}
+        for name, bounds in self.ranges.items():
+            rows, width = (sizes.get(size, 1) for size in self._shapes[name])
+            seeds = [name] if self._shapes[name] == SCALAR else [f"{name} {at} {turn}" for at in range(rows * width)]
+            entries = [_spread(seed, bounds, whole=True) + _spread(seed, bounds, whole=False) for seed in seeds]
+            columns[name] = np.array(entries).T.reshape(POINTS, rows, width)
+        return Sample({name: np.stack([each[turn::count]] * COPIES) for name, each in columns.items()}, sizes)
+
+
+def compare(got: Measured, expected: Measured) -> Comparison:
+    with np.errstate(all="ignore"):
+        slack, gap = got.error + expected.error, np.abs(got.entries - expected.entries).max(axis=-1)
+        size = expected.size
+        is_telling = (slack <= _PRECISE * size) | ((size <= expected.error) & (slack < 1e-6))
+        return Comparison((gap <= slack) & is_telling, gap > slack)
+
+
+def vanishes(value: Measured, elsewhere: Measured) -> Comparison:
+    """Compares a value with zero. Its size `elsewhere` says what is small."""
+    with np.errstate(all="ignore"):
+        slack = value.error + 1e-7 * elsewhere.size
+        is_telling = (slack <= _PRECISE * elsewhere.size) & (elsewhere.size > elsewhere.error)
+        return Comparison((value.size <= slack) & is_telling, value.size > slack)
 
 
 def is_count(bounds: Range) -> bool:
@@ -58,15 +140,10 @@ def is_count(bounds: Range) -> bool:
     return low.is_integer() and high.is_integer() and high - low >= 5
 
 
-def _points(ranges: dict[str, Range], whole: bool) -> list[Point]:
-    columns = {symbol: _spread(symbol, bounds, whole) for symbol, bounds in ranges.items()}
-    return [{symbol: given(column[row]) for symbol, column in columns.items()} for row in range(POINTS // 2)]
-
-
-def _spread(symbol: str, bounds: Range, whole: bool) -> list[float]:
+def _spread(seed: str, bounds: Range, whole: bool) -> list[float]:
     """A number from each of as many equal slices of the range, in a random order, with few digits."""
     low, high = bounds
-    draw = random.Random(f"{symbol} {whole}").random  # the one method whose stream Python promises to keep
+    draw = random.Random(f"{seed} {whole}").random  # the one method whose stream Python promises to keep
     slices = sorted(range(POINTS // 2), key=lambda _: draw())
     decimals = (2 if whole else 4) - math.floor(math.log10(high - low))
     if whole and is_count(bounds):

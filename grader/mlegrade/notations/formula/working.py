@@ -1,137 +1,317 @@
-"""Follows a student's working from line to line, and names the first step that is wrong.
+"""Follows a student's working from line to line.
 
-Each thing written is compared only with what it claims to follow from. A line that brings in a new label or a new
-symbol may be a fresh start or a substitution, so it is never accused.
+A line follows if some sound move leads to it from the lines above. It is wrong only where it claims to be the result of
+a move, by an equals sign or by its label, and numbers show that it is not. Any other line is just not followed.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Literal, NamedTuple, get_args
 
-from .limits import shortened
-from .lines import Label, Line, Side, Unread
-from .names import shown
-from .plain import plain
+from . import examples
+from .conclusion import claims_identity, is_name
+from .limits import Unreadable
+from .lines import Label, Line, Unread
+from .operations import apply, column, log, negative, slope, times
+from .plain import quoted
+from .rules import Rules
+from .spelling import shown
 from .steps import Counterexample, Equation, Steps, TooLong
-from .tree import Node, apply
-from .trials import Trials
+from .tree import ANY_CONSTANT, PEAKS, ZERO, Node
 
-_MOST_UNREAD = 3  # lines to remark on
+Verdict = Literal["start", "followed", "not followed", "not read", "wrong"]  # a line gets the last that applies
 
-
-@dataclass
-class _Chain:
-    """Formulas that are said to be equal, each with the number of its line."""
-
-    label: Side | None
-    is_open: bool  # a line with no equals sign carries it on
-    links: list[tuple[int, Node]] = field(default_factory=list)
+_RECENT = 6  # formulas and equations that a line may follow from
 
 
-def remarks(lines: list[Line], name: str, trials: Trials) -> list[str]:
-    unread = [(line, side) for line in lines[:-1] for side in line.sides if isinstance(side, Unread)]
-    problems = {line.number: side.problem for line, side in reversed(unread)}
-    found = [f"Line {at} of the working was not checked. {problems[at]}" for at in sorted(problems)[:_MOST_UNREAD]]
-    reader = _Reader(name, trials)
+class Step(NamedTuple):
+    verdict: Verdict
+    reason: str = ""  # a few words for how it follows, or a sentence for why it is wrong or was not read
+
+
+class _Formula(NamedTuple):
+    line: int
+    node: Node
+    labels: list[Label]  # of its chain of equals signs
+
+
+class _Stated(NamedTuple):
+    line: int
+    equation: Equation
+
+
+class _Move(NamedTuple):
+    kind: Literal["value", "log", "slope", "join"]
+    result: Node
+    words: str
+
+
+_NOT_FOLLOWED = Step("not followed")
+
+
+def follow(lines: list[Line], rules: Rules) -> list[Step]:
+    """A step for each line."""
+    follower, steps = _Follower(rules), []
     for line in lines:
         try:
-            fault = next(reader.faults(line), None)
+            steps.append(follower.step(line))
+        except Unreadable:  # two sides whose shapes cannot be compared
+            steps.append(_NOT_FOLLOWED)
         except TooLong:
-            return [*found, f"The working is too long to check from line {line.number} on."]
-        if fault:
-            return [fault, *found]
-    return found
+            too_long = Step("not read", "The working is too long to check from here on.")
+            return [*steps, too_long, *[_NOT_FOLLOWED] * (len(lines) - line.number)]
+    return steps
 
 
-class _Reader:
-    def __init__(self, name: str, trials: Trials) -> None:
-        self._name, self._order, self._steps = shown(name), list(trials.ranges), Steps(trials)
-        self._chain = _Chain(None, is_open=False)
-        self._equation: tuple[int, Equation] | None = None  # the last one stated, while the next may follow from it
+class _Follower:
+    def __init__(self, rules: Rules) -> None:
+        self._rules, self._steps = rules, Steps(rules)
+        self._formulas: list[_Formula] = []
+        self._equations: list[_Stated] = []
+        self._chain: list[_Formula] = []  # the formulas that equals signs have joined so far
+        self._labels: list[Label] = []
+        self._unread = 0  # the last line that was not read, which may have changed the subject
+        self._line = 0
 
-    def faults(self, line: Line) -> Iterator[str]:
-        first = line.sides[0]
-        is_bare = len(line.sides) == 1 and not line.continues
-        has_same_label = isinstance(first, Label) and first == self._chain.label
-        is_fresh = not (line.continues or has_same_label or (is_bare and self._chain.is_open))
-        earlier = self._equation
-        if is_fresh:
-            is_answer = isinstance(first, Label) and first.text == self._name
-            self._chain, self._equation = _Chain(first, is_open=is_bare or is_answer), None
-        for place, side in enumerate(line.sides):
-            if isinstance(side, Unread):
-                self._chain.links, self._equation, earlier = [], None, None
-            if not isinstance(side, Node):
-                continue
-            links = self._chain.links
-            if links and self._is_equation(links[-1][1], side, may_be_any=is_fresh and place == 1):
-                self._equation = line.number, Equation(links[-1][1], side)
-                if earlier:
-                    yield from self._equation_faults(*earlier, *self._equation)
-            elif links:
-                has_equals_sign = line.continues or (place > 0 and links[-1][0] == line.number)
-                yield from self._expression_faults(line.number, side, has_equals_sign)
-            links.append((line.number, side))
+    def step(self, line: Line) -> Step:
+        self._line, sides, steps = line.number, list(zip(line.relations, line.sides, strict=True)), []
+        if not line.continues:
+            self._chain, self._labels = [], []
+            first, second = [*line.sides, None][:2]
+            if isinstance(first, Node) and isinstance(second, Node):
+                if second.op in PEAKS and is_name(first, self._rules):
+                    del sides[0]
+                elif not claims_identity(first, second) and not self._steps.equal(first, second):
+                    steps.append(self._equation(Equation(first, second)))
+                    self._chain.append(_Formula(line.number, second, []))
+                    del sides[:2]
+        for relation, side in sides:
+            if isinstance(side, Label):
+                self._labels.append(side)
+            elif isinstance(side, Unread):
+                steps.append(Step("not read", side.problem))
+                self._chain, self._unread = [], line.number
+            else:
+                steps.append(self._link(side, relation) if self._chain else self._opening(side))
+                self._chain.append(_Formula(line.number, side, self._labels))
+                self._formulas += self._chain[-1:] if side.symbols else []
+        if steps[1:] and steps[0] == _NOT_FOLLOWED and not self._labels:
+            del steps[0]  # an identity is true by itself
+        return max(steps, key=lambda step: get_args(Verdict).index(step.verdict), default=Step("start"))
 
-    def _is_equation(self, left: Node, right: Node, may_be_any: bool) -> bool:
-        """Whether an equals sign states something to solve, and does not claim that its sides are one formula."""
-        sets_to_number = bool(left.symbols()) != bool(right.symbols())
-        if not sets_to_number and (not may_be_any or not left.symbols() or left.op == "derivative"):
-            return False
-        return self._steps.differ(left, right)
+    def _opening(self, node: Node) -> Step:
+        """For the first formula of a chain."""
+        if not self._formulas and not self._equations:
+            return _NOT_FOLLOWED if self._unread else Step("start")
+        if node.op in PEAKS:
+            return self._peak(self._formulas[-1], node) if self._formulas else _NOT_FOLLOWED
+        kinds = {label.kind for label in self._labels}
+        for move in self._moves():
+            is_as_labelled = "slope" not in kinds or move.kind != "log"
+            if is_as_labelled and self._steps.equal(node, move.result) and not self._is_mislabelled(move):
+                return Step("followed", move.words)
+        for earlier in self._recent() if self._rules.same_peak and not self._labels else ():
+            if self._steps.same_peak(node, earlier.node, self._rules.unknown):
+                return Step("followed", f"has the same peak as line {earlier.line}")
+            if self._steps.same_peak(node, negative(earlier.node), self._rules.unknown):
+                return Step("followed", f"is lowest where line {earlier.line} is highest")
+        for earlier, move in self._claims():
+            if earlier.line > self._unread and _may_be_derived(node, earlier.node):
+                return self._unequal(move.result, node, move.words, earlier.line)
+        return _NOT_FOLLOWED
 
-    def _expression_faults(self, number: int, after: Node, has_equals_sign: bool) -> Iterator[str]:
-        earlier_number, before = self._chain.links[-1]
-        if not after.symbols() <= before.symbols():
+    def _recent(self) -> list[_Formula]:
+        return [each for each in self._formulas[: -_RECENT - 1 : -1] if each.node.op not in PEAKS]
+
+    def _moves(self) -> Iterator[_Move]:
+        recent = self._recent()
+        for earlier in recent:
+            yield _Move("value", earlier.node, f"equals line {earlier.line}")
+        for earlier in recent:
+            yield from self._moves_from(earlier)
+        for later, earlier in combinations(recent[:4], 2):
+            if earlier.node.is_scalar and later.node.is_scalar:
+                words = f"joins lines {earlier.line} and {later.line}"
+                yield _Move("join", apply("add", earlier.node, later.node), words)
+                yield _Move("join", times(earlier.node, later.node), words)
+
+    def _moves_from(self, earlier: _Formula) -> Iterator[_Move]:
+        node, source = earlier.node, f"line {earlier.line}"
+        if not node.is_scalar or node.holds("derivative"):
             return
-        example = self._steps.unequal(before, after)
-        if not example or (not has_equals_sign and any(self._steps.equal(after, each) for each in self._next_moves())):
-            return
-        where = self._where(example, before.symbols())
-        old, new = _figures(example)
-        if earlier_number == number:
-            yield (
-                f"In line {number}, {_quoted(after)} does not equal {_quoted(before)}. "
-                f"{where}the first is {new} and the second is {old}."
-            )
+        yield _Move("log", log(node), f"is the log of {source}")
+        if any(label.name.startswith(("-", "NLL")) or label.text.startswith("-") for label in self._labels):
+            yield _Move("log", negative(log(node)), f"is minus the log of {source}")
+            yield _Move("log", negative(node), f"is minus {source}")
+        for symbol in map(self._rules.trials.symbol, self._steps.variables(node.symbols)):
+            yield _Move("slope", slope(node, symbol), f"is the slope of {source}")
+            yield _Move("slope", slope(log(node), symbol), f"is the slope of the log of {source}")
+
+    def _is_mislabelled(self, move: _Move) -> bool:
+        """Whether a line that claims to take a log or a slope only says the line above again."""
+        claim = next(self._claims(), None)
+        return move.kind == "value" and claim is not None and claim[1].kind != "value" and move.result is claim[0].node
+
+    def _claims(self) -> Iterator[tuple[_Formula, _Move]]:
+        """What the labels of the chain say that it is."""
+        recent = self._recent()
+        for earlier in recent:
+            if any(label == other for label in self._labels for other in earlier.labels):
+                yield earlier, _Move("value", earlier.node, f"equals line {earlier.line}")
+        for earlier in recent:
+            for label in self._labels:
+                is_sole = all(each.labels is earlier.labels for each in recent)
+                if any(_is_made_from(label, other) for other in earlier.labels) or (
+                    label.kind == "slope" and is_sole and not earlier.labels and earlier.node.holds("log")
+                ):
+                    yield from ((earlier, move) for move in self._moves_from(earlier) if move.kind == label.kind)
+
+    def _link(self, node: Node, relation: str) -> Step:
+        """For a formula after an equals sign."""
+        before = self._chain[-1]
+        if node.op in PEAKS:
+            return self._peak(before, node)
+        if before.node.op in PEAKS:
+            symbol = self._rules.trials.symbol(before.node.text)
+            return self._equation(Equation(symbol, node))
+        for earlier in self._chain[: -_RECENT - 1 : -1]:  # after a slip, a line may be right again
+            if earlier.node.op not in PEAKS and self._steps.equal(node, earlier.node):
+                is_here = earlier.line == self._line
+                return Step("followed", "has equal sides" if is_here else f"equals line {earlier.line}")
+        if node == ZERO:
+            self._equations.append(_Stated(self._line, Equation(before.node)))
+            return Step("start")
+        if relation == "≈" or not _may_be_derived(node, before.node):
+            return _NOT_FOLLOWED
+        if relation == "∝" or ANY_CONSTANT in [*node.walk(), *before.node.walk()]:
+            return self._without_constants(before, node, relation)
+        for stated in self._equations[-_RECENT:]:
+            if self._steps.implies(stated.equation, Equation(before.node, node)) is True:
+                return Step("followed", f"follows from line {stated.line}")
+        return self._unequal(before.node, node, "equals", before.line)
+
+    def _without_constants(self, before: _Formula, node: Node, relation: str) -> Step:
+        unknown, rise = self._rules.unknown, self._rules.trials.rise
+        if unknown not in before.node.symbols:
+            return _NOT_FOLLOWED
+        if relation == "∝":
+            is_sound = any(self._steps.same_peak(each, before.node, unknown) for each in (node, negative(node)))
         else:
-            yield (
-                f"Line {number}, {_quoted(after)}, does not follow from line {earlier_number}. "
-                f"{where}line {earlier_number} is {old} and line {number} is {new}."
+            is_sound = self._steps.equal(rise(node, unknown), rise(before.node, unknown))
+        if is_sound:
+            return Step("followed", f"is line {before.line} but for constants")
+        return self._wrong(node, before.line, f"What has changed between them depends on {shown(unknown)}.")
+
+    def _peak(self, before: _Formula, node: Node) -> Step:
+        """For an argmax or an argmin, after another or after the function that it is about."""
+        is_peak, symbol = before.node.op in PEAKS, node.text
+        old, new = _objective(before.node), _objective(node)
+        if not old.is_scalar or symbol not in old.symbols or (is_peak and before.node.text != symbol):
+            return _NOT_FOLLOWED
+        is_alike = self._steps.peaks_alike(old, new, symbol, is_peak)
+        if is_alike is None and is_peak:
+            is_alike = self._steps.peaks_alike(new, old, symbol, is_peak)
+        if is_alike:
+            return Step("followed", f"has the same best {shown(symbol)} as line {before.line}")
+        if is_alike is None or not (is_peak or before.labels) or before.line < self._unread:
+            return _NOT_FOLLOWED
+        return self._wrong(node, before.line, f"The two do not have the same best {shown(symbol)}.")
+
+    def _equation(self, equation: Equation) -> Step:
+        if not self._formulas and not self._equations and not self._unread:
+            self._equations.append(_Stated(self._line, equation))
+            return Step("start")
+        sources = list(self._sources(equation))
+        self._equations.append(_Stated(self._line, equation))
+        disproof = None
+        for stated, words, is_claimed in sources:
+            found = self._steps.implies(stated.equation, equation)
+            if found is True:
+                return Step("followed", words)
+            if isinstance(found, Counterexample) and is_claimed and not disproof:
+                disproof = stated, found
+        if not disproof:
+            return _NOT_FOLLOWED
+        (line, source), example = disproof
+        if source.left.op == "derivative" and not any(each.equation is source for each in self._equations):
+            premise = f"the slope of line {line} is 0"
+        else:
+            premise = f"line {line} is {'true' if any(each.equation is source for each in self._equations) else '0'}"
+        left, right = examples.figures(example.value(equation.left), example.value(equation.right))
+        where = examples.where(example, source.symbols, self._rules)
+        return Step(
+            "wrong",
+            f"Line {self._line}, {quoted(equation.left)} = {quoted(equation.right)}, does not follow from line {line}. "
+            f"{where}{premise}, but line {self._line} says that {left} = {right}.",
+        )
+
+    def _sources(self, equation: Equation) -> Iterator[tuple[_Stated, str, bool]]:
+        """The equations that this may come from. It claims to come from the latest, unless it changes the subject."""
+        lines = [each.line for each in self._formulas] + [each.line for each in self._equations]
+        latest, symbols = max([self._unread, *lines]), equation.symbols
+        for stated in self._equations[: -_RECENT - 1 : -1]:
+            is_derived = _may_be_derived(equation.gap, stated.equation.gap) and len(symbols) > (
+                symbols < stated.equation.symbols
             )
-
-    def _next_moves(self) -> Iterator[Node]:
-        """What else a line with no equals sign may rightly be: a log, a slope, or two pieces put together."""
-        *earlier, (_, before) = self._chain.links
-        yield apply("log", before)
-        yield from (Node("derivative", (before,), symbol) for symbol in sorted(before.symbols()))
-        for _, other in earlier[-1:]:
-            yield from (apply("sum", other, before), apply("product", other, before))
-
-    def _equation_faults(self, earlier_number: int, before: Equation, number: int, after: Equation) -> Iterator[str]:
-        puts_in_numbers = after.symbols() < before.symbols() and len(after.symbols()) == 1
-        if puts_in_numbers or not after.symbols() <= before.symbols():
-            return
-        if example := self._steps.unimplied(before, after):
-            left, right = _figures(example)
-            yield (
-                f"Line {number}, {_quoted(after.left)} = {_quoted(after.right)}, does not follow from line "
-                f"{earlier_number}. {self._where(example, before.symbols())}line {earlier_number} is true, but "
-                f"line {number} says that {left} = {right}."
+            yield stated, f"follows from line {stated.line}", stated.line == latest and is_derived
+        chains = {id(each.labels): each for each in self._formulas[-_RECENT:]}
+        for earlier in reversed(chains.values()):
+            node, is_slope = _objective(earlier.node), any(label.kind == "slope" for label in earlier.labels)
+            is_whole = bool(earlier.labels) or len(chains) == 1 or earlier.node.op in PEAKS
+            is_claimed = (
+                earlier.line == latest
+                and is_whole
+                and symbols <= node.symbols
+                and len(symbols) + 1 >= len(node.symbols)
             )
+            variables = [] if is_slope else self._steps.variables(node.symbols & symbols)[:2]
+            flat = [each for symbol in variables for each in self._steps.flat_places(node, symbol)]
+            found = [(each, f"is where the slope of line {earlier.line} is 0") for each in flat]
+            found.insert(
+                len(found) * node.holds("log", "prod", "power"), (Equation(node), f"is where line {earlier.line} is 0")
+            )
+            yield from ((_Stated(earlier.line, each), words, is_claimed) for each, words in found)
 
-    def _where(self, example: Counterexample, symbols: set[str]) -> str:
-        values = [f"{shown(each)} = {example.point[each][0]:.6g}" for each in self._order if each in symbols]
-        return f"With {', '.join(values)}, " if values else "Worked out, "
+    def _unequal(self, expected: Node, node: Node, claim: str, source: int) -> Step:
+        """For a formula that claims to equal what a move gives, and has not been seen to."""
+        if column(node).shape != column(expected).shape:
+            return self._wrong(node, source, examples.shapes(expected, node))
+        example = self._steps.unequal(expected, node)
+        if not example:
+            return _NOT_FOLLOWED
+        old, new = examples.figures(example.value(expected), example.value(node))
+        where = examples.where(example, expected.symbols, self._rules)
+        if source == self._line:
+            said = f"In line {source}, {quoted(node)} does not equal {quoted(expected)}."
+            return Step("wrong", f"{said} {where}the first is {new} and the second is {old}.")
+        subject = claim.removeprefix("is ") if claim.startswith("is ") else f"line {source}"
+        return self._wrong(node, source, f"{where}{subject} is {old} and line {self._line} is {new}.")
+
+    def _wrong(self, node: Node, source: int, evidence: str) -> Step:
+        above = "what is before it" if source == self._line else f"line {source}"
+        return Step("wrong", f"Line {self._line}, {quoted(node)}, does not follow from {above}. {evidence}")
 
 
-def _figures(example: Counterexample) -> tuple[str, str]:
-    """The two values, with enough digits to tell them apart."""
-    for digits in range(4, 18):
-        left, right = (f"{value + 0.0:.{digits}g}" for value in (example.left, example.right))
-        if left != right:
-            break
-    return left, right
+def _objective(node: Node) -> Node:
+    """What is made as high as it can be."""
+    if node.op not in PEAKS:
+        return node
+    return node.parts[0] if node.op == "argmax" else negative(node.parts[0])
 
 
-def _quoted(node: Node) -> str:
-    return shortened(plain(node))
+def _may_be_derived(node: Node, earlier: Node) -> bool:
+    """False where it brings in a symbol, or puts numbers in the place of some: the working need not say why."""
+    if node.symbols == earlier.symbols or not node.symbols <= earlier.symbols:
+        return node.symbols == earlier.symbols
+    numbers = [{each.text for each in formula.walk() if each.op == "number"} for formula in (node, earlier)]
+    return bool(node.symbols) and numbers[0] <= {*numbers[1], "0", "1", "2"}
+
+
+def _is_made_from(label: Label, earlier: Label) -> bool:
+    """Whether the label says that it is the log or the slope of what the earlier one names."""
+    if label.kind == "slope":
+        return earlier.kind == "log" or (earlier.kind == "value" and earlier.name.lower() in ("l", "likelihood", "f"))
+    if label.kind != "log" or earlier.kind != "value":
+        return False
+    names = {"l" if name.lower() in ("", "l", "lik", "likelihood") else name for name in (label.name, earlier.name)}
+    return len(names) == 1 and (label.arguments == earlier.arguments or not (label.arguments and earlier.arguments))

@@ -1,0 +1,28 @@
+"""Advice on an answer that is spelt as text, such as a formula. Its notation finds it, and no code is run."""
+
+from ..checks.calls import Exchange
+from ..checks.oracle import Oracle
+from ..notations.base import FaultyPart
+from ..results import Outcome, Place, Suspect
+from ..submission.statements import Statement
+
+
+def advise(outcome: Outcome, wrong: Exchange, oracle: Oracle, source: Statement) -> None:
+    """A mistake that the author has named is kept, as it says more."""
+    call, answer = wrong
+    if not call.notation or answer.error or not outcome.failure:
+        return
+    advice = call.notation.advice(answer.value, oracle.right(call).value)
+    outcome.diagnosis = outcome.diagnosis or advice.diagnosis
+    outcome.suspects = [_suspect(part, call.name, source) for part in advice.parts]
+    outcome.failure.message = f"{outcome.failure.message} {advice.example}".strip()
+
+
+def _suspect(part: FaultyPart, question: str, source: Statement) -> Suspect:
+    """The part is shown in its line of the file, unless an escape or a join made the text differ from that."""
+    place, line, offset = source.place, part.line, 0
+    for number, typed in enumerate(source.text.split("\n"), start=place.line):
+        if part.line in typed:
+            place, line, offset = Place(place.label, number), typed, typed.rindex(part.line)
+    edit = f"a change to `{part.line[part.start : part.end]}`"
+    return Suspect(place, line, offset + part.start, offset + part.end, question, edit, edit)

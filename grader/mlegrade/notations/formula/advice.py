@@ -1,0 +1,96 @@
+"""What can be said of a wrong formula without giving the right one away."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from ... import prose
+from ...results import Diagnosis
+from ..base import Advice, FaultyPart
+from . import examples
+from .faults import FaultFinder, Path, part_at
+from .operations import column, described, minus, negative, over
+from .rules import Rules
+from .spelling import shown
+from .steps import Counterexample
+from .tree import Node, Span
+from .trials import compare
+
+
+class Adviser:
+    def __init__(self, rules: Rules, is_right: Callable[[Node, Node], bool]) -> None:
+        self._rules, self._is_right = rules, is_right
+        self._faulty_paths = lru_cache(maxsize=256)(self._find_paths)  # as spellings of one formula share their faults
+
+    def advice(self, text: str, got: Node, expected: Node) -> Advice:
+        if misfit := _misfit(got, expected):
+            return Advice(misfit)
+        spans = sorted({part_at(got, path).span or (0, 0) for path in self._faulty_paths(got, expected)})
+        parts = tuple(_faulty_part(text, span) for span in spans if span != got.span)
+        return Advice(None if parts else self._pattern(got, expected), parts, self._example(got, expected))
+
+    def _find_paths(self, got: Node, expected: Node) -> list[Path]:
+        return FaultFinder(got, expected, self._rules.trials, lambda edited: self._is_right(edited, expected)).parts()
+
+    def _pattern(self, got: Node, expected: Node) -> Diagnosis | None:
+        """How the whole of it stands to the right formula."""
+        rules, trials = self._rules, self._rules.trials
+        if rules.same_peak and trials.same_peak(got, negative(expected), rules.unknown):
+            return Diagnosis(
+                "upside-down", "Yours goes up where it should go down. Look at what a negative factor does."
+            )
+        symbols = [each for each in rules.names.shapes if each in trials.ranges or not rules.same_peak]
+        mine, right = ({each for each in symbols if trials.depends_on(formula, each)} for formula in (got, expected))
+        if (missing := right - mine) and not rules.same_peak:
+            names = prose.listed([shown(each) for each in symbols if each in missing])
+            return Diagnosis(
+                "symbol-missing", f"Yours does not depend on {names}, and it should. Look for what was lost."
+            )
+        if (extra := mine - right) and not rules.same_peak:
+            names = prose.listed([shown(each) for each in symbols if each in extra])
+            return Diagnosis("symbol-extra", f"Yours depends on {names}, and it should not.")
+        if self._is_constant(over(column(got), column(expected))) if not all(got.shape) else False:
+            return Diagnosis(
+                "constant-factor", "Yours is off by a constant factor. Look at its sign, and at its numbers."
+            )
+        if self._is_constant(minus(column(got), column(expected))):
+            return Diagnosis(
+                "constant-term", "Yours is off by a constant. Look at the terms that have no symbol in them."
+            )
+        return None
+
+    def _is_constant(self, formula: Node) -> bool:
+        results = [sample.measure(formula) for sample in self._rules.trials.samples]
+        values = np.concatenate([each.entries[each.has_value].ravel() for each in results])
+        return bool(formula.symbols) and len(values) > 3 and bool(np.allclose(values, values[0], rtol=1e-6, atol=0))
+
+    def _example(self, got: Node, expected: Node) -> str:
+        """It says which way the value is off, as the right value at round numbers could be enough to guess from."""
+        if self._rules.same_peak or not got.is_scalar or not got.symbols:
+            return ""
+        for sample in self._rules.trials.samples:
+            mine, right = sample.measure(got), sample.measure(expected)
+            points = np.flatnonzero(compare(mine, right).different | (mine.is_undefined & right.has_value))
+            for point in points[:1]:
+                where = examples.where(Counterexample(sample, int(point)), got.symbols | expected.symbols, self._rules)
+                value, wanted = mine.entries[point, 0], right.entries[point, 0]
+                if np.isnan(value):
+                    return f"{where}your formula has no value."
+                return f"{where}your formula gives {value:.4g}, which is too {'high' if value > wanted else 'low'}."
+        return ""
+
+
+def _misfit(got: Node, expected: Node) -> Diagnosis | None:
+    if column(got).shape != column(expected).shape:
+        return Diagnosis("shape", f"Yours is {described(got.shape)}, and it should be {described(expected.shape)}.")
+    if free := sorted(got.indices - expected.indices):
+        return Diagnosis("free-index", f"Yours has the index {free[0]}, and no sum or product runs over it.")
+    return None
+
+
+def _faulty_part(text: str, span: Span) -> FaultyPart:
+    """As much of the span as is on its first line."""
+    start = text.rfind("\n", 0, span[0]) + 1
+    line = text[start:].partition("\n")[0]
+    return FaultyPart(line, span[0] - start, min(span[1] - start, len(line)))

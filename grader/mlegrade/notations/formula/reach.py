@@ -1,0 +1,113 @@
+"""How far a slash, a function or an exponent reaches where no bracket says so.
+
+Each is read as custom has it. Where custom has two readings, the student gets a message and never a guess.
+"""
+
+from functools import reduce
+from itertools import pairwise
+from typing import NamedTuple
+
+from .limits import Unreadable
+from .operations import over, times
+from .plain import quoted
+from .tokens import Token
+from .tree import SERIES, E, Node
+
+
+class Piece(NamedTuple):
+    """Part of a formula, with what its neighbours need to know of how it was written."""
+
+    node: Node
+    first: Token
+    last: Token
+    unclosed: Node | None = None  # the power, function, derivative or series that it ends with, if no bracket ends that
+    factors: tuple["Piece", ...] = ()  # if several stand side by side, with no brackets around them
+
+    @property
+    def is_exponential(self) -> bool:
+        return self.node.op == "exp" or (self.node.op == "power" and self.node.parts[0] == E)
+
+    @property
+    def starts_afresh(self) -> bool:
+        """Whether custom ends a denominator or a bare argument before it, as in 1/2 log x and 1/n Σx."""
+        is_function = self.first.type in ("FUNCTION", "CALL") and self.first.value != "sqrt"
+        return is_function or self.is_exponential or self.first.type in ("SERIES", "DERIVATIVE")
+
+    @property
+    def is_bracketed(self) -> bool:
+        return self.first.type == "OPEN" and self.first.value != "{"
+
+
+def product(pieces: tuple[Piece, ...]) -> Node:
+    return reduce(times, (piece.node for piece in pieces))
+
+
+def quotient(top: Piece, below: tuple[Piece, ...], slash: Token) -> Node:
+    """For a slash before factors that stand side by side. By custom RSS/2σ² has them all below the line."""
+    count = next((place for place in range(1, len(below)) if _ends_denominator(top, below, place)), len(below))
+    wide = reduce(times, (piece.node for piece in below[count:]), over(top.node, product(below[:count])))
+    if count > 1 and _may_be_narrower(top, slash, below[:count], is_followed=count < len(below)):
+        raise either(reduce(times, (piece.node for piece in below[1:]), over(top.node, below[0].node)), wide)
+    return wide
+
+
+def _ends_denominator(top: Piece, below: tuple[Piece, ...], place: int) -> bool:
+    first, piece = below[0], below[place]
+    is_spaced = not below[place - 1].last.touches(piece.first)
+    if piece.starts_afresh or (first.node.is_scalar and not piece.node.is_scalar):
+        return True
+    if place == 1 and first.is_bracketed and first.last.type == "CLOSE":  # 1/(2σ²) x, but not 1/(x − 1)(x + 1)
+        return is_spaced or first.node.op == "product"
+    numbers = [not top.node.symbols, first.node.op == "number"]
+    return piece.is_bracketed and (any(numbers) if is_spaced else place == 1 and all(numbers))  # n/2 (…), 1/2(…)
+
+
+def _may_be_narrower(top: Piece, slash: Token, below: tuple[Piece, ...], is_followed: bool) -> bool:
+    numbers = [not top.node.symbols, below[0].node.op == "number"]
+    if all(one.last.touches(two.first) for one, two in pairwise(below)):
+        return (all(numbers) and not is_followed) or (any(numbers) and below[1].is_bracketed)  # 1/2n, n/2(…)
+    return numbers[0] or (top.last.touches(slash) and (top.last.type == "SYMBOL" or not numbers[1]))  # 1/n x, n/2 x
+
+
+def argument_length(function: Token, after: tuple[Piece, ...]) -> int:
+    """How many of the factors after a function are inside it. By custom log 2πσ² and log λe⁻ˣ are each one log."""
+    is_root = function.value in ("sqrt", "cbrt")
+    for place, piece in enumerate(after[1:], 1):
+        if piece.starts_afresh and (is_root or not piece.is_exponential):
+            return place
+        if is_root or (piece.is_bracketed and piece.node.op != "power"):
+            raise _unclear(piece.node, f"inside {function.value}({quoted(after[0].node)})")
+    return len(after)
+
+
+def check_neighbours(before: Piece, after: Piece, operator: Token | None = None) -> None:
+    """For two factors, with the * or / between them if there is one."""
+    unclosed, following = before.unclosed, operator or after.first
+    is_touching = before.last.touches(following)
+    if unclosed and unclosed.op == "power":
+        base, exponent = unclosed.parts
+        is_signed = exponent.op == "negative"
+        if operator:
+            is_unclear = is_signed and base == E and is_touching
+        else:
+            may_go_on = base == E or bool(exponent.symbols)
+            is_unclear = may_go_on and (is_signed or (is_touching and after.first.type == "SYMBOL"))
+        if is_unclear:
+            raise _unclear(after.node, f"part of the exponent in {quoted(unclosed)}")
+    elif unclosed and unclosed.op not in SERIES and not (operator and operator.type == "TIMES" and after.starts_afresh):
+        raise _unclear(after.node, f"inside {quoted(unclosed)}")
+    is_fraction = after.node.op == "over" and all(part.op == "number" for part in after.node.parts)
+    is_number = after.first.type == "NUMBER" and (is_touching or after.node.op == "number")
+    if not operator and (is_number or (before.node.op == "number" and is_fraction and not after.is_bracketed)):
+        raise Unreadable(
+            f"It is not clear what {quoted(after.node)} does after {quoted(before.node)}. "
+            "Write * for a product or ^ for a power."
+        )
+
+
+def either(one: Node, other: Node) -> Unreadable:
+    return Unreadable(f"It is not clear whether you mean {quoted(one)} or {quoted(other)}. Add brackets to say which.")
+
+
+def _unclear(node: Node, where: str) -> Unreadable:
+    return Unreadable(f"It is not clear whether {quoted(node)} is {where}. Add brackets to say which.")

@@ -1,0 +1,87 @@
+"""What a question's settings say about its formulas, checked and made ready for use."""
+
+import math
+import re
+from functools import cached_property
+
+from ...assignment import QuestionSettings
+from .limits import MAX_SIZE
+from .names import Names
+from .tree import PI, SCALAR, E, Node, Shape
+from .trials import Range, Trials
+
+_DECLARATION = re.compile(r"([^\W\d_]\w*)(?:\[ *(\w+) *(?:, *(\w+) *)?\])?")
+# What may be forbidden besides symbols, and the operation that each comes to.
+_OPERATIONS = {op: op for op in "exp log sqrt abs sin cos tan tanh gamma factorial sum prod norm min max".split()}
+_OPERATIONS |= {"ln": "log", "inv": "inverse", "comb": "choose", "e": "exp", "pi": "π"}
+
+
+class Rules:
+    """Raises ValueError for settings that make no sense."""
+
+    def __init__(self, question: QuestionSettings) -> None:
+        self._sizes = question.sizes
+        self._ranges: dict[str, Range] = {}
+        self._shapes: dict[str, Shape] = {}
+        for declaration, (low, high) in question.symbols.items():
+            self._declare(declaration, float(low), float(high))
+        for size, (low, high) in question.sizes.items():
+            if not re.fullmatch(r"[^\W\d_]\w*", size) or size in self._shapes:
+                raise ValueError(f"the size {size!r} must be a name such as n, and must not be among the symbols")
+            if not 1 <= low <= high <= MAX_SIZE:
+                raise ValueError(f"the size {size} must run between 1 and {MAX_SIZE}, as in [4, 7]")
+            self._shapes[size] = SCALAR
+        self.unknown, self.same_peak = question.unknown, question.same_peak
+        self.builds_on, self.root_of = question.slope_of or question.root_of, question.root_of
+        if (self.unknown or self.same_peak or self.builds_on) and self.unknown not in self._ranges:
+            raise ValueError('it needs one of its symbols as its unknown, as in unknown = "theta"')
+        if question.slope_of and question.root_of:
+            raise ValueError("it may have slope_of or root_of, but not both")
+        self.names = Names(self._shapes, self.unknown)
+        self._forbidden = {name: self._meaning(name) for name in question.forbid}
+        if self.root_of:
+            self._forbidden.setdefault(self.unknown, self.unknown)
+        self.is_solved = self.unknown in self._forbidden.values()  # whether the answer is a value of the unknown
+
+    def of_earlier(self, question: QuestionSettings) -> "Rules":
+        """The rules of the question that this one builds on, whose formula must be one that can be tried here."""
+        if question.kind != "formula":
+            raise ValueError(f"it builds on {self.builds_on}, which is not a formula")
+        earlier = Rules(question)
+        for symbol, shape in earlier._shapes.items():
+            if self._shapes.get(symbol) != shape:
+                raise ValueError(f"it builds on {self.builds_on}, so it must list the symbol {symbol} as that does")
+        return earlier
+
+    @cached_property
+    def trials(self) -> Trials:
+        return Trials(self._ranges, self._shapes, self._sizes)
+
+    def forbidden_in(self, formula: Node) -> list[str]:
+        """Which of the question's forbidden names it holds."""
+        if not self._forbidden:
+            return []
+        held = set(formula.symbols)
+        for node in formula.walk():
+            held.add("exp" if node == E else "π" if node == PI else node.op)
+        return [name for name, meaning in self._forbidden.items() if meaning in held]
+
+    def _declare(self, declaration: str, low: float, high: float) -> None:
+        found = _DECLARATION.fullmatch(declaration)
+        if not found:
+            raise ValueError(f"the symbol {declaration!r} must be a name such as n, theta, x_bar or x[n,d]")
+        name, rows, columns = found.groups("")
+        if not (low < high and math.isfinite(high - low)):
+            raise ValueError(f"the range of {name} must run from a lower number to a higher, as in [0.2, 3]")
+        if name in self._shapes:
+            raise ValueError(f"the symbol {name} is listed twice")
+        for size in filter(None, (rows, columns)):
+            if size not in self._sizes:
+                raise ValueError(f"the symbol {declaration} needs its size, as in sizes = {{ {size} = [4, 7] }}")
+        self._ranges[name], self._shapes[name] = (low, high), (rows, columns)
+
+    def _meaning(self, forbidden: str) -> str:
+        meaning = self.names.find(forbidden) or _OPERATIONS.get(forbidden)
+        if not meaning:
+            raise ValueError(f"it forbids {forbidden}, which is not one of its symbols or of {', '.join(_OPERATIONS)}")
+        return meaning
