@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+import small_course
 from autograder_root import seen_at_once
 from mishaps import CELLS, cells, curve, module
+from mlegrade.grading import Grader
 from mlegrade.render import results_json
 from mlegrade.submission.newer_python import version_needed
 from mlegrade.submission.program import Program
@@ -201,3 +203,10 @@ def test_a_true_syntax_error_is_charged_whatever_the_python(grade):
     assert grade(saved_with("3.13.1", **{"import": 'import numpy as np\nprint(f"{"a"}")'})).score == 100
     for broken in Program("a.py", NEWER.encode()).broken:
         assert version_needed(broken, (3, 10)) is None
+
+
+def test_a_long_job_at_top_level_does_not_shorten_the_time_of_a_check(tmp_path):
+    work = "import time\ndef square(x):\n    time.sleep(0.25 if x else 60)\n    return x * x\n"
+    work += "zero = square(0)\ndef cube(x):\n    return x ** 3 if x else zero"
+    with Grader(small_course.write(tmp_path, "seconds_per_call = 0.5")) as grader:
+        assert grader.grade(lambda: {"powers.py": work.encode()}).score == 100

@@ -22,6 +22,7 @@ class Overrun(NamedTuple):
     seconds: float  # that it was given
     code: Statement | None  # the deepest of the student's functions that was running all along
     answer: Answer  # what is said of it
+    is_of_a_call: bool  # the one that had its time in full
 
 
 class Timer:
@@ -32,17 +33,13 @@ class Timer:
         self._finished: set[tuple[Asked, Script]] = set()
 
     def allowance(self, asked: Asked, script: Script, is_needed: bool = False) -> float:
-        """Loading what an answer needs takes longer than a call, and so do round trips to the reference."""
-        if self._earlier(asked, script):
-            return _MOMENT + 3 * self._slowest.get(asked, 0)
-        return self.long if is_needed or script.lent else self.usual
+        seconds = self._full_time(asked, script, is_needed)
+        return _MOMENT + 3 * self._slowest.get(asked, 0) if self._earlier(asked, script, seconds) else seconds
 
     def hopeless(self, statement: Statement, script: Script, is_needed: bool) -> Answer | None:
         """How a statement ran out before, unless it would now have more time or other code."""
-        earlier = self._earlier(statement, script)
-        if earlier and earlier.asked is statement and (earlier.seconds != self.usual or not is_needed):
-            return earlier.answer
-        return None
+        earlier = self._earlier(statement, script, self._full_time(statement, script, is_needed))
+        return earlier.answer if earlier and earlier.asked is statement else None
 
     def note_finished(self, name: str, script: Script, seconds: float) -> None:
         self._slowest[name] = max(seconds, self._slowest.get(name, 0))
@@ -51,20 +48,28 @@ class Timer:
     def note_overrun(self, asked: Asked, script: Script, seconds: float, answer: Answer) -> Answer:
         """Gives what is to be said of it, which is best known from the time that it had in full."""
         assert answer.error
-        if earlier := self._earlier(asked, script):
-            self._overruns.insert(0, earlier._replace(asked=asked, seconds=seconds))
+        if earlier := self._earlier(asked, script, seconds):
+            self._overruns.insert(0, earlier._replace(asked=asked))
             return earlier.answer
         inside = [frame for frame in answer.error.frames if frame.function != "<module>"]
         code = next(filter(None, (self._work.statement_at(each.label, each.line) for each in inside[::-1])), None)
         frames = list(dropwhile(lambda each: code and not code.covers(each.label, each.line), answer.error.frames))
         told = Answer(error=replace(answer.error, frames=frames), printed_size=answer.printed_size)
-        self._overruns.insert(0, Overrun(asked, seconds, code, told))
+        self._overruns.insert(0, Overrun(asked, seconds, code, told, is_of_a_call=isinstance(asked, str)))
         return answer
 
-    def _earlier(self, asked: Asked, script: Script) -> Overrun | None:
+    def _full_time(self, asked: Asked, script: Script, is_needed: bool) -> float:
+        """Round trips to the reference get longer, and so does a second try at a statement that an answer needs."""
+        if isinstance(asked, str):
+            return self.long if script.lent else self.usual
+        return self.long if is_needed and (script.is_thorough or script.lent) else self.usual
+
+    def _earlier(self, asked: Asked, script: Script, seconds: float) -> Overrun | None:
         """Code that has been seen to finish may be slow only on some inputs, so each user of it gets one full wait."""
         reach = self._reach(asked, script) if self._overruns else set()
         for overrun in self._overruns:
+            if not overrun.is_of_a_call and (isinstance(asked, str) or overrun.seconds < seconds):
+                continue  # a statement may have set its code a long job, which says nothing of a check's small one
             if overrun.asked == asked and (overrun.code in reach or not overrun.code):
                 return overrun
             if overrun.code in reach and not any(overrun.code in self._reach(*each) for each in self._finished):
