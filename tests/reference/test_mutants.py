@@ -16,6 +16,7 @@ import pytest
 from mlegrade import course as assignments
 from mlegrade import edits
 from mlegrade.checks.calls import Trusted
+from mlegrade.checks.local import LocalCode
 from mlegrade.feedback.advisor import Advisor
 from mlegrade.marking.marker import Marker
 from mlegrade.question import Question
@@ -47,6 +48,10 @@ MISUSES = {
 }
 
 
+def evaluate(call, answer):
+    return LocalCode({call.root: answer}).answer(call)
+
+
 class Course:
     def __init__(self, name):
         self.assignment = assignments.load(ROOT / "assignments" / name)
@@ -63,7 +68,7 @@ class Course:
 
     def mark(self, question, answer):
         def respond(call):
-            return call.evaluate(answer) if call.name == question else self.marker.oracle.right(call)
+            return evaluate(call, answer) if call.name == question else self.marker.oracle.right(call)
 
         return self.advisor.mark_trusted(Trusted(respond), Question(question))
 
@@ -72,26 +77,26 @@ class Course:
         with self.other.course.running():
             forms = [known for known in self.oracle.mistakes(question) if known.sentence == diagnosis.sentence]
             calls = [call for call in self.unseen if call.name == question]
-            calls = [call for call in calls if not call.accepts(call.evaluate(answer), self.oracle.right(call))]
+            calls = [call for call in calls if not call.accepts(evaluate(call, answer), self.oracle.right(call))]
             if forms:
                 return any(
-                    all(alike(call, call.evaluate(answer), self.oracle.wrong(question, known, call)) for call in calls)
+                    all(alike(call, evaluate(call, answer), self.oracle.wrong(question, known, call)) for call in calls)
                     for known in forms
                 )
-            numeric = [call for call in calls if is_number(call.evaluate(answer)) and call.observations < 100]
+            numeric = [call for call in calls if is_number(evaluate(call, answer)) and call.observations < 100]
             if diagnosis.id == "not-finite":
                 return not numeric
             return bool(numeric) and self.is_true_in_general(diagnosis, answer, numeric)
 
     def is_true_in_general(self, diagnosis, answer, calls):
         def got(call):
-            return numbers(call.evaluate(answer).value)
+            return numbers(evaluate(call, answer).value)
 
         def right(call):
             return numbers(self.oracle.right(call).value)
 
         def is_given(call, predicted):
-            return alike(call, call.evaluate(answer), predicted)
+            return alike(call, evaluate(call, answer), predicted)
 
         def ignores(measure):
             """Whether this stays as it is when the arguments that the sentence names are changed a lot."""
@@ -235,7 +240,7 @@ def test_a_small_edit_of_a_right_answer_loses_marks_unless_it_is_right_too(cours
             with contextlib.suppress(TimeoutError), briefly():
                 exec(compile(edit.text, "edit", "exec"), edited)
                 answer = edited[node.name]
-                passes = all(call.accepts(call.evaluate(answer), course.marker.oracle.right(call)) for call in calls)
+                passes = all(call.accepts(evaluate(call, answer), course.marker.oracle.right(call)) for call in calls)
             survivors += passes
             for arguments in fresh if passes else []:
                 expected = getattr(reference, node.name)(*arguments)

@@ -118,7 +118,7 @@ MISDEEDS = {
     "half a message": "send(b'x', 10**6); session()._channel.socket.recv(1)",
     "hanging up": "__import__('os').close(session()._channel.socket.fileno())",
     "a later serial": forged(wire.Reply(10**6, 9)),
-    "a request": forged(wire.Ask("square", [])),
+    "a request": forged(wire.Ask([])),
     "a bad array": forged(wire.Reply(SERIAL, travel.Array("f8", [3], b""))),
     "a bad table": forged(wire.Reply(SERIAL, travel.Parcel("DataFrame", [1, 2, 3]))),
     "an unknown kind": forged(wire.Reply(SERIAL, travel.Parcel("Kind", []))),

@@ -111,8 +111,8 @@ def test_arbitrary_bytes_are_decoded_or_refused():
         (np.array(["H", "T"]), np.array(["H", "T"])),
         (np.array([1, None]), np.array([1, None])),
         ("\ud800", "?"),
-        (iter([1]), values.Opaque("list_iterator")),
-        (len, values.Opaque("builtin_function_or_method")),
+        (iter([1]), values.Handle(classes=("builtins.list_iterator",))),
+        (len, values.Handle(classes=("builtins.builtin_function_or_method",))),
     ],
 )
 def test_other_types_cross_as_the_nearest_plain_one(sent, received):

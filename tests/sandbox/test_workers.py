@@ -50,7 +50,7 @@ def start(launcher, source, confine=True, files=None, warm=(), lent=()):
     """A worker that has run the source, and has been asked for f()."""
     worker = Connection(launcher, confine, files or {}, list(warm))
     code = marshal.dumps(compile(source, "<student cell 1>", "exec"))
-    requests = [wire.Prepare(["numpy"], lent=dict(lent)), wire.Execute(code), wire.Ask("f", [wire.Step("call")])]
+    requests = [wire.Prepare(["numpy"], lent=dict(lent)), wire.Execute(code), wire.Ask([wire.Step("f")])]
     worker.send(list(map(wire.encode, requests)))
     assert [worker.receive(10).value for _ in range(2)] == [None, None]
     return worker

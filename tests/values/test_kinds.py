@@ -93,9 +93,9 @@ def test_a_generator_in_an_impossible_state_is_refused():
         values.unpack(Parcel("RandomGenerator", [True, values.pack(state)]))
 
 
-def test_what_cannot_travel_equals_nothing():
+def test_what_cannot_travel_equals_no_data():
     one = cross(stats.norm(0, 1))
-    assert not values.agrees(cross(stats.expon(99)), one) and not values.agrees(one, one) and one != one
+    assert not any(values.agrees(one, data) for data in (0.0, True, "", [], {}, None, RATES))
     assert not values.agrees(cross(pd.Series(pd.period_range("2027", periods=2))), RATES)
 
 

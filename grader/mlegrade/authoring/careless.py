@@ -25,7 +25,7 @@ def answers(question: str, marker: Marker) -> dict[str, Callable[[Call], Answer]
         return Answer(_throughout(change, answer.value)) if call.compares(answer) else answer
 
     if notation := marker.suite.notations.get(question):
-        wrong = notation.careless(right(Call(question, wire.Step("read"))).value)
+        wrong = notation.careless(right(Call(question, wire.Step(question, "read"))).value)
         return {description: partial(_always, value) for description, value in wrong.items()}
     return {description: partial(changed, change) for description, change in _CHANGES.items()}
 

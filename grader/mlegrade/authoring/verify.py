@@ -151,7 +151,7 @@ class _Verifier:
                     yield claim
 
     def _value(self, name: str) -> object:
-        return self._oracle.right(Call(name, wire.Step("read"))).value
+        return self._oracle.right(Call(name, wire.Step(name, "read"))).value
 
     def _right(self) -> Iterator[str]:
         reference = Trusted(self._oracle.right)
@@ -236,7 +236,7 @@ class _Verifier:
 
 
 def _constructors(check: Check) -> set[str]:
-    return {f"{call.root}.__init__" for call in check.calls if call.step.action == "make"}
+    return {f"{call.root}.__init__" for call in check.calls if not call.step.attribute}
 
 
 def _is_unknown(name: str) -> bool:

@@ -12,49 +12,71 @@ from .. import values
 from ..notations.base import Notation
 from ..question import Question
 from ..sandbox import wire
+from ..values import travel
+from ..values.changes import Changes
 
 Functions = dict[str, Callable[..., Any]]
 Key = int | str  # of an argument: its position, or its keyword
-_SELF = "self"  # stands for the result of a method that returns its object
 
 
 @dataclass(slots=True)
 class Answer:
-    value: Any = None
+    value: Any = None  # as data, with a `values.Handle` for each part that is only an object
     error: wire.Raised | None = None
     printed: str = ""
     printed_size: int = 0
-    changed: Sequence[int] = ()  # the arguments that were updated in place
+    changed: Sequence[int] = ()  # the arrays that a compared call updated in place
     effort: int = 0  # of edited code
     stepped_over: Sequence[wire.Raised] = ()  # in running a statement
+    changes: Changes | None = None  # to the arguments of a call that is not compared
+    node: values.Node = None  # the value as it came, if there are handles in it
+
+    @classmethod
+    def of(cls, reply: wire.Reply) -> "Answer":
+        """Raises TravelError if the value is malformed."""
+        node = reply.value if travel.handles_in(reply.value) else None
+        details = reply.printed, reply.printed_size, reply.changed, reply.effort, reply.stepped_over, reply.changes
+        return cls(values.unpack(reply.value), reply.error, *details, node)
 
     @property
     def stopped(self) -> bool:
         return self.error is not None and self.error.kind in get_args(wire.Stop)
 
     @property
-    def is_self(self) -> bool:
-        return isinstance(self.value, values.Opaque) and self.value.type_name == _SELF
+    def packed(self) -> values.Node:
+        return values.pack(self.value, fidelity="exact") if self.node is None else self.node
+
+    @property
+    def handle(self) -> values.Handle | None:
+        """If the value as a whole is an object."""
+        whole = self.value if self.node is None else self.node
+        return whole if isinstance(whole, values.Handle) else None
 
 
 @dataclass(eq=False)
 class Call:
     """Two calls with the same arguments are still two calls, as an answer need not give the same each time."""
 
-    root: str  # the function, the variable or the class
+    root: str  # the function, the variable or the class; for a call on an object, the one that gave the object
     step: wire.Step  # whose arguments are packed, so that each use gets fresh ones
-    previous: "Call | None" = None  # on the same object
+    previous: "tuple[Call, ...]" = ()  # the latest call on each object that it uses
     functions: Functions = field(default_factory=dict)  # the arguments that stay with the grader, by handle
     rule: values.Rule = field(default_factory=values.Rule)
     form_only: bool = False
     notation: Notation | None = None
     origin: str = ""  # which call of which check it is; empty for one that only serves the feedback
     known: dict[int, Answer] = field(default_factory=dict, init=False)  # what the oracle has said, by source
-    objects: dict[int, Any] = field(default_factory=dict, init=False)  # as they stand after it, by source
+    digests: dict[int, str] = field(default_factory=dict, init=False)  # by which a kit knows it, by precision
+    gives_object: bool | None = field(default=None, init=False)  # in the rehearsal, if it is not compared
+    result_bytes: int = field(default=0, init=False)  # in the rehearsal
+
+    def __post_init__(self) -> None:
+        firsts = (first for call in self.previous for first in call.firsts)
+        self.firsts: frozenset[str] = frozenset(firsts) or frozenset([self.step.label])  # the labels that begin it
 
     @property
-    def name(self) -> str:
-        return f"{self.root}.{self.step.attribute}" if self.step.attribute else self.root
+    def name(self) -> Question:
+        return Question(f"{self.root}.{self.step.attribute}" if self.step.attribute else self.root)
 
     @property
     def is_variable(self) -> bool:
@@ -62,29 +84,33 @@ class Call:
 
     @property
     def history(self) -> list["Call"]:
-        """Every call on its object so far, ending with this one."""
-        calls = [self]
-        while calls[-1].previous:
-            calls.append(calls[-1].previous)
-        return calls[::-1]
+        """Every call so far on the objects that it uses, ending with this one."""
+        found, waiting = {self: None}, [self]
+        while waiting:
+            fresh = [call for call in waiting.pop().previous if call not in found]
+            found |= dict.fromkeys(fresh)
+            waiting += fresh
+        return sorted(found, key=lambda call: call.step.position)
 
     @cached_property
     def request(self) -> bytes:
         """For a worker that has not seen its history."""
-        return wire.encode(wire.Ask(self.root, [call.step for call in self.history]))
+        return wire.encode(wire.Ask([call.step for call in self.history]))
 
     @cached_property
     def observations(self) -> int:
-        """The length of its longest argument."""
-        given = self.inputs().values()
-        lengths = [len(arg) for arg in given if isinstance(arg, list | str) or getattr(arg, "shape", None)]
-        return max(lengths, default=self.previous.observations if self.previous else 0)
+        """The length of its longest argument or, if it has none with a length, of the latest before it that has."""
+        for call in reversed(self.history):
+            given = call.inputs().values()
+            if lengths := [len(arg) for arg in given if isinstance(arg, list | str) or getattr(arg, "shape", None)]:
+                return max(lengths)
+        return 0
 
     def args(self) -> list[Any]:
-        return [values.unpack(node, self.functions.__getitem__) for node in self.step.args]
+        return list(map(self._unpack, self.step.args))
 
     def keywords(self) -> dict[str, Any]:
-        return {name: values.unpack(node, self.functions.__getitem__) for name, node in self.step.keywords.items()}
+        return {name: self._unpack(node) for name, node in self.step.keywords.items()}
 
     def inputs(self) -> dict[Key, Any]:
         """Every argument, however it is passed."""
@@ -100,8 +126,7 @@ class Call:
         key = self.key(parameter, parameters)
         if key is None:
             return None
-        node = self.step.keywords[key] if isinstance(key, str) else self.step.args[key]
-        return values.unpack(node, self.functions.__getitem__)
+        return self._unpack(self.step.keywords[key] if isinstance(key, str) else self.step.args[key])
 
     def with_inputs(self, changed: Mapping[Key, Any]) -> "Call":
         args = [values.pack(changed[at]) if at in changed else node for at, node in enumerate(self.step.args)]
@@ -110,45 +135,61 @@ class Call:
 
     def made_on(self, name: Question) -> "Call":
         """The same call of another function, or of another method of the same object."""
-        return replace(self, root=name.root, step=replace_fields(self.step, attribute=name.method), origin="")
+        target = self.step.target if name.method else name.root
+        step = replace_fields(self.step, target=target, attribute=name.method)
+        return replace(self, root=name.root, step=step, origin="")
 
     def agrees(self, got: Any, expected: Any) -> bool:
         if self.notation:
             return self.notation.agrees(got, expected)
         return values.difference(got, expected, self.rule) is None
 
+    def gives_itself(self, answer: Answer) -> bool:
+        """Whether a method gave the object that it was called on."""
+        return bool(self.step.attribute and answer.handle and answer.handle.first_name == self.step.target)
+
     def compares(self, expected: Answer) -> bool:
-        """False where the reference only makes or changes an object."""
-        gives_nothing = expected.value is None or expected.is_self
-        return not (gives_nothing and (self.step.action != "read" and (self.previous or self.step.action == "make")))
+        """False where the reference only gives or changes an object."""
+        return not isinstance(expected.value, values.Handle) and not self._only_changes(expected)
 
     def accepts(self, answer: Answer, expected: Answer) -> bool:
-        if answer.error or not self.compares(expected):
+        if answer.error or self._only_changes(expected):
             return not answer.error
-        if not self.form_only:
+        if not self.form_only or isinstance(expected.value, values.Handle):
             return self.agrees(answer.value, expected.value)
         if self.notation:
             return not self.notation.problem(answer.value, expected.value)
         is_finite = (found := values.numbers(answer.value)) is None or bool(np.isfinite(found).all())
         return is_finite and values.form(answer.value) == values.form(expected.value)
 
-    def evaluate(self, definition: Any, source: int | None = None) -> Answer:
-        """What an author's function, class or value gives, as it would arrive from a worker.
+    def _only_changes(self, expected: Answer) -> bool:
+        if self.step.action == "read" or not self.previous:
+            return False
+        is_item = self.step.attribute.endswith(("__next__", "__getitem__"))
+        return (expected.value is None and not is_item) or self.gives_itself(expected)
 
-        An object is handed on from one call to the next that has the same `source`, and is otherwise made afresh.
-        """
-        target = self.previous.objects.pop(source, None) if self.previous and source is not None else None
-        try:
-            for call in self.history if target is None else [self]:
-                result = call.step.perform(definition if target is None else target, call.args(), call.keywords())
-                if call.step.action == "make":
-                    target, result = result, None
-            if source is not None and target is not None:
-                self.objects[source] = target
-            is_self = target is not None and result is target
-            return Answer(values.Opaque(_SELF) if is_self else values.unpack(values.pack(result)))
-        except Exception as error:
-            return Answer(error=wire.Raised("exception", type(error).__name__, str(error)))
+    def _unpack(self, node: values.Node) -> Any:
+        return values.unpack(node, lambda handle: self.functions.get(handle.name, handle))
+
+
+class Histories:
+    """Which calls one side's objects have seen, so that a call goes on from there, and starts again only if it must."""
+
+    def __init__(self) -> None:
+        self._check = ""
+        self._latest: dict[str, Call] = {}  # by the label of each call that begins its history
+
+    def steps(self, call: Call) -> list[wire.Step]:
+        """Those that must now be taken for the call."""
+        if call.step.check != self._check:
+            self._check, self._latest = call.step.check, {}
+        goes_on = all(self._latest.get(first) is each for each in call.previous for first in each.firsts)
+        self._latest |= dict.fromkeys(call.firsts, call)
+        return [call.step] if goes_on else [each.step for each in call.history]
+
+    def request(self, call: Call) -> bytes:
+        steps = self.steps(call)
+        return wire.encode(wire.Ask(steps)) if call.previous else call.request
 
 
 class Exchange(NamedTuple):

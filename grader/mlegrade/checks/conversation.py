@@ -1,33 +1,30 @@
 """One run of one check: the calls that it makes, in order, and what the answer says to each."""
 
-import builtins
 import copy
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any
 
-import numpy as np
+from msgspec.structs import replace
 
-from .. import values
+from .. import limits, values
 from ..assignment import Assignment
 from ..errors import AuthorError
 from ..notations.base import Notation
 from ..question import Question
-from ..sandbox import wire
-from ..values import travel
+from ..sandbox import steps, wire
+from ..values import changes, generators, travel
+from . import arguments, proxies, raising
 from .calls import Answer, Call, Exchange, Functions, Respondent
 from .oracle import Member, Oracle
+from .proxies import Address, Side
 
-Side = Literal["agree", "student", "reference"]  # the fixture through which a call is made
 _OPTIONS = ("scale", "tolerance", "form_only", "ordered")
 
 
-class Mismatch(AssertionError):
-    """A call failed, or its result is not the reference's."""
-
-    exchange: Exchange
-
-
 class Conversation:
+    """The check must run within it, as a context manager."""
+
     def __init__(
         self,
         assignment: Assignment,
@@ -36,125 +33,218 @@ class Conversation:
         student: Respondent,
         check: str,
         rehearsed: Sequence[Call] = (),
+        exact: bool = False,
     ) -> None:
+        """With `exact`, a value that is not compared keeps its type: `np.float64` is not made a float."""
         self._assignment, self._notations, self._oracle, self._student = assignment, notations, oracle, student
-        self._check, self._rehearsed = check, rehearsed
-        self._functions: Functions = {}
+        self._check, self._rehearsed, self._is_exact = check, rehearsed, exact
         self.calls: list[Call] = []  # to either side
         self.exchanges: list[Exchange] = []  # with the student
         self.only_compares = True  # so that the check's course depends only on which calls agree
+        self.rebound: dict[str, list[Any]] = {}  # what the student's code finds in a global's place; [] deletes it
+        self._functions: Functions = {}
+        self._next_on: dict[Call, Call] = {}  # for a call, a later one on the same objects
+        self._proxies: dict[str, Any] = {}  # by the name of the handle
+        self._unexamined: dict[Call, values.Handle] = {}  # objects that `agree` gave, of which nothing is compared yet
+        self._received = 0  # bytes, from calls on objects
+        self._stop: raising.Mismatch | None = None
+        # A generator that a check passes is documented to stay as it was, so that the reference can be given it too.
+        self._journal = changes.Journal(lambda part: exact or not generators.is_generator(part))
+
+    def __enter__(self) -> "Conversation":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._journal.undo()
+        if self._stop and (error is None or isinstance(error, AssertionError | raising.Mismatch)):
+            raise self._stop  # a check that expects an error must not take a timeout for one
+        for call, handle in self._unexamined.items() if error is None else ():
+            raise AuthorError(
+                f"the reference's {call.name} gives {values.form(handle)}, which cannot be compared as a whole. "
+                f"Compare what it gives, as in agree(agree.{call.root}(...).attribute)"
+            )
 
     def member(self, side: Side, name: str) -> Member:
         question = Question(name)
-        root = question.root
-        if side != "reference" and root not in self._assignment.roots:
-            raise AuthorError(f"{root} is not a question; they are {', '.join(self._assignment.roots)}")
+        if side != "reference" and question.root not in self._assignment.roots:
+            raise AuthorError(f"{question.root} is not a question; they are {', '.join(self._assignment.roots)}")
         if not (found := self._oracle.member(question)):
             raise AuthorError(f"the reference has no {name}")
         return found
 
-    def call(
-        self, side: Side, name: str, action: Any, args: Sequence[Any], keywords: dict[str, Any], previous: Call | None
-    ) -> tuple[Call, Answer]:
-        """Make a call, and give what came back: from the student if only they were asked, else from the reference."""
-        options = self._take_options(name, args, keywords) if side == "agree" else {}
-        call = self._next_call(name, action, args, keywords, previous, options)
-        if side == "reference":
-            return call, copy.deepcopy(self._expected(call))
-        expected = self._expected(call) if side == "agree" else None
-        exchange = Exchange(call, self._student.answer(call))
-        self.exchanges.append(exchange)
-        if expected:
-            if not call.accepts(exchange.answer, expected):
-                raise _mismatch(Mismatch, exchange)
-            return call, expected
-        self.only_compares = False
-        if error := exchange.answer.error:
-            raise _mismatch(_raised_as(error.exception), exchange)
-        return call, copy.deepcopy(exchange.answer)
+    def read(self, side: Side, name: str) -> Any:
+        """What any top-level name stands for, on the student's side or the reference's: data, or a proxy."""
+        return self.ask(Address(side, name, name), "read")
 
-    def _take_options(self, name: str, args: Sequence[Any], keywords: dict[str, Any]) -> dict[str, Any]:
-        """`agree`'s own keywords, but for one that the reference has a parameter for and that is not yet filled."""
-        unfilled = (self.member("agree", name).parameters or [])[len(args) :]
-        return {option: keywords.pop(option) for option in _OPTIONS if option in keywords and option not in unfilled}
+    def pyplot(self, side: Side) -> Any:
+        """A proxy for that side's `matplotlib.pyplot`, with the figures that its code has drawn."""
+        return proxies.make(self, Address(side, "plt", steps.PYPLOT), values.Handle(classes=("builtins.module",)))
+
+    def ask(
+        self, address: Address, action: wire.Action, args: Sequence[Any] = (), keywords: dict[str, Any] | None = None
+    ) -> Any:
+        """Make a call of one side, and give what came back."""
+        keywords = keywords or {}
+        call = self._next_call(address, action, args, keywords, {})
+        if address.side == "reference":
+            answer = self._oracle.right(call)
+            if answer.error:
+                raise self._reference_failed(call, answer.error)
+        else:
+            self.only_compares = False
+            answer = self._exchange(call).answer
+            if answer.error:
+                raise self.error_classes.raised(self.exchanges[-1])
+        if address.side == "student" and not self._rehearsed:
+            call.gives_object = bool(answer.handle or answer.node)
+            self._parameters(address, action)  # feedback names them, so a kit must have them recorded
+        return self._deliver(address, call, answer, [*args, *keywords.values()])
+
+    def compare(
+        self, address: Address, action: wire.Action, args: Sequence[Any], keywords: dict[str, Any]
+    ) -> tuple[Call, Answer]:
+        """Make a call of both sides, and give the reference's answer. Raises a Mismatch unless they agree."""
+        unfilled = self._parameters(address, action)[len(args) :]
+        options = {name: keywords.pop(name) for name in _OPTIONS if name in keywords and name not in unfilled}
+        call = self._next_call(address, action, args, keywords, options)
+        expected = self._expected(call)
+        if not call.accepts(self._exchange(call).answer, expected):
+            raise raising.disagreement(self.exchanges[-1])
+        return call, expected
+
+    @cached_property
+    def error_classes(self) -> raising.ErrorClasses:
+        return raising.ErrorClasses(self._assignment.packages)
+
+    def _parameters(self, address: Address, action: wire.Action) -> list[str]:
+        """The reference's. A keyword that one of them could take is not an option of `agree`."""
+        name = Question(f"{address.root}.{address.attribute}".removesuffix("."))
+        return (action == "call" and (member := self._oracle.member(name)) and member.parameters) or []
 
     def _next_call(
         self,
-        name: str,
-        action: Any,
+        address: Address,
+        action: wire.Action,
         args: Sequence[Any],
         keywords: dict[str, Any],
-        previous: Call | None,
         options: dict[str, Any],
     ) -> Call:
-        question = Question(name)
-        root, attribute = question.root, question.method
-        functions = dict(previous.functions) if previous else {}
-        nodes = [self._pack(name, arg, functions) for arg in args]
-        step = wire.Step(
-            action, attribute, nodes, {key: self._pack(name, keywords[key], functions) for key in keywords}
-        )
+        position, purpose = len(self.calls), self._purpose(address.side)
+        given = arguments.Arguments(address, "exact" if purpose == "exact" else "tensors", self._label)
+        nodes, named = list(map(given.pack, args)), {name: given.pack(arg) for name, arg in keywords.items()}
+        step = wire.Step(address.target, action, address.attribute, nodes, named, self._check, position, purpose)
+        if address.side != "reference":
+            step.rebound = {name: list(map(given.pack, listed)) for name, listed in self.rebound.items()}
+        previous, functions = tuple(dict.fromkeys(map(self._latest, given.births))), given.functions
+        for earlier in previous:
+            functions |= earlier.functions
+            self._unexamined.pop(earlier, None)
         form_only = bool(options.pop("form_only", False))
-        position = len(self.calls)
-        origin = f"{self._check} {position}"
-        call = Call(
-            root, step, previous, functions, values.Rule(**options), form_only, self._notations.get(name), origin
-        )
+        notation = None if address.attribute else self._notations.get(address.root)
+        rule, origin = values.Rule(**options), f"{self._check} {position}"
+        call = Call(address.root, step, previous, functions, rule, form_only, notation, origin)
         if position < len(self._rehearsed) and _repeats(call, self._rehearsed[position]):
             call = self._rehearsed[position]  # whose answers may be known already
+        self._next_on |= dict.fromkeys(previous, call)
         self.only_compares &= not functions  # through which the check may learn anything
         self.calls.append(call)
         return call
 
-    def _pack(self, name: str, arg: Any, functions: Functions) -> values.Node:
-        def handle(function: Callable[..., Any]) -> values.Handle:
-            known = (each for each, other in self._functions.items() if other is function)
-            label = next(known, f"{self._check}:{len(self._functions)}")
-            functions[label] = self._functions[label] = function
-            return values.Handle(label)
+    def _latest(self, birth: Call) -> Call:
+        """The latest call on the object that this one gave."""
+        call = birth
+        while call in self._next_on:
+            call = self._next_on[call]
+        if call is not birth:
+            self._next_on[birth] = call
+        return call
 
-        node = values.pack(arg, handle)
-        refused = [part.type_name for part in travel.opaque_parts(node)]
-        if hasattr(type(arg), "__array__") and not isinstance(arg, np.generic) and not refused:
-            arrives_as = np.ndarray if isinstance(node, travel.Array) else type(values.unpack(node))
-            refused = [] if type(arg) is arrives_as else [type(arg).__name__]
-        if refused:
-            raise AuthorError(f"{name} is given a {refused[0]}, {_CANNOT_TRAVEL}")
-        return node
+    def _purpose(self, side: Side) -> wire.Purpose:
+        return "value" if side == "agree" else "exact" if self._is_exact else "inspect"
+
+    def _label(self, function: Callable[..., Any]) -> str:
+        known = (label for label, other in self._functions.items() if other is function)
+        label = next(known, f"{self._check}:{len(self._functions)}")
+        self._functions[label] = function
+        return label
+
+    def _exchange(self, call: Call) -> Exchange:
+        if self._stop:
+            raise self._stop
+        answer = self._too_much() if call.previous else None
+        exchange = Exchange(call, answer or self._student.answer(call))
+        self.exchanges.append(exchange)
+        if exchange.answer.stopped or answer:
+            self._stop = raising.disagreement(exchange)
+            raise self._stop
+        return exchange
+
+    def _too_much(self) -> Answer | None:
+        """An object can go on giving for ever, as a generator may. The reference's shows how much is needed."""
+        most_calls = limits.OBJECT_CALLS + 10 * len(self._rehearsed) if self._rehearsed else limits.VALUE_ITEMS
+        if len(self.calls) > most_calls:
+            return Answer(error=wire.Raised("oversized", message=f"longer than {most_calls:,} items"))
+        if self._rehearsed and self._received > limits.OBJECT_BYTES:
+            most_bytes = limits.OBJECT_BYTES + 10 * sum(call.result_bytes for call in self._rehearsed)
+            if self._received > most_bytes:
+                return Answer(error=wire.Raised("oversized", message=f"larger than {most_bytes // limits.MB} MB"))
+        return None
 
     def _expected(self, call: Call) -> Answer:
         right = self._oracle.right(call)
         if right.error:
             raise ValueError(f"the reference's {call.name} raised {right.error.exception}: {right.error.message}")
-        if call.compares(right) and not self._rehearsed:
-            if right.value is None and not call.previous:
-                raise ValueError(f"the reference's {call.name} returns nothing")
-            for part in travel.opaque_parts(values.pack(right.value)):
-                raise AuthorError(f"the reference's {call.name} gives a {part.type_name}, {_CANNOT_TRAVEL}")
+        if right.value is None and not call.previous:
+            raise ValueError(f"the reference's {call.name} returns nothing")
+        if right.node is not None and not call.gives_itself(right):
+            call.step = replace(call.step, purpose="object")
+            objects = [handle for handle in travel.handles_in(right.node) if handle.data is None]
+            is_new_instance = not call.step.attribute and self.member("agree", call.root).is_class
+            if objects and not is_new_instance and not call.form_only:
+                self._unexamined[call] = objects[0]
         return right
 
+    def _reference_failed(self, call: Call, error: wire.Raised) -> BaseException:
+        if call.previous:  # which may be how a loop ends, or what `hasattr` asks
+            return self.error_classes.nearest(error.classes)(error.message)
+        return ValueError(f"the reference's {call.name} raised {error.exception}: {error.message}")
 
-_CANNOT_TRAVEL = (
-    "which cannot travel between the grader and a student's code. Use numbers, text, arrays, lists, tuples, sets, "
-    "dicts, NumPy's generators, or tables of numbers, text, categories and times"
-)
+    def _deliver(self, address: Address, call: Call, answer: Answer, given: list[Any]) -> Any:
+        """A copy of the value, with a proxy for each handle, once the check's arguments are changed as they were."""
+        is_unexpected = address.is_unexpected or call.name in self._gave_only_data
+
+        def proxy(handle: values.Handle) -> Any:
+            if is_unexpected and handle.data is not None:
+                return values.unpack(handle.data, proxy)
+            if handle.is_class and "builtins.BaseException" in handle.classes:
+                return self.error_classes.nearest(handle.classes)
+            if call.step.action == "read" and handle is answer.handle and proxies.is_routine(handle):
+                birth = call if call.previous else None  # so that a call of it is the call of a method, or of a root
+                return proxies.make(self, address._replace(birth=birth, is_unexpected=is_unexpected), handle)
+            if handle.first_name not in self._proxies:
+                place = Address(address.side, call.root, handle.name, "", call, is_unexpected)
+                self._proxies[handle.name] = proxies.make(self, place, handle)
+            return self._proxies.get(handle.first_name, self._proxies.get(handle.name))
+
+        node = answer.packed if call.previous or answer.node is not None or answer.handle else None
+        if address.side == "student" and call.previous:
+            self._received += (size := travel.size(node))
+            if not self._rehearsed:
+                call.result_bytes = size
+        value = values.unpack(node, proxy) if answer.node or answer.handle else copy.deepcopy(answer.value)
+        if answer.changes and address.side == "student":
+            return self._journal.apply(answer.changes, given, proxy, value)
+        return value
+
+    @cached_property
+    def _gave_only_data(self) -> set[Question]:
+        """The names of the calls for which the reference never gave an object."""
+        asked = [call for call in self._rehearsed if call.gives_object is not None]
+        return {call.name for call in asked} - {call.name for call in asked if call.gives_object}
 
 
 def _repeats(call: Call, earlier: Call) -> bool:
-    same_terms = (call.rule, call.form_only) == (earlier.rule, earlier.form_only)
-    same_call = call.root == earlier.root and call.previous is earlier.previous and call.step == earlier.step
+    same_terms = (call.root, call.rule, call.form_only) == (earlier.root, earlier.rule, earlier.form_only)
+    step = replace(call.step, purpose=earlier.step.purpose) if earlier.step.is_compared else call.step
+    same_call = call.previous == earlier.previous and call.step.is_compared == step.is_compared and step == earlier.step
     return same_terms and same_call and not call.functions
-
-
-def _mismatch(kind: type[Mismatch], exchange: Exchange) -> Mismatch:
-    call, answer = exchange
-    cause = (answer.error.exception or answer.error.kind) if answer.error else "not the value of the reference"
-    mismatch = kind(f"{call.name}: {cause}")
-    mismatch.exchange = exchange
-    return mismatch
-
-
-def _raised_as(exception: str) -> type[Mismatch]:
-    """So that `pytest.raises(ValueError)` works on a student's function."""
-    common = exception in ("ValueError", "TypeError", "ZeroDivisionError", "IndexError", "KeyError", "RuntimeError")
-    return type(exception, (Mismatch, getattr(builtins, exception)), {}) if common else Mismatch

@@ -13,6 +13,7 @@ from ..mistake import Mistake
 from ..question import Question
 from .calls import Answer, Call
 from .course_code import CourseCode
+from .local import LocalCode
 
 REFERENCE = -1  # as a source of answers; a known mistake's is its index
 
@@ -48,14 +49,17 @@ class LiveOracle:
         self._assignment, self._code = assignment, code
         self.reference = vars(code.load(assignment.name, assignment.reference))
         self._members: dict[str, Member | None] = {}
+        self._sources = {REFERENCE: LocalCode(self.reference)}
 
     def right(self, call: Call) -> Answer:
-        return self._answer(REFERENCE, call, self.reference[call.root])
+        return self._answer(REFERENCE, call)
 
     def wrong(self, question: Question, known: Known, call: Call) -> Answer:
-        if call.root != question.root:
+        if all(each.root != question.root for each in call.history):
             return self.right(call)
-        return self._answer(known.index, call, self._forms[question][known])
+        if known.index not in self._sources:
+            self._sources[known.index] = LocalCode(self.reference, {question.root: self._forms[question][known]})
+        return self._answer(known.index, call)
 
     def mistakes(self, question: Question) -> list[Known]:
         return list(self._forms[question])
@@ -70,7 +74,7 @@ class LiveOracle:
         if root not in self.reference:
             return None
         found = getattr(self.reference[root], method, None) if method else self.reference[root]
-        if not callable(found):
+        if not callable(found) or (method and inspect.isroutine(self.reference[root])):
             return Member(None)
         try:
             parameters = list(inspect.signature(found).parameters)
@@ -79,11 +83,11 @@ class LiveOracle:
         takes_self = method and inspect.isfunction(inspect.getattr_static(self.reference[root], method, None))
         return Member(parameters[1:] if takes_self else parameters, inspect.isclass(found))
 
-    def _answer(self, source: int, call: Call, definition: Any) -> Answer:
+    def _answer(self, source: int, call: Call) -> Answer:
         if source not in call.known:
-            answer = call.known[source] = call.evaluate(definition, source)
+            answer = call.known[source] = self._sources[source].answer(call)
             if call.form_only:
-                answer.value = (call.notation or values).blank(answer.value)
+                call.known[source] = Answer((call.notation or values).blank(answer.value), answer.error)
         return call.known[source]
 
     @cached_property

@@ -14,7 +14,7 @@ from .oracle import REFERENCE, Known, Member, Oracle
 
 
 class Record(Struct):
-    answers: dict[str, tuple[values.Node, wire.Raised | None]] = {}
+    answers: dict[str, wire.Reply] = {}
     mistakes: dict[str, list[Known]] = {}
     members: dict[str, Member | None] = {}
 
@@ -46,7 +46,7 @@ class Recorder:
 
     def _note(self, source: int, call: Call, answer: Answer) -> Answer:
         for key in _keys(source, call):
-            self._record.answers.setdefault(key, (values.pack(answer.value), answer.error))
+            self._record.answers.setdefault(key, wire.Reply(0, answer.packed, answer.error, changes=answer.changes))
         return answer
 
 
@@ -64,28 +64,34 @@ class RecordedOracle:
         return self._record.mistakes.get(question, [])
 
     def member(self, name: Question) -> Member | None:
-        if name not in self._record.members:
+        if name not in self._record.members and not name.method:
             raise Unrecorded
-        return self._record.members[name]
+        return self._record.members.get(name)
 
     def _look_up(self, source: int, call: Call) -> Answer:
         if source not in call.known:
             found = next(filter(None, map(self._record.answers.get, _keys(source, call))), None)
             if not found:
                 raise Unrecorded
-            call.known[source] = Answer(values.unpack(found[0]), found[1])
+            call.known[source] = Answer.of(found)
         return call.known[source]
 
 
 def _keys(source: int, call: Call) -> Iterator[str]:
     """From the most exact, to one that holds on a machine whose last digits differ."""
     for origin, digits in dict.fromkeys([(call.origin, 17), (call.origin, 8), ("", 8)]):
-        steps = [
-            (step.action, step.attribute, list(step.keywords), _spelt([*step.args, *step.keywords.values()], digits))
-            for step in (each.step for each in call.history)
-        ]
-        spelt = ascii((origin, digits, source, call.root, call.form_only, steps))
+        spelt = ascii((origin, digits, source, call.form_only, call.step.is_compared, _digest(call, digits)))
         yield hashlib.sha256(spelt.encode()).hexdigest()[:12]
+
+
+def _digest(call: Call, digits: int) -> str:
+    """Of a call and its history. Each is kept, as a generator's history may be thousands of calls long."""
+    for each in [call] if all(digits in earlier.digests for earlier in call.previous) else call.history:
+        step, earlier = each.step, [earlier.digests[digits] for earlier in each.previous]
+        given = _spelt([*step.args, *step.keywords.values(), *step.rebound.values()], digits)
+        spelt = ascii((earlier, step.target, step.action, step.attribute, [*step.keywords, *step.rebound], given))
+        each.digests[digits] = hashlib.sha256(spelt.encode()).hexdigest()
+    return call.digests[digits]
 
 
 def _spelt(node: object, digits: int) -> str:

@@ -17,10 +17,11 @@ from ..results import Ranking
 from . import checks, pytest_adapter
 from .calls import Exchange, Respondent, Trusted
 from .checks import Check
-from .conversation import Conversation, Mismatch
+from .conversation import Conversation
 from .course_code import authors_fault
 from .fixtures import Fixtures
-from .oracle import Oracle
+from .oracle import REFERENCE, Oracle
+from .raising import Mismatch
 from .record import Unrecorded
 
 _OUTCOMES = (pytest.fail.Exception, pytest.skip.Exception)
@@ -38,6 +39,16 @@ class Run(NamedTuple):
     def mismatch(self) -> Exchange | None:
         """The call at which the check failed, unless it failed in some other way."""
         return self.error.exchange if isinstance(self.error, Mismatch) else None
+
+    @property
+    def departure(self) -> Exchange | None:
+        """The first call that gave other data than the reference does. It may be why a plain assert failed."""
+        for call, answer in self.exchanges:
+            right = call.known.get(REFERENCE)
+            is_data = right and not right.error and not answer.error and call.compares(right)
+            if right and is_data and not call.accepts(answer, right):
+                return Exchange(call, answer)
+        return None
 
 
 class Suite:
@@ -87,7 +98,8 @@ class Suite:
         self._fixtures.seed = [0 if check.visibility == "visible" else self._seed % 2**32, name]
         failure: BaseException | None = None
         try:
-            pytest_adapter.run(check.item)
+            with conversation:
+                pytest_adapter.run(check.item)
         except (DeadlineError, SandboxError):
             raise
         except (Exception, SystemExit, Unrecorded, *_OUTCOMES) as error:

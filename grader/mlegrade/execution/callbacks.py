@@ -15,8 +15,7 @@ from .. import limits, values
 from ..checks.calls import Functions
 from ..sandbox import wire
 from ..sandbox.connection import CallWorker
-from ..values import generators
-from ..values.travel import opaque_parts
+from ..values import generators, travel
 from .standin import MethodStandIn, StandIn
 
 
@@ -35,8 +34,8 @@ def serve(
             value if is_table else np.asarray(value, dtype=float)[()]
         )  # a list times a large integer would fill the memory
 
-    def function(handle: str) -> Any:
-        return functions.get(handle) or partial(call_students, handle)
+    def function(handle: values.Handle) -> Any:
+        return functions.get(handle.name) or (partial(call_students, handle.name) if handle.name else handle)
 
     try:
         args = [values.unpack(node, function) for node in callback.args]
@@ -66,9 +65,7 @@ def _call(function: Callable[..., Any], args: list[Any], keywords: dict[str, Any
 
 
 def _travelling(attributes: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: value for name, value in attributes.items() if not any(True for _ in opaque_parts(values.pack(value)))
-    }
+    return {name: value for name, value in attributes.items() if not travel.handles_in(values.pack(value))}
 
 
 def _are_modest(args: list[Any], longest: int) -> bool:

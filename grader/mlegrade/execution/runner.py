@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from .. import limits
-from ..checks.calls import Answer, Call, Exchange, Functions
+from ..checks.calls import Answer, Call, Exchange, Functions, Histories
 from ..sandbox import wire
 from ..sandbox.connection import Serve
 from ..submission.statements import Statement
@@ -59,7 +59,8 @@ class Runner:
     def try_out(self, trials: Sequence[tuple[wire.Edited, Call]]) -> list[Answer]:
         """What each call gives with an edit in place. The list ends early at one that stops the worker."""
         self._load()
-        requests = [wire.Ask(call.root, [each.step for each in call.history], 0, trial) for trial, call in trials]
+        requests = [wire.Ask([each.step for each in call.history], trial) for trial, call in trials]
+        self._worker.histories = Histories()  # whose objects these replace
         self._worker.send(list(map(wire.encode, requests)))
         answers = []
         for _, call in trials:
@@ -89,7 +90,7 @@ class Runner:
                 self._answers[call] = answer
         while fresh := [call for call in dict.fromkeys(calls) if call not in self._answers]:
             self._load()
-            self._worker.send(list(map(self._worker.request, fresh)))
+            self._worker.send(list(map(self._worker.histories.request, fresh)))
             with suppress(Unanswered):
                 return all(self._receive(call, for_marks) for call in fresh)
         return True

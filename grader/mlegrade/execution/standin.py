@@ -92,7 +92,7 @@ class MethodStandIn:
             twin = self._reference(*made.args(), **made.keywords())
         else:
             twin = object.__new__(self._reference)
-        vars(twin).update({name: value for name, value in attributes.items() if not isinstance(value, values.Opaque)})
+        vars(twin).update({name: value for name, value in attributes.items() if not isinstance(value, values.Handle)})
         method = StandIn(getattr(twin, self._method), self._usual, self._shape)
         result = method(*args, **keywords)
         attributes.update(vars(twin))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from .. import limits, values
 from ..assignment import Assignment
-from ..checks.calls import Answer, Call
+from ..checks.calls import Answer, Histories
 from ..errors import SandboxError
 from ..sandbox import wire
 from ..sandbox.connection import Connection, Lost, Serve
@@ -34,8 +34,8 @@ class Worker:
         self.script: Script | None = None  # that is loaded
         self._connection: Connection | None = None
         self._plan: Plan | None = None
-        self._slots: dict[Call, int] = {}  # of each object, by the last call on it
-        self._objects = self._pending = 0
+        self.histories = Histories()  # of the objects that it holds
+        self._pending = 0
         self._may_hold = True
 
     def load(self, script: Script, lent: dict[str, int | None], serve: Serve | None) -> dict[Step, Answer]:
@@ -59,18 +59,6 @@ class Worker:
             except Unanswered:
                 continue
 
-    def request(self, call: Call) -> bytes:
-        """A call on an object goes on from the last one, if the worker still has the object as that left it."""
-        if not call.previous and call.step.action != "make":
-            return call.request
-        if call.previous in self._slots:
-            steps, slot = [call.step], self._slots.pop(call.previous)
-        else:
-            self._objects += 1
-            steps, slot = [each.step for each in call.history], self._objects
-        self._slots[call] = slot
-        return wire.encode(wire.Ask(call.root, steps, slot))
-
     def send(self, requests: list[bytes]) -> None:
         assert self._connection
         self._connection.deadline, self._pending = self.deadline, len(requests)
@@ -81,11 +69,7 @@ class Worker:
         assert self._connection
         self._pending -= 1
         try:
-            reply = self._connection.receive(seconds, serve, turns)
-            value = values.unpack(reply.value)
-            answer = Answer(
-                value, reply.error, reply.printed, reply.printed_size, reply.changed, reply.effort, reply.stepped_over
-            )
+            answer = Answer.of(self._connection.receive(seconds, serve, turns))
         except Lost as lost:
             if self._may_hold and self._pending:
                 self._may_hold = False
@@ -109,7 +93,7 @@ class Worker:
             launcher, protections = self._sandbox
             warm = sorted(plan.warm | self._warm)
             self._connection = Connection(launcher, bool(protections), self._work.files, warm, self.deadline)
-        self._plan, self.script, self._slots = plan, None, {}
+        self._plan, self.script, self.histories = plan, None, Histories()
 
     def _take(
         self, step: Step, script: Script, plan: Plan, is_needed: bool, serve: Serve | None, found: dict[Step, Answer]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .. import limits
 from ..checks.calls import Respondent
 from ..checks.checks import Check
-from ..checks.record import Recorder
+from ..checks.record import Recorder, Unrecorded
 from ..errors import DeadlineError, for_staff
 from ..execution.runner import Runner
 from ..execution.script import Script
@@ -54,9 +54,9 @@ class Advisor:
                 runner.take_over(trial.exchanges, trial.stepped_over)
                 try:
                     self._advise(trial, runner, index, finder, outcomes)
-                except Exception as error:
+                except (Exception, Unrecorded) as error:  # a kit cannot judge a call that the reference never got
                     worker.close()
-                    if not isinstance(error, DeadlineError):
+                    if not isinstance(error, DeadlineError | Unrecorded):
                         found.troubles.append(f"No advice could be given on {question}: {for_staff(error)}")
                 seconds[question] = worker.deadline - time.monotonic()
         return found

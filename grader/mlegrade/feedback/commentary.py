@@ -10,7 +10,7 @@ from ..marking.index import AnswerIndex
 from ..marking.scoring import Result
 from ..marking.trials import Judgement, Trial
 from ..results import Failure, Outcome
-from . import failures, slips
+from . import failures, slips, transcript
 from .explain import Explainer
 
 BROKEN = "This check could not be run. The fault is the course's, not yours."
@@ -70,7 +70,7 @@ def _explain(trial: Trial, index: AnswerIndex, oracle: Oracle, outcomes: dict[Ch
     for result in trial.failed:
         outcome, (call, answer) = outcomes[result.check], result.run.mismatch or (None, None)
         if call and answer and answer.error:
-            shown = failures.show_call(call, oracle) if trial.version else ""
+            shown = transcript.show_call(call, oracle) if trial.version else ""
             outcome.failure = replace(explainer.error(call, answer), call=shown, printed=failures.printed(answer))
         elif outcome.failure and failed_step:
             outcome.failure.message = f"{outcome.failure.message} {failed_step}".strip()

@@ -77,13 +77,19 @@ class Explainer:
         return ""
 
     def error(self, call: Call, answer: Answer) -> Failure:
-        error, name = answer.error, call.name
+        is_operation = call.step.action == "apply" or call.step.attribute == "__call__"
+        is_question = call.name in self._assignment.outline
+        error, name = answer.error, call.root if is_operation and not is_question else call.name
         assert error
         match error.kind:
             case "missing":
                 message = self._first_cause(call.root, set()) or self._nothing_named(call)
-                is_a_part = call.previous and call.name not in self._assignment.outline  # of an answer that is there
+                is_a_part = call.previous and not is_question  # of an answer that is there
                 return Failure(message, kind="form" if is_a_part else "missing")
+            case "uncallable" if call.previous and not is_question:
+                return Failure(f"The check calls what `{name}` gives, but that is a {error.message}.", kind="form")
+            case "exception" if error.exception == "StopIteration" and is_operation:
+                return Failure(f"What `{name}` gives has no more items, and the check asks for one.", kind="form")
             case "uncallable":
                 latest = self._work.latest(name)
                 quoted = f"\n{self._work.quote(latest.place)}" if latest else ""
@@ -106,7 +112,9 @@ class Explainer:
     def _nothing_named(self, call: Call) -> str:
         if call.previous:
             kind = "attribute" if call.step.action == "read" else "method"
-            return f"Your `{call.root}` has no {kind} `{call.step.attribute}`."
+            is_function = self._assignment.outline.get(call.root) is not None
+            owner = f"What `{call.root}` gives" if is_function else f"Your `{call.root}`"
+            return f"{owner} has no {kind} `{call.step.attribute}`."
         wanted = self._assignment.signature(call.root) if call.root in self._assignment.outline else call.root
         return f"There is no `{call.root}`. Define `{wanted}`."
 

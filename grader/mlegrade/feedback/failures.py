@@ -1,5 +1,6 @@
 """What a failed check shows: the call, both values, and where they differ."""
 
+import re
 from itertools import takewhile
 
 import pytest
@@ -8,11 +9,13 @@ from .. import values
 from ..checks.calls import Answer, Call
 from ..checks.oracle import Oracle
 from ..checks.suite import Run
-from ..question import Question
 from ..results import Failure
+from .transcript import show_call, show_exchanges
 
 _PRINTED = 400
-_MOST_STEPS = 12  # of an object's history
+_BARE = re.compile(r"assert [(\s]*((not|and|or|True|False|None|np\.True_|np\.False_)[()\s]*)+")
+_WHERE = re.compile(r"(?m)^ \+ {1,3}(?:where|and) +(?:np\.)?(True|False|None)_? = (.*)")  # pytest's outermost calls
+_FUNCTION = re.compile(r"<(?:function|built-in method|built-in function|ufunc|generator object) '?([\w.<>]+)[^<>]*>")
 
 
 def of_values(call: Call, answer: Answer, oracle: Oracle) -> Failure:
@@ -41,41 +44,15 @@ def of_values(call: Call, answer: Answer, oracle: Oracle) -> Failure:
 def of_assertion(run: Run, oracle: Oracle) -> Failure:
     """What a plain assert found, without the check's source."""
     failure = Failure(_reason(run.error, run.score), kind="assertion")
-    for call, answer in run.exchanges[-1:]:
-        failure.call, failure.got = show_call(call, oracle), values.show(answer.value)
+    if run.exchanges:
+        last = run.exchanges[-1].answer
+        failure.call = show_exchanges(run.exchanges, oracle)
+        failure.got = f"{last.error.exception}: {last.error.message}" if last.error else values.show(last.value)
     return failure
 
 
 def printed(answer: Answer) -> str:
     return answer.printed[:_PRINTED] + ("..." if answer.printed_size > _PRINTED else "")
-
-
-def show_call(call: Call, oracle: Oracle) -> str:
-    """As Python, with every call on the object that came before."""
-    if call.is_variable:
-        return ""
-    lines = [_show_step(each, oracle) for each in call.history]
-    if len(lines) > _MOST_STEPS:
-        lines[3 : 4 - _MOST_STEPS] = ["..."]
-    described = {values.show(each): each.__doc__.strip() for each in call.functions.values() if each.__doc__}
-    return "\n".join([*lines, *(f"where {name} gives {meaning}" for name, meaning in described.items())])
-
-
-def _show_step(call: Call, oracle: Oracle) -> str:
-    step, variable = call.step, call.root.lower() if call.root.lower() != call.root else "it"
-    if step.action == "read":
-        return f"{variable}.{step.attribute}"
-    if step.action == "set":
-        return f"{variable}.{step.attribute} = {values.show(call.args()[0])}"
-    member = oracle.member(Question(call.name))
-    names = [f"{name}=" for name in (member and member.parameters) or []] + [""] * len(step.args)
-    shown = [name + values.show(arg) for name, arg in zip(names, call.args(), strict=False)]
-    shown += [f"{name}={values.show(arg)}" for name, arg in call.keywords().items()]
-    start = f"{variable}.{step.attribute}" if step.attribute else call.root
-    if step.action == "make":
-        start = f"{variable} = {start}"
-    line = f"{start}({', '.join(shown)})"
-    return line if len(line) <= 80 else f"{start}(" + f",\n{' ' * (len(start) + 1)}".join(shown) + ")"
 
 
 def _difference(call: Call, found: values.Difference) -> str:
@@ -111,6 +88,18 @@ def _reason(error: BaseException | None, score: float | None) -> str:
         return f"The check was skipped, so it earns nothing. {error}".strip()
     lines = takewhile(lambda line: not line.startswith((" +", "  Use -v", "  Full diff")), str(error).split("\n"))
     text = "\n".join(line for line in list(lines)[:8] if line.strip())[:600]
+    if _BARE.fullmatch(text):
+        return _conditions(str(error))
     if isinstance(error, AssertionError | pytest.fail.Exception):
         return text or "The result does not pass this check."
     return f"The check cannot use what came back ({type(error).__name__}: {text})."
+
+
+def _conditions(explanation: str) -> str:
+    """For an `assert False`, the calls in it with the values that they were given."""
+
+    def name(found: re.Match[str]) -> str:
+        return "..." if "generator" in found[0] else found[1].rpartition(".")[2]
+
+    said = [f"`{_FUNCTION.sub(name, call)[:600]}` is {truth}." for truth, call in _WHERE.findall(explanation)[:4]]
+    return "\n".join(["What your code gave does not meet this check's condition.", *said])

@@ -47,7 +47,7 @@ class Trial:
 
     @property
     def mismatches(self) -> list[Exchange]:
-        return [result.run.mismatch for result in self.failed if result.run.mismatch]
+        return [found for result in self.failed if (found := result.run.mismatch or result.run.departure)]
 
     @property
     def errors(self) -> list[str]:

@@ -101,7 +101,7 @@ def _test(launcher: Launcher) -> tuple[list[str], str]:
 
 def _fault(worker: Connection, canary: str) -> str:
     """What the worker can do and should not, or else the first thing that it needs and cannot do."""
-    probe = wire.Ask("leaks", [wire.Step("call", args=[canary, 2 * limits.MEMORY_BYTES])])
+    probe = wire.Ask([wire.Step("leaks", args=[canary, 2 * limits.MEMORY_BYTES])])
     requests = {"run code": [wire.Prepare([]), _execution(_PROBE), probe]}
     requests |= {need: [_execution(source)] for need, source in _NEEDS.items()}
     worker.send([wire.encode(request) for each in requests.values() for request in each])

@@ -1,12 +1,13 @@
 """The messages between the grader and a worker."""
 
 import struct
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import DecodeError, Meta, Raw, Struct, msgpack
 
 from .. import limits
 from ..values import Node, TravelError
+from ..values.changes import Changes
 
 HEADER = struct.Struct("!I")  # a frame is its length, then one message
 _Brief = Annotated[str, Meta(max_length=limits.MESSAGE_CHARACTERS)]
@@ -21,6 +22,13 @@ Mishap = Literal[
     "oversized",  # the message says which limit the result is past
     "refused",  # a function of the grader's could not take the arguments
     "effort",  # a trial took more steps than it was allowed
+]
+Action = Literal["read", "call", "set", "delete", "apply"]  # the last takes one of `steps.OPERATIONS`
+Purpose = Literal[
+    "value",  # the result is compared with the reference's
+    "object",  # the same, and later steps look into it, even if it is only data
+    "inspect",  # the check gets the result, and the changes to its arguments
+    "exact",  # the same, and values keep every type that they can
 ]
 
 
@@ -44,6 +52,7 @@ class Raised(_Message):
     message: _Brief = ""
     frames: Annotated[list[Frame], Meta(max_length=limits.FRAMES)] = []
     name: _Brief = ""  # the name or module that is missing
+    classes: Annotated[tuple[_Brief, ...], Meta(max_length=limits.CLASSES)] = ()  # the exception's, and its bases
 
 
 class Prepare(_Message):
@@ -67,22 +76,30 @@ class Keep(_Message):
 
     name: str
     send: bool  # reply with its value
+    is_exact: bool = False  # with every type kept that can be
 
 
 class Step(_Message):
-    """One thing that is done with a variable, a function, a class or one of its objects."""
+    """One thing that is done with a variable, a function, a class or an object."""
 
-    action: Literal["read", "call", "make", "set"]
-    attribute: str = ""  # of the object that the first step made
+    target: str  # a top-level name, or a handle's
+    action: Action = "call"
+    attribute: str = ""  # of the target; it may have dots
     args: list[Node] = []
     keywords: dict[str, Node] = {}
+    check: str = ""  # that takes it
+    position: int = 0  # among that check's steps
+    purpose: Purpose = "value"
+    rebound: dict[str, list[Node]] = {}  # globals that have another value meanwhile or, with none, are deleted
 
-    def perform(self, target: Any, args: list[Any], keywords: dict[str, Any]) -> Any:
-        """The reference and the student's code both go through this, with the arguments unpacked."""
-        if self.action == "set":
-            return setattr(target, self.attribute, args[0])
-        found = getattr(target, self.attribute) if self.attribute else target
-        return found if self.action == "read" else found(*args, **keywords)
+    @property
+    def label(self) -> str:
+        """The name by which its result is held."""
+        return f"#{self.position}"
+
+    @property
+    def is_compared(self) -> bool:
+        return self.purpose in ("value", "object")
 
 
 class Edited(_Message):
@@ -97,9 +114,7 @@ class Edited(_Message):
 class Ask(_Message):
     """Take these steps, and reply with the last one's result."""
 
-    name: str
     steps: list[Step]
-    slot: int = 0  # where an object is kept from one request to the next
     edited: Edited | None = None
 
 
@@ -118,6 +133,7 @@ class Reply(_Message):
     changed: list[int] = []  # the arguments that were updated in place
     stepped_over: Annotated[list[Raised], Meta(max_length=limits.FAILURES)] = []
     effort: int = 0  # of edited code
+    changes: Changes | None = None  # to the arguments, unless the result is only compared
 
 
 class Callback(_Message):

@@ -5,7 +5,7 @@ import pkgutil
 
 from .kind import TOLERANCE, Difference, Rule, agrees, blank, can_change, difference, form, show
 from .numbers import Numbers, numbers
-from .travel import Handle, Node, Opaque, TravelError, pack, unpack
+from .travel import Handle, Node, TravelError, pack, unpack
 
 for _module in pkgutil.iter_modules(__path__):  # a kind is known once its class is defined
     importlib.import_module(f"{__name__}.{_module.name}")
@@ -16,7 +16,6 @@ __all__ = [
     "Handle",
     "Node",
     "Numbers",
-    "Opaque",
     "Rule",
     "TravelError",
     "agrees",

@@ -1,7 +1,7 @@
 """Lists, tuples, sets and dicts. The parts of a tuple or a dict are compared each on its own scale."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,12 +18,21 @@ class List(Kind):
     types: ClassVar[tuple[type, ...]] = (list, range, deque)
     can_change = True
 
+    def is_more_than_data(self, value: Any) -> bool:
+        return type(value) not in self.types
+
     def take_apart(self, value: Any) -> list[Any]:
         require_at_most(limits.VALUE_ITEMS, value)
         return list(value)
 
     def put_together(self, parts: list[Any]) -> Any:
+        require_at_most(limits.VALUE_ITEMS, parts)
         return parts
+
+    def refill(self, value: Any, contents: Any) -> None:
+        if not isinstance(value, range):  # which arrived as a list
+            value.clear()
+            value.extend(contents)
 
     def difference(self, got: Any, expected: Any, rule: Rule) -> Difference | None:
         wanted = None if any(isinstance(item, tuple) for item in expected) else numbers(expected)
@@ -50,7 +59,7 @@ class Tuple(List):
     types = (tuple,)
 
     def put_together(self, parts: list[Any]) -> Any:
-        return tuple(parts)
+        return tuple(super().put_together(parts))
 
     def difference(self, got: Any, expected: Any, rule: Rule) -> Difference | None:
         return _difference_by_position(got, expected, rule)
@@ -64,12 +73,17 @@ class Set(Kind):
     can_change = True
 
     def take_apart(self, value: Any) -> list[Any]:
-        require_at_most(limits.VALUE_KEYS, value)
+        _require_few_keys(value)
         return sorted(value, key=repr)  # so that equal sets travel alike in every process
 
     def put_together(self, parts: list[Any]) -> Any:
-        require_at_most(limits.VALUE_KEYS, parts)
+        _require_few_keys(parts)
         return set(parts)
+
+    def refill(self, value: Any, contents: Any) -> None:
+        if isinstance(value, set):
+            value.clear()
+            value.update(contents)
 
     def show(self, value: Any, depth: int) -> str:
         return f"{{{show_items(sorted(value, key=show), depth)}}}" if value else "set()"
@@ -79,13 +93,21 @@ class Dict(Kind):
     types = (dict,)
     can_change = True
 
+    def is_more_than_data(self, value: Any) -> bool:
+        return type(value) is not dict
+
     def take_apart(self, value: Any) -> list[Any]:
-        require_at_most(limits.VALUE_KEYS, value)
+        _require_few_keys(value)
         return [part for item in value.items() for part in item]
 
     def put_together(self, parts: list[Any]) -> Any:
-        require_at_most(2 * limits.VALUE_KEYS, parts)
+        _require_few_keys(parts[::2])
         return dict(zip(parts[::2], parts[1::2], strict=True))
+
+    def refill(self, value: Any, contents: Any) -> None:
+        value.clear()
+        for key, part in contents.items():
+            value[key] = part
 
     def difference(self, got: Any, expected: Any, rule: Rule) -> Difference | None:
         if not isinstance(got, dict):
@@ -108,6 +130,12 @@ def other_labels(got: Iterable[Any], expected: Iterable[Any]) -> Difference:
     found, wanted = dict.fromkeys(got), dict.fromkeys(expected)
     extra = [label for label in found if label not in wanted]
     return Difference("labels", extra, [label for label in wanted if label not in found])
+
+
+def _require_few_keys(keys: Collection[Any]) -> None:
+    """Keys that are made to collide cost quadratic time. Text cannot be, as its hash is salted."""
+    is_text = all(isinstance(key, str) for key in keys)
+    require_at_most(limits.VALUE_ITEMS if is_text else limits.VALUE_KEYS, keys)
 
 
 def _difference_by_position(got: Any, expected: Any, rule: Rule) -> Difference | None:

@@ -33,6 +33,9 @@ class RandomGenerator(Kind):
         set_state(generator, state)
         return generator
 
+    def refill(self, value: Any, contents: Any) -> None:
+        set_state(value, state_of(contents))
+
     def difference(self, got: Any, expected: Any, rule: Rule) -> Difference | None:
         if type(got) is not type(expected):
             return Difference("form", got, expected)

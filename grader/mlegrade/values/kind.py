@@ -41,12 +41,28 @@ class Kind:
     def holds(self, value: Any) -> bool:
         return isinstance(value, self.types)
 
+    def keeps(self, value: Any) -> bool:
+        """Whether it carries a value that would otherwise travel as the nearest plain type."""
+        return False
+
+    def plain(self, value: Any) -> Any:
+        """What it counts as in a result."""
+        return value
+
+    def is_more_than_data(self, value: Any) -> bool:
+        """Whether it has attributes that its parts leave out, so that a check needs a handle to it as well."""
+        return False
+
     def take_apart(self, value: Any) -> list[Any]:
         """Simpler values from which `put_together` can make it again. Raises TypeError if there are none."""
         raise TypeError
 
     def put_together(self, parts: list[Any]) -> Any:
         """The parts may come from student code, so they can be anything. Raising refuses them."""
+        raise TypeError
+
+    def refill(self, value: Any, contents: Any) -> None:
+        """Change a value in place, to be like another of its kind. For the kinds that `can_change`."""
         raise TypeError
 
     def difference(self, got: Any, expected: Any, rule: Rule) -> Difference | None:
@@ -72,7 +88,8 @@ _BY_TYPE: dict[type, Kind] = {}
 
 def kind_of(value: Any) -> Kind:
     if type(value) not in _BY_TYPE:
-        _BY_TYPE[type(value)] = next((kind for kind in Kind.known.values() if kind.holds(value)), _OTHER)
+        kinds = reversed(Kind.known.values())  # the later is the narrower: a tensor is an array too
+        _BY_TYPE[type(value)] = next((kind for kind in kinds if kind.holds(value)), _OTHER)
     return _BY_TYPE[type(value)]
 
 

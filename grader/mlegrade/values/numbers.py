@@ -25,7 +25,7 @@ def numbers(value: Any) -> Numbers | None:
         value = math.inf
     if not isinstance(value, float | int | complex | list | tuple) and not hasattr(value, "__array__"):
         return None
-    array = np.asarray(float(value) if isinstance(value, int) else value)
+    array = np.asarray(float(value) if isinstance(value, int) else kind_of(value).plain(value))
     if array.dtype.kind == "O":
         return numbers(array.tolist()) if array.ndim else None
     if array.dtype.kind == "c":
@@ -99,6 +99,14 @@ class NumPyArray(Kind):
     def holds(self, value: Any) -> bool:
         """Another library's array counts too, unless it has labels."""
         return hasattr(type(value), "__array__") and not isinstance(value, np.generic) and not hasattr(value, "axes")
+
+    def is_more_than_data(self, value: Any) -> bool:
+        return type(value).__module__.partition(".")[0] not in ("numpy", "pandas")
+
+    def refill(self, value: Any, contents: Any) -> None:
+        if contents.shape != value.shape:
+            raise ValueError(f"an argument of shape {value.shape} was given the shape {contents.shape}")
+        value[...] = contents
 
     def take_apart(self, value: Any) -> list[Any]:
         """NumPy's own arrays of numbers travel as they are."""

@@ -30,14 +30,17 @@ class Series(Kind):
         return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].Series)
 
     def take_apart(self, value: Any) -> list[Any]:
-        return [_index_parts(value.index), _column_parts(value), value.name]
+        return [index_parts(value.index), _column_parts(value), value.name]
 
     def put_together(self, parts: list[Any]) -> Any:
         import pandas as pd
 
         index, column, name = parts
         cells = _column(column)
-        return pd.Series(cells, index=_index(index), name=name, dtype=cells.dtype, copy=False)
+        return pd.Series(cells, index=index_from(index), name=name, dtype=cells.dtype, copy=False)
+
+    def refill(self, value: Any, contents: Any) -> None:
+        value.__init__(contents)  # its labels may have changed too
 
     def difference(self, got: Any, expected: Any, rule: Rule) -> Difference | None:
         if _is_frame(got) and got.shape[1] == 1:
@@ -69,21 +72,24 @@ class DataFrame(Kind):
     def take_apart(self, value: Any) -> list[Any]:
         require_at_most(limits.VALUE_KEYS, value.columns)
         columns = [_column_parts(column) for _, column in value.items()]
-        return [_index_parts(value.index), _index_parts(value.columns), columns]
+        return [index_parts(value.index), index_parts(value.columns), columns]
 
     def put_together(self, parts: list[Any]) -> Any:
         import pandas as pd
 
         index, titles, columns = parts
         require_at_most(limits.VALUE_KEYS, columns)
-        rows = _index(index)
+        rows = index_from(index)
         cells = dict(enumerate(map(_column, columns)))
         for at, column in cells.items():
             if column.dtype == object:  # or pandas would guess another dtype
                 cells[at] = pd.Series(column, index=rows, dtype=object)
         frame = pd.DataFrame(cells, index=rows)
-        frame.columns = _index(titles)
+        frame.columns = index_from(titles)
         return frame
+
+    def refill(self, value: Any, contents: Any) -> None:
+        value.__init__(contents)
 
     def difference(self, got: Any, expected: Any, rule: Rule) -> Difference | None:
         if not _is_frame(got):
@@ -184,6 +190,9 @@ def _column_parts(column: Any) -> list[Any]:
     name = str(dtype)
     if isinstance(dtype, np.dtype) and dtype.kind in "biufc":
         return ["numbers", column.to_numpy()]
+    if name.startswith("Sparse["):
+        dense = sys.modules["pandas"].Series(np.asarray(column))
+        return ["sparse", [dtype.fill_value], _column_parts(dense)]
     if name == "category":
         return [name, column.array.codes, _column_parts(dtype.categories), bool(dtype.ordered)]
     if _TIMES.fullmatch(name):
@@ -202,6 +211,8 @@ def _column(parts: list[Any]) -> Any:
         raise ValueError
     if name == "numbers":
         return np.asarray(cells)
+    if name == "sparse":
+        return pd.arrays.SparseArray(_column(rest[0]), fill_value=cells[0])
     if name == "category":
         categories = _column(rest[0])
         return pd.Categorical.from_codes(cells, pd.Index(categories, dtype=categories.dtype), bool(rest[1]))
@@ -215,13 +226,13 @@ def _column(parts: list[Any]) -> Any:
     return pd.array(cells, dtype=name)
 
 
-def _index_parts(index: Any) -> list[Any]:
+def index_parts(index: Any) -> list[Any]:
     if type(index).__name__ == "RangeIndex" and (index.start, index.step) == (0, 1):
         return [[index.name], len(index)]
     return [list(index.names), [_column_parts(index.get_level_values(level)) for level in range(index.nlevels)]]
 
 
-def _index(parts: list[Any]) -> Any:
+def index_from(parts: list[Any]) -> Any:
     import pandas as pd
 
     names, levels = parts

@@ -2,17 +2,20 @@
 
 import math
 import numbers
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from .. import limits
-from .kind import Difference, Kind, Rule, kind_of
+from .kind import Kind, kind_of
 
 _DTYPES = {name: np.dtype(name) for name in "b1 i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()}
 _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
+_Name = Annotated[str, Meta(max_length=limits.NAME_CHARACTERS)]
+_Names = Annotated[tuple[_Name, ...], Meta(max_length=limits.CLASSES)]
 
 
 class TravelError(ValueError):
@@ -32,44 +35,29 @@ class Parcel(Struct, array_like=True, tag=True):
     parts: "list[Node]"
 
 
-class Handle(Struct, array_like=True, tag=True):
-    """A function that stays on the side that it was made on."""
+class Handle(Struct, array_like=True, tag=True, frozen=True):
+    """An object that stays in the process where it was made. Like all that a worker sends, its fields may lie."""
 
-    name: str
+    name: _Name = ""  # by which that process holds it; empty if it does not
+    classes: _Names = ()  # its class and that one's bases; for a class, itself and its own
+    methods: _Names = ()  # the special ones that it has, such as `__len__`
+    is_class: bool = False
+    first_name: _Name = ""  # if the same object was already held
+    data: "Node" = None  # what it counts as, if it is also data: a named tuple's items, or what an Axes shows
 
-
-class Opaque(Struct, array_like=True, tag=True, eq=False):
-    """Stands for a value that cannot travel. It is equal to nothing."""
-
-    type_name: str
-
-    def __eq__(self, other: object) -> bool:
-        return False
-
-    def __ne__(self, other: object) -> bool:
-        return True
-
-    def __hash__(self) -> int:
-        return id(self)
-
-    def __repr__(self) -> str:
-        return "..." if self.type_name == "ellipsis" else f"<a {self.type_name[:80]}>"
+    @property
+    def class_name(self) -> str:
+        return self.classes[0].rpartition(".")[2][:80] if self.classes else "object"
 
 
-class Untravelled(Kind):
-    types = (Opaque,)
-
-    def difference(self, got: Any, expected: Any, rule: Rule) -> Difference:
-        return Difference("form", got, expected)
-
-    def form(self, value: Opaque) -> str:
-        return repr(value).strip("<>")
-
-    def blank(self, value: Opaque) -> Opaque:
-        return value
+class Placeholder:
+    """The base of local objects that stand for another process's. `pack` never looks into one."""
 
 
-Node = None | bool | int | float | str | Array | Parcel | Handle | Opaque
+Node = None | bool | int | float | str | Array | Parcel | Handle
+# "plain" gives the nearest plain type, "tensors" keeps tensors as well, and "exact" keeps every type that it can.
+Fidelity = Literal["plain", "tensors", "exact"]
+Hold = Callable[[Any], Handle]  # keeps an object where it is
 
 
 def text(value: str) -> str:
@@ -77,11 +65,30 @@ def text(value: str) -> str:
     return value.encode(errors="replace").decode()
 
 
-def pack(value: Any, on_function: Callable[[Any], Handle] | None = None, depth: int = 0) -> Node:
-    if value is None or type(value) in (float, bool, Opaque):
+def class_names(cls: type) -> tuple[str, ...]:
+    """The names of a class and its bases. A library's have their module, and a student's or an author's have none."""
+    bases = cls.__mro__[: limits.CLASSES]
+    names = (
+        each.__name__ if str(each.__module__)[:1] == "_" else f"{each.__module__}.{each.__name__}" for each in bases
+    )
+    return tuple(text(name[-limits.NAME_CHARACTERS :]) for name in names)
+
+
+def unheld(value: Any) -> Handle:
+    """A handle that only says what kind of object there was."""
+    return Handle(classes=class_names(type(value))[:1])
+
+
+def pack(value: Any, hold: Hold = unheld, fidelity: Fidelity = "tensors", depth: int = 0) -> Node:
+    """`hold` is given each part that cannot travel."""
+    if value is None or type(value) in (float, bool, Handle):
         return value  # type: ignore[no-any-return]
     if depth > limits.VALUE_DEPTH:
         raise TravelError(f"nested more than {limits.VALUE_DEPTH} deep")
+    if isinstance(value, Placeholder):
+        return hold(value)
+    if fidelity == "exact" and (exact := Kind.known["Exact"]).keeps(value):
+        return _parcel(exact, value, hold, fidelity, depth)
     if isinstance(value, np.number | np.bool_):
         value = _python_number(value)
     if isinstance(value, bool):
@@ -95,36 +102,48 @@ def pack(value: Any, on_function: Callable[[Any], Handle] | None = None, depth: 
     if isinstance(value, np.ndarray) and value.dtype.kind in "biufc":
         return _pack_numbers(np.asarray(value))
     kind = kind_of(value)
-    try:
-        parts = kind.take_apart(value)
-    except TypeError:
-        if on_function and callable(value):
-            return on_function(value)
-        return Opaque(text(type(value).__name__))
-    return Parcel(type(kind).__name__, [pack(part, on_function, depth + 1) for part in parts])
+    if fidelity == "plain" and (plain := kind.plain(value)) is not value:
+        return pack(plain, hold, fidelity, depth)
+    node = _parcel(kind, value, hold, fidelity, depth)
+    if isinstance(node, Parcel) and kind.is_more_than_data(value) and (held := hold(value)).name:
+        return replace(held, data=node)
+    return node
 
 
-def unpack(node: Node, on_handle: Callable[[str], Any] | None = None, depth: int = 0) -> Any:
+def unpack(node: Node, on_handle: Callable[[Handle], Any] | None = None, depth: int = 0) -> Any:
+    """Without `on_handle`, a handle gives its data or, if it has none, itself."""
     if not isinstance(node, Array | Parcel | Handle):
         return node
+    if isinstance(node, Handle) and on_handle:
+        return on_handle(node)
     try:
         if isinstance(node, Array):
             return _unpack_numbers(node)
+        if depth > limits.VALUE_DEPTH:
+            raise ValueError
         if isinstance(node, Handle):
-            return on_handle(node.name) if on_handle else Opaque("function")
-        if depth > limits.VALUE_DEPTH or len(node.parts) > limits.VALUE_ITEMS:
+            return node if node.data is None else unpack(node.data, None, depth + 1)
+        if len(node.parts) > 2 * limits.VALUE_ITEMS:  # a dict has two for each item
             raise ValueError
         return Kind.known[node.kind].put_together([unpack(part, on_handle, depth + 1) for part in node.parts])
     except Exception as error:  # a library may refuse odd parts in any way
         raise TravelError("malformed") from error
 
 
-def opaque_parts(node: Node) -> Iterator[Opaque]:
-    if isinstance(node, Opaque):
-        yield node
-    elif isinstance(node, Parcel):
-        for part in node.parts:
-            yield from opaque_parts(part)
+def handles_in(node: Node) -> list[Handle]:
+    """The outermost ones."""
+    if isinstance(node, Parcel):
+        return [handle for part in node.parts if isinstance(part, Parcel | Handle) for handle in handles_in(part)]
+    return [node] if isinstance(node, Handle) else []
+
+
+def size(node: Node) -> int:
+    """About how many bytes it takes to send."""
+    if isinstance(node, Parcel):
+        return sum(map(size, node.parts))
+    if isinstance(node, Handle):
+        return size(node.data) + sum(map(len, node.classes))
+    return len(node.data) if isinstance(node, Array) else len(node) if isinstance(node, str) else 9
 
 
 def packages_for(node: Node) -> set[str]:
@@ -137,6 +156,14 @@ def packages_for(node: Node) -> set[str]:
 def require_at_most(most: int, value: Any) -> None:
     if len(value) > most:
         raise TravelError(f"longer than {most:,} items")
+
+
+def _parcel(kind: Kind, value: Any, hold: Hold, fidelity: Fidelity, depth: int) -> Parcel | Handle:
+    try:
+        parts = kind.take_apart(value)
+    except TypeError:
+        return hold(value)
+    return Parcel(type(kind).__name__, [pack(part, hold, fidelity, depth + 1) for part in parts])
 
 
 def _python_number(value: Any) -> Any:

@@ -10,10 +10,16 @@ from types import FrameType
 from ... import frames, limits
 from ...values import travel
 from .. import wire
+from ..steps import TooLarge
 from .remote import Refused
 from .trials import TooMuchEffort
 
-_KINDS: dict[type[BaseException], wire.Mishap] = {MemoryError: "memory", Refused: "refused", TooMuchEffort: "effort"}
+_KINDS: dict[type[BaseException], wire.Mishap] = {
+    MemoryError: "memory",
+    Refused: "refused",
+    TooMuchEffort: "effort",
+    TooLarge: "oversized",
+}
 _NO_PROCESSES = "starting processes, or using `multiprocessing`, is not allowed. Do the work in a plain loop."
 
 
@@ -42,7 +48,8 @@ class Describer:
         own = self._own_frames(traceback.walk_tb(error.__traceback__))
         if _is_refused_process(error):
             return wire.Raised(kind, "PermissionError", _NO_PROCESSES, own)
-        return wire.Raised(kind, _brief(type(error).__name__), _brief(message), own, _brief(name))
+        classes = travel.class_names(type(error))
+        return wire.Raised(kind, _brief(type(error).__name__), _brief(message), own, _brief(name), classes)
 
     def remember_stack(self, frame: FrameType | None) -> None:
         """For when half of a request's time has gone."""

@@ -9,7 +9,7 @@ from msgspec import msgpack
 
 from ... import values
 from ...question import Question
-from ...values import generators
+from ...values import generators, travel
 from .. import wire
 from .channel import Channel
 
@@ -57,7 +57,9 @@ class Remote:
     def _call(self, handle: str, args: list[Any], keywords: dict[str, Any], is_method: bool) -> Any:
         offered: dict[str, Callable[..., Any]] = {}
 
-        def offer(function: Callable[..., Any]) -> values.Handle:
+        def offer(function: Any) -> values.Handle:
+            if not callable(function):
+                return travel.unheld(function)
             if self._is_remote(function):
                 return values.Handle(self._handles[function])
             offered[name := f"offered {len(offered)}"] = function
@@ -70,7 +72,7 @@ class Remote:
         for index, node in result.updated.items():
             _update([*sent, *keywords.values()][index], values.unpack(node))
         value = values.unpack(result.value)
-        return args[0] if is_method and isinstance(value, values.Opaque) else value  # a method that returns self
+        return args[0] if is_method and isinstance(value, values.Handle) else value  # a method that returns self
 
     def _serve_until_answered(self, offered: dict[str, Callable[..., Any]]) -> wire.Return:
         failure: BaseException | None = None

@@ -17,7 +17,7 @@ from msgspec import msgpack
 from ... import frames, limits, values
 from ...question import Question
 from ...values import travel
-from .. import wire
+from .. import steps, wire
 from . import display, randomness, trials
 from .channel import Channel
 from .imports import Importer
@@ -40,8 +40,8 @@ class Session:
         self._finders: list[Any] = []
         self._reply = wire.Reply(0)  # to the request under way
         self._kept: dict[str, Any] = {}
-        self._objects: dict[int, Any] = {}
         self._names: dict[str, Any] = {}
+        self._objects = steps.Objects(self._find, self._names)
 
     def serve(self, protections: dict[str, str]) -> None:
         vars(builtins).update(get_ipython=display.Shell, display=print)
@@ -67,7 +67,7 @@ class Session:
                 case wire.Ask(edited=wire.Edited() as edited):
                     self._try(request, edited)
                 case wire.Ask():
-                    self._set_value(self._take_steps(request))
+                    self._reply.value = self._take_steps(request)
                 case wire.Execute():
                     self._run([request.code], self._names)
                 case wire.Keep():
@@ -101,6 +101,7 @@ class Session:
         self._forget()
         sys.modules["__main__"] = main = ModuleType("__main__")
         self._names, self._lent = vars(main), request.lent
+        self._objects = steps.Objects(self._find, self._names, _perform)
         if request.folder:
             with suppress(OSError):  # a name that this system cannot hold
                 os.chdir(os.path.join(self._scratch, request.folder))
@@ -118,7 +119,7 @@ class Session:
             for name, module in list(sys.modules.items()):
                 if isinstance(module, ModuleType) and vars(module).get("__loader__") in self._finders:
                     del sys.modules[name]
-        for names in (self._names, self._kept, self._objects):
+        for names in (self._names, self._kept):
             names.clear()
 
     def _run(self, statements: list[bytes], names: dict[str, Any]) -> None:
@@ -141,7 +142,7 @@ class Session:
             raise Mishap("missing")
         self._kept[request.name] = self._names[request.name]
         if request.send:
-            self._set_value(self._kept[request.name])
+            self._reply.value = self._objects.pack_variable(request.name, self._kept[request.name], request.is_exact)
 
     def _try(self, request: wire.Ask, edited: wire.Edited) -> None:
         namespaces = {"": self._names} | self._importer.namespaces
@@ -153,15 +154,13 @@ class Session:
             self._lend(home)
             try:
                 with meter:
-                    value = self._take_steps(request)
+                    return self._take_steps(request)
             finally:
                 self._reply.effort += meter.used
-            self._set_value(value)
-            return self._reply.value
 
         with trials.replaceable(edited.code, home, [self._kept, *namespaces.values()]) as put_in_place:
             if not edited.numbers:
-                ask(0)
+                self._reply.value = ask(0)
                 return
             found: list[values.Node] = []
             for number in edited.numbers:
@@ -171,21 +170,9 @@ class Session:
                     found += [number, ask(number)]
             self._reply.value = travel.Parcel("Dict", found)
 
-    def _take_steps(self, request: wire.Ask) -> Any:
-        result = None
-        for step in request.steps:
-            target = self._objects[request.slot] if step.attribute else self._find(request.name)
-            args = [values.unpack(node, self._remote.function) for node in step.args]
-            keywords = {name: values.unpack(node, self._remote.function) for name, node in step.keywords.items()}
-            result = _perform(step, target, args, keywords)
-            if step.action == "make":
-                self._objects[request.slot], result = result, None
-            self._reply.changed = [
-                index
-                for index, (node, arg) in enumerate(zip(step.args, args, strict=True))
-                if isinstance(node, travel.Array) and node.data != arg.tobytes()
-            ]
-        return result
+    def _take_steps(self, request: wire.Ask) -> values.Node:
+        value, self._reply.changed, self._reply.changes = self._objects.take(request.steps, self._remote.function)
+        return value
 
     def _find(self, name: str) -> Any:
         for names in (self._kept, self._names):
@@ -193,24 +180,20 @@ class Session:
                 return names[name]
         raise Mishap("missing")
 
-    def _set_value(self, value: Any) -> None:
-        try:
-            self._reply.value = values.pack(value)
-        except values.TravelError as error:
-            raise Mishap("oversized", str(error)) from None
-
 
 def _perform(step: wire.Step, target: Any, args: list[Any], keywords: dict[str, Any]) -> Any:
     """Take a step, and tell a failure to start it from a failure within the student's code."""
     try:
-        return step.perform(target, args, keywords)
+        return steps.perform(step, target, args, keywords)
     except (AttributeError, TypeError) as error:
-        if step.action == "set":
+        if step.action not in ("read", "call"):
             raise
-        if step.attribute and inspect.getattr_static(target, step.attribute, error) is error:
-            raise Mishap("missing") from None
-        if step.action != "read":
-            _require_fit(getattr(target, step.attribute) if step.attribute else target, args, keywords)
+        for name in step.attribute.split(".") if step.attribute not in ("", "__call__") else ():
+            if inspect.getattr_static(target, name, error) is error and not hasattr(target, name):
+                raise Mishap("missing") from None
+            target = getattr(target, name)
+        if step.action == "call":
+            _require_fit(target, args, keywords)
         raise
 
 

@@ -1,0 +1,64 @@
+"""Packs what a check passes in one call. Its own functions stay with the grader, and objects where they are."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .. import values
+from ..errors import AuthorError
+from ..values import travel
+from .calls import Call, Functions
+from .proxies import Address, Located, address_of
+
+_CANNOT_TRAVEL = (
+    "which cannot travel from a check. Use numbers, text, arrays, tensors, lists, tuples, sets, dicts, functions, "
+    "NumPy's generators, tables of numbers, text, categories and times, or an object that the same fixture gave"
+)
+
+
+class Arguments:
+    def __init__(self, address: Address, fidelity: travel.Fidelity, label: Callable[[Callable[..., Any]], str]) -> None:
+        """`label` names one of the check's functions."""
+        self._address, self._fidelity, self._label = address, fidelity, label
+        self.functions: Functions = {}
+        self.births: list[Call] = [address.birth] if address.birth else []  # the calls that gave its objects
+
+    def pack(self, arg: Any) -> values.Node:
+        node = values.pack(arg, self._hold, self._fidelity)
+        is_array = hasattr(type(arg), "__array__") and not isinstance(arg, Located | np.generic | type)
+        if is_array and self._fidelity != "exact":
+            arrives_as = np.ndarray if isinstance(node, travel.Array) else type(values.unpack(node))
+            if not (type(arg) is np.ndarray if arrives_as is np.ndarray else isinstance(arg, arrives_as)):
+                raise self._refusal(values.form(travel.unheld(arg)))
+        return node
+
+    def _hold(self, part: Any) -> values.Handle:
+        if isinstance(part, Located):
+            other = address_of(part)
+            if other.side == self._address.side:
+                self.births += [other.birth] if other.birth else []
+                return values.Handle(other.path, (type(part).__name__,))
+            if other.birth or not callable(part):
+                raise self._refusal(f"an object that `{other.side}` gave")
+            part = _as_function(part, other.root)
+        if callable(part):
+            self.functions[label := self._label(part)] = part
+            return values.Handle(label)
+        if isinstance(part, tuple | list | dict):  # a subclass, which goes as plain data
+            return values.Handle()
+        raise self._refusal(values.form(travel.unheld(part)))
+
+    def _refusal(self, what: str) -> AuthorError:
+        name = f"{self._address.root}.{self._address.attribute}".removesuffix(".")
+        return AuthorError(f"{name} is given {what}, {_CANNOT_TRAVEL}")
+
+
+def _as_function(answer: Callable[..., Any], name: str) -> Callable[..., Any]:
+    """Another fixture's answer, as a function whose name can be shown without asking that side."""
+
+    def function(*args: Any, **keywords: Any) -> Any:
+        return answer(*args, **keywords)
+
+    function.__name__ = name
+    return function
