@@ -26,7 +26,8 @@ _LOOKALIKES = {
 _TRANSLATION = str.maketrans({sign: plain for signs, plain in _LOOKALIKES.items() for sign in signs})
 _FORMS = {"<super>": "^{%s}", "<sub>": "_{%s}", "<fraction>": "{%s}"}
 _FONT = re.compile(
-    r"(?P<joined>(?<=[A-Za-z]))?\\(?:text\w*|math[a-z]+|operatorname\*?|boldsymbol|bm|vec|mbox) *\{(?P<inside>[^{}]*)\}"
+    r"(?P<joined>(?<=[A-Za-z]))?\\(?:text\w*|math[a-z]+|operatorname\*?|boldsymbol|bm|vec|mbox"
+    r"|(?:overset|stackrel)\{.{0,12}?\}) *\{(?P<inside>[^{}]*)\}"
 )
 
 
@@ -60,7 +61,7 @@ def plain_characters(typed: str, names: Names, commands: Container[str]) -> Plai
         """Without an `r` before its quotes, Python turns the start of \\theta into a tab, and so on."""
         escape, rest = found.groups()
         command = _ESCAPES[escape] + rest
-        if command == "nu":  # or a line that starts with u
+        if command in ("nu", "ne"):  # or a line that starts with u or e
             is_command = bool(names.find(command)) and not names.find(rest)
         else:
             is_command = not escape.isspace() or (command in commands and not names.find(rest))
@@ -71,6 +72,7 @@ def plain_characters(typed: str, names: Names, commands: Container[str]) -> Plai
         plain = plain.rewritten(r"\\\\([A-Za-z]+)", lambda found: found[0][1:] if found[1] in commands else found[0])
     if not typed.isascii():
         plain = _decomposed(plain)
+    plain = plain.rewritten(r"\\text\{ ", lambda found: "\\quad" + found[0])  # words that are set apart
     return plain.rewritten(_FONT, lambda found: f" {found['inside']}" if found["joined"] == "" else found["inside"])
 
 

@@ -96,8 +96,11 @@ def _kind(sides: list[Side], chain: list[Line], rules: Rules) -> tuple[_Kind, Si
         number = values.pop()
         if number == ZERO and _is_algebra(values[-1]):
             return "zero", values[-1]
+    while has_name and len(chain) == 1 and isinstance(values[-1], Unread) and any(map(_is_algebra, values)):
+        values.pop()  # as in θ = h/(h + t) = heads/flips
     last = values[-1]
-    if isinstance(head, Label) or not isinstance(last, Node) or last.op in PEAKS:
+    is_restated = isinstance(head, Unread) and head.kind == "algebra"  # in names of the student's own
+    if isinstance(head, Label) or is_restated or not isinstance(last, Node) or last.op in PEAKS:
         return "formula", last
     if has_name and isinstance(head, Node):
         return ("solved" if head.symbols.isdisjoint(last.symbols) or head == last else "equation"), last
@@ -111,12 +114,12 @@ def _kind(sides: list[Side], chain: list[Line], rules: Rules) -> tuple[_Kind, Si
 
 
 def _is_remark(chain: list[Line], values: list[Side]) -> bool:
-    """Whether it is prose, an inequality or a check with numbers. A lone word or number may be meant as the answer."""
+    """Whether it is prose, an inequality or a check with numbers. A lone word may be meant as the answer."""
     if any(token.type == "COMPARISON" for line in chain for token in line.tokens):
         return True
-    is_lone = len(chain) == len(chain[0].sides) == 1 and (isinstance(values[0], Node) or len(chain[0].tokens) == 1)
-    return not is_lone and not any(
-        side.has_algebra if isinstance(side, Unread) else not _is_number(side) for side in values
+    is_lone = len(chain) == len(chain[0].tokens) == 1 and isinstance(values[0], Unread)
+    return not is_lone and all(
+        side.kind == "remark" if isinstance(side, Unread) else _is_number(side) for side in values
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -21,7 +21,7 @@ _NUMBERING = re.compile(r"\(?[0-9]+[.):] ")
 # A label in letters: a word or a symbol, with what may stand before and after it. It does no arithmetic.
 _LETTERS = {"WORD": "w", "ASIDE": "w", "SYMBOL": "s", "ACCENT": "a", "SUB": "_", "PRIME": "_", "OPEN": "b"}
 _LETTERS |= {"DERIVATIVE": "d", "PEAK": "d", "SERIES": "S"}
-_LABEL = re.compile(r"(-(?=[lS]|w_*b)|[dl]|S_?(\^[sw]_?)?)*(b|a*s_*(\^2)?_*b?|a*w([wsa_bdl2]|\^2)*)")
+_LABEL = re.compile(r"(-(?=[lS]|w_*b)|[dl]|S_?(\^[sw]_?)?)*(b_*|a*s_*(\^2)?_*b?|a*w([wsa_bdl2]|\^2)*)")
 _SLOPE = re.compile(r"(the )?(slope|gradient|grad|derivative|score)|[^']*'|d \S+ .*", re.IGNORECASE)
 _LOG = re.compile(r"(?:log|ln)[-_ ]*(.*)|l|ll|LL")
 
@@ -34,13 +34,14 @@ class Label:
     kind: Literal["value", "log", "slope"]
     name: str  # without its log and its arguments
     arguments: str
+    peak: Token | None = None  # the argmax or argmin before it
 
 
 @dataclass(frozen=True)
 class Unread:
     text: str
     problem: str
-    has_algebra: bool  # whether it does arithmetic on symbols, which prose and a check with numbers do not
+    kind: Literal["algebra", "remark", "other"]  # a remark is prose, or a check with numbers
 
 
 Side = Node | Label | Unread
@@ -122,9 +123,10 @@ class LineReader:
             text = self._typed(side)
             if not is_alone and (text == self._name or _is_label(side)):
                 return _label(side)
-            has_algebra = _has(side, "SYMBOL") and _has(side, *_ARITHMETIC, "CALL", "SERIES")
-            is_prose = sum(map(_is_prose, side)) > 1 or not _has(side, "SYMBOL", "WORD")
-            return Unread(text, str(error), has_algebra or not side or not (is_prose or side[0].type == "ASIDE"))
+            if _has(side, "SYMBOL") and _has(side, *_ARITHMETIC, "CALL", "SERIES"):
+                return Unread(text, str(error), "algebra")
+            is_prose = sum(map(_is_prose, side)) > 1 or not _has(side, "SYMBOL", "WORD") or _has(side[:1], "ASIDE")
+            return Unread(text, str(error), "remark" if side and is_prose else "other")
 
     def _typed(self, run: Tokens) -> str:
         return " ".join(self._text[run[0].span[0] : run[-1].span[1]].split()) if run else ""
@@ -213,7 +215,8 @@ def _without_aside(clause: Tokens) -> Tokens:
         if token.type not in ("ASIDE", "GAP", "OPEN", "COMMA") or depth or not place:
             continue
         before, after = clause[:place], [each for each in clause[place:] if each.type not in ("GAP", "OPEN", "COMMA")]
-        is_wordy = bool(after) and _is_prose(after[0]) and not _has(after[1:2], *_ARITHMETIC, "RELATION", "SUB")
+        is_wordy = any(map(_is_prose, after[:2])) and not _has(after[:2], *_ARITHMETIC, "RELATION", "SUB")
+        is_wordy |= token.type != "OPEN" and _has(after, "COMPARISON") and not _has(after, "RELATION")
         is_numbered = token.type == "GAP" and [each.type for each in after] == ["NUMBER", "CLOSE"]
         is_apart = token.type == "ASIDE" or (
             (is_wordy or is_numbered) and not (token.type == "OPEN" and before[-1].touches(token))
@@ -257,6 +260,8 @@ def _is_label(side: Tokens) -> bool:
 
 
 def _label(side: Tokens) -> Label:
+    if side[0].type == "PEAK" and _outermost(side[1:]):
+        return replace(_label(side[1:]), text=shortened(_printed(side)), peak=side[0])
     outside = _outermost(side)
     words = [token.value for token in outside if token.type != "OPEN"]
     inside = [token.value for token in side if token not in outside and token.value not in "(){}[]"]

@@ -39,8 +39,9 @@ class Names:
             for spelling in _spellings(symbol):
                 if self._symbols.setdefault(spelling, symbol) != symbol:
                     raise ValueError(f"the symbols {self._symbols[spelling]} and {symbol} can both be {spelling}")
-        for symbol in (symbol for symbol, shape in shapes.items() if all(shape)):
-            self._symbols.setdefault(symbol.swapcase(), symbol)  # X is the matrix whose rows are x_i
+        for symbol, shape in shapes.items():  # X is the matrix whose rows are x_i, and books differ on Y and N
+            for name in filter(None, [symbol, *shape] if shape != SCALAR else []):
+                self._symbols.setdefault(name.swapcase(), name)
         self._meanings = self._all_meanings()
         # Case tells n from N and σ from Σ, but nobody means another thing by `rss` or `Log`.
         self._any_case = {

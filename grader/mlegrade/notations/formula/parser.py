@@ -29,9 +29,10 @@ def parse(side: list[Token], names: Names) -> Node:
     try:
         for token in [*side, end]:
             piece = parser.feed_token(cast(Any, token))  # Lark asks only for its type
-    except UnexpectedToken:
-        _check_words([token for token in side if token.type == "WORD" and token.value != "T"])
-        raise Unreadable(_misplaced(token, side)) from None
+    except (UnexpectedToken, Unreadable) as error:
+        if words := [each.value for each in side if each.type == "WORD" and each.value != "T"]:
+            raise Unreadable(names.unknown_word(words[0])) from None
+        raise Unreadable(_misplaced(token, side) if isinstance(error, UnexpectedToken) else str(error)) from None
     formula: Node = piece.node
     for node in formula.walk():
         if node.op == "word":
@@ -45,11 +46,6 @@ def parse(side: list[Token], names: Names) -> Node:
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
     return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), maybe_placeholders=False)
-
-
-def _check_words(words: list[Token]) -> None:
-    if words:
-        raise Unreadable(words[0].names.unknown_word(words[0].value))
 
 
 def _check_brackets(side: list[Token]) -> None:

@@ -11,7 +11,7 @@ from .limits import Unreadable
 from .operations import over, times
 from .plain import quoted
 from .tokens import Token
-from .tree import SERIES, E, Node
+from .tree import ONE, SERIES, E, Node
 
 
 class Piece(NamedTuple):
@@ -24,14 +24,10 @@ class Piece(NamedTuple):
     factors: tuple["Piece", ...] = ()  # if several stand side by side, with no brackets around them
 
     @property
-    def is_exponential(self) -> bool:
-        return self.node.op == "exp" or (self.node.op == "power" and self.node.parts[0] == E)
-
-    @property
     def starts_afresh(self) -> bool:
         """Whether custom ends a denominator or a bare argument before it, as in 1/2 log x and 1/n Σx."""
         is_function = self.first.type in ("FUNCTION", "CALL") and self.first.value != "sqrt"
-        return is_function or self.is_exponential or self.first.type in ("SERIES", "DERIVATIVE")
+        return is_function or self.node.is_exponential or self.first.type in ("SERIES", "DERIVATIVE")
 
     @property
     def is_bracketed(self) -> bool:
@@ -73,7 +69,7 @@ def argument_length(function: Token, after: tuple[Piece, ...]) -> int:
     """How many of the factors after a function are inside it. By custom log 2πσ² and log λe⁻ˣ are each one log."""
     is_root = function.value in ("sqrt", "cbrt")
     for place, piece in enumerate(after[1:], 1):
-        if piece.starts_afresh and (is_root or not piece.is_exponential):
+        if piece.starts_afresh and (is_root or not piece.node.is_exponential):
             return place
         if is_root or (piece.is_bracketed and piece.node.op != "power"):
             raise _unclear(piece.node, f"inside {function.value}({quoted(after[0].node)})")
@@ -97,7 +93,7 @@ def check_neighbours(before: Piece, after: Piece, operator: Token | None = None)
     elif unclosed and unclosed.op not in SERIES and not (operator and operator.type == "TIMES" and after.starts_afresh):
         raise _unclear(after.node, f"inside {quoted(unclosed)}")
     is_fraction = after.node.op == "over" and all(part.op == "number" for part in after.node.parts)
-    is_number = after.first.type == "NUMBER" and (is_touching or after.node.op == "number")
+    is_number = after.first.type == "NUMBER" and (is_touching or (after.node.op == "number" and after.node != ONE))
     if not operator and (is_number or (before.node.op == "number" and is_fraction and not after.is_bracketed)):
         raise Unreadable(
             f"It is not clear what {quoted(after.node)} does after {quoted(before.node)}. "

@@ -7,13 +7,13 @@ from functools import cached_property
 from ...assignment import QuestionSettings
 from .limits import MAX_SIZE
 from .names import Names
-from .tree import PI, SCALAR, E, Node, Shape
+from .tree import SCALAR, Node, Shape
 from .trials import Range, Trials
 
 _DECLARATION = re.compile(r"([^\W\d_]\w*)(?:\[ *(\w+) *(?:, *(\w+) *)?\])?")
 # What may be forbidden besides symbols, and the operation that each comes to.
 _OPERATIONS = {op: op for op in "exp log sqrt abs sin cos tan tanh gamma factorial sum prod norm min max".split()}
-_OPERATIONS |= {"ln": "log", "inv": "inverse", "comb": "choose", "e": "exp", "pi": "π"}
+_OPERATIONS |= {"ln": "log", "inv": "inverse", "comb": "choose"}
 
 
 class Rules:
@@ -63,7 +63,7 @@ class Rules:
             return []
         held = set(formula.symbols)
         for node in formula.walk():
-            held.add("exp" if node == E else "π" if node == PI else node.op)
+            held.add("exp" if node.is_exponential else node.op)
         return [name for name, meaning in self._forbidden.items() if meaning in held]
 
     def _declare(self, declaration: str, low: float, high: float) -> None:

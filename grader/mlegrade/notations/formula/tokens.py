@@ -33,7 +33,7 @@ _VOCABULARY = {
         "…": r"... \dots \ldots \cdots",
         "that": "that",
     },
-    "BOX": {"": r"\boxed \fbox"},
+    "BOX": {"": r"\boxed \fbox \underline"},
     "RELATION": {"=": r"= == := ≡ \equiv equals", "≈": r"≈ \approx", "∝": r"∝ \propto"},
     "COMPARISON": {"<": r"< ≤ <= \le \leq \lt", ">": r"> ≥ >= \ge \geq \gt", "≠": r"!= \ne \neq"},
     "BREAK": {"": "\n \r \\\\"},
@@ -41,14 +41,16 @@ _VOCABULARY = {
         ";": ";",
         ":": ":",
         "⇒": r"⇒ ⟹ → ⟶ ⇔ ⟺ ∴ \implies \iff \to \rightarrow \Rightarrow \Longrightarrow \Leftrightarrow "
-        r"\Longleftrightarrow \therefore i.e. so thus hence therefore then and or is gives giving get",
+        r"\Longleftrightarrow \therefore i.e. so thus hence therefore then and or is gives giving get "
+        "set return",
     },
     "ASIDE": {"": "e.g. which where since because as by for with when if using check"},
     "GAP": {"": r"\quad \qquad"},
     "SKIP": {
         "": r"$ ` & ~ ✓ ∎ \, \; \: \! \( \) \[ \] \left \right \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl "
         r"\biggr \Biggl \Biggr \middle \displaystyle \textstyle \limits \nolimits \nonumber \notag \rm \bf \text "
-        r"\mathrm \mathbf \boldsymbol \bm \vec \checkmark"
+        r"\mathrm \mathbf \boldsymbol \bm \vec \checkmark "
+        r"\square \blacksquare \qed qed"
     },
 }
 _SPELLINGS = {
@@ -63,8 +65,9 @@ _D = r"(?:∂|\\partial(?![a-z])|d)"
 _SIGNS = "|".join(re.escape(each) for each in sorted(_SPELLINGS, key=len, reverse=True) if not each[-1].isalpha())
 _PATTERN = re.compile(
     rf"""
-      (?P<SKIP>       [^\S\r\n]+ | \#.* | ^[ \t]*\.\.\.[ \t\r]*$ | \\(?:left|right)\. | \\(?=\s|$) | _(?![\w{{(\\])
-                    | \\(?:begin|end|tag|label|hspace)\{{[^{{}}]*\}}(?:\{{[lcr]+\}})?
+      (?P<SKIP>       [^\S\r\n]+ | \#.* | (?:%|//|<-+)\ +[A-Za-z]{{3}}.* | ^[ \t]*\.\.\.[ \t\r]*$
+                    | \\(?:left|right)\. | \\(?=\s|$) | _(?![\w{{(\\])
+                    | \\(?:begin|end|tag|label|hspace|color)\{{[^{{}}]*\}}(?:\{{[lcr]+\}})?
                     | \b(?:np|numpy|math|sp|sympy|scipy|special|linalg|la)\.(?=[A-Za-z])
                     | (?<![.,])[.,](?=[ \t\r$}}]*(?:\\[])\\]|\\end|\#|$)) )
     | (?P<ARROW>      <?(?:=+|-+)> )
@@ -74,23 +77,33 @@ _PATTERN = re.compile(
                       (?(fraction)\}}\ *\{{|/)\ *{_D}\ *\\?(?P<by>[^\W\d]\w*)
                       (?P<more>\ *(?:_\{{\w+\}}|\^\{{?2\}}?))?(?(fraction)\ *\}}) )
     | (?P<GRADIENT>   ∇ | \\nabla(?![a-z]) )
-    | (?P<FOR>        for\ +(?P<index>[^\W\d_])\ +in\ +range(?=\() )
+    | (?P<FOR>        for\ +(?P<for>[^\W\d_])\ +in\ +range(?=\() )
     | (?P<AXIS>       ,\ *axis\ *=\ *(?P<axis>[01]) )
-    | (?P<STAR>       \^(?:\*(?!\*)|\\star|\{{\ *(?:\*|\\star|\\ast)\ *\}}) )
+    | (?P<STAR>       \^(?:\*(?!\*)|\\star|\{{\ *(?:\*|\\star|\\ast)\ *\}}) | [*^](?=\ *=) )
+    | (?P<EXAMPLE>    \^(?P<brace>\{{)?\((?P<example>[ijk])\)(?(brace)\}}) )
     | (?P<SUB>        \\?_(?:\{{(?P<braced>[^{{}}]*)\}} | \((?P<round>[^()]*)\)
                           | \\?(?P<bare>[^\W_]+(?:=[0-9]+(?=\^))?)) )
-    | (?P<RANGE>      (?:over\ +|from\ +|\((?=.\ *=\ *[01]\ *(?:to|\.\.)))
+    | (?P<RANGE>      (?:over\ +|from\ +|(?<=[Σ∑Π∏])(?=[ij][\ (=])|\((?=.\ *=\ *[01]\ *(?:to|\.\.)))
                       (?P<range>[^\W\d_](?:\ *=\ *[01]\ *(?:to|\.\.+)\ *\w+)?)\b(?:\)|\ +of\b)? )
     | (?P<ROOT>       \\sqrt(?=\[[^\]]*\]\ *\{{) )
     | (?P<SLICE>      \[(?P<slice>\ *(?:[^\W\d_]|[0-9]+|:)\ *(?:,\ *(?:[^\W\d_]|[0-9]+|:|None)\ *)?)\] )
     | (?P<METHOD>     \.(?P<method>T|dot|sum|prod|mean|transpose|size|shape\[0\])(?!\w) )
+    | (?P<DOT>        \.(?=[^\W\d_]) )
+    | (?P<NORMAL>     (?<![\^/])N(?=\ *(?:\\left|\\big\w*)?\(.*,) )
     | (?P<NUMBER>     (?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)? )
     | (?P<SPELT>      {_SIGNS} | [ΣΠ] | \\[A-Za-z]+ )
     | (?P<RUN>        log-(?:lik|dens|prob)[a-z]* | [^\W\d_](?:[^\W_ΣΠ]|(?<=[0-9])\.[0-9])* )
-    | (?P<STRANGE>    \S )
+    | (?P<STRANGE>    (?P<strange>\S) )
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_FIXED = {  # the groups of the pattern that always give one token
+    "SKIP": ("SKIP", ""),
+    "ARROW": ("THEN", "⇒"),
+    "STAR": ("SUB", "star"),
+    "ROOT": ("ROOT", "√"),
+    "DOT": ("TIMES", "·"),
+}
 _PYTHON_CALL = re.compile(r"\((?:.* for |(?!.*(?:_\{?[a-z]\b|[^\W\d_][ij]\b(?<!pi))))")  # as against sum(x_i) y_i
 ENDS_OF_VALUES = {"NUMBER", "SYMBOL", "CONSTANT", "WORD", "CLOSE", "BANG", "SUB", "PRIME", "ATTRIBUTE"}
 
@@ -122,8 +135,13 @@ class _Scanner:
     def _scan(self, start: int, end: int) -> None:
         while found := _PATTERN.search(self._plain.text, start, end):
             self._start, self._end = found.span()
-            if found.lastgroup != "SKIP":
-                getattr(self, f"_{str(found.lastgroup).lower()}")(found)
+            kind = str(found.lastgroup)
+            if kind in _FIXED:
+                self._add(*_FIXED[kind])
+            elif kind in ("FOR", "AXIS", "STRANGE"):
+                self._add(kind, found[kind.lower()])
+            else:
+                getattr(self, f"_{kind.lower()}")(found)
             start = self._end
 
     def _add(self, kind: str, value: str) -> None:
@@ -137,10 +155,8 @@ class _Scanner:
             self.tokens.append(Token(kind, value, self._plain.span(self._start, self._end), self._names))
 
     def _opening(self, bracket: str) -> None:
-        """A name before a bracket is called. That of a normal density has its own punctuation, N(y | μ, σ²)."""
+        """A function before a bracket is called. A normal density has its own punctuation, N(y | μ, σ²)."""
         last = self._last
-        if (last.type, last.value) == ("WORD", "N") and "," in self._plain.text[self._end :].partition("\n")[0]:
-            last.type, last.value = "FUNCTION", "Normal"
         if last.type == "FUNCTION" and bracket in "([{":
             last.type = "CALL"
         self._open.append("Normal" if last.value == "Normal" else bracket)
@@ -184,7 +200,8 @@ class _Scanner:
         for spelling, meaning in pieces:
             self._end = end - len(run) + len(spelling)
             run = run[len(spelling) :]
-            self._add(meaning.kind, meaning.value)
+            is_transpose = meaning == Meaning("WORD", "T") and self._last.type == "SYMBOL"  # as in wTx
+            self._add(*(("PRIME", "'") if is_transpose else meaning[:2]))
             if meaning.suffix:
                 self._add("SUB", meaning.suffix)
             self._start = self._end
@@ -265,20 +282,13 @@ class _Scanner:
         function = {"T": "transpose", "size": "len", "shape[0]": "len"}.get(found["method"])
         self._add("ATTRIBUTE" if function else "METHOD", function or found["method"])
 
-    def _root(self, found: re.Match[str]) -> None:
-        self._add("ROOT", "√")
+    def _example(self, found: re.Match[str]) -> None:
+        """Many courses write x^(i) for the i-th example."""
+        if any(self._names.shapes.get(self._last.value, "")):
+            self._add("SUB", found["example"])
+        else:
+            self._end = self._start + 1
+            self._add("POWER", "^")
 
-    def _arrow(self, found: re.Match[str]) -> None:
-        self._add("THEN", "⇒")
-
-    def _for(self, found: re.Match[str]) -> None:
-        self._add("FOR", found["index"])
-
-    def _axis(self, found: re.Match[str]) -> None:
-        self._add("AXIS", found["axis"])
-
-    def _star(self, found: re.Match[str]) -> None:
-        self._add("SUB", "star")
-
-    def _strange(self, found: re.Match[str]) -> None:
-        self._add("STRANGE", found[0])
+    def _normal(self, found: re.Match[str]) -> None:
+        self._letters("N" if "N" in self._names.shapes else "Normal")

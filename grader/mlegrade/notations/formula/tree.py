@@ -50,6 +50,10 @@ class Node:
     def is_scalar(self) -> bool:
         return self.shape == SCALAR
 
+    @property
+    def is_exponential(self) -> bool:
+        return self.op == "exp" or (self.op == "power" and self.parts[0] == E)
+
     def walk(self) -> Iterator["Node"]:
         yield self
         for part in self.parts:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, get_args
 from . import examples
 from .conclusion import claims_identity, is_name
 from .limits import Unreadable
-from .lines import Label, Line, Unread
+from .lines import Label, Line, Side, Unread
 from .operations import apply, column, log, negative, slope, times
 from .plain import quoted
 from .rules import Rules
@@ -74,10 +74,14 @@ class _Follower:
         self._line = 0
 
     def step(self, line: Line) -> Step:
-        self._line, sides, steps = line.number, list(zip(line.relations, line.sides, strict=True)), []
+        self._line, sides, steps = (
+            line.number,
+            list(zip(line.relations, map(self._resolved, line.sides), strict=True)),
+            [],
+        )
         if not line.continues:
             self._chain, self._labels = [], []
-            first, second = [*line.sides, None][:2]
+            first, second = [*(side for _, side in sides), None][:2]
             if isinstance(first, Node) and isinstance(second, Node):
                 if second.op in PEAKS and is_name(first, self._rules):
                     del sides[0]
@@ -98,6 +102,18 @@ class _Follower:
         if steps[1:] and steps[0] == _NOT_FOLLOWED and not self._labels:
             del steps[0]  # an identity is true by itself
         return max(steps, key=lambda step: get_args(Verdict).index(step.verdict), default=Step("start"))
+
+    def _resolved(self, side: Side) -> Side:
+        """In `argmax log L(w)`, the label stands for the formula that has that name."""
+        if not isinstance(side, Label) or not side.peak:
+            return side
+        op, _, symbol = side.peak.value.partition(" ")
+        for earlier in self._recent() if symbol else ():
+            if any((label.kind, label.name) == (side.kind, side.name) for label in earlier.labels):
+                return Node(op, (earlier.node,), symbol)
+            if side.kind == "log" and any(_is_made_from(side, label) for label in earlier.labels):
+                return Node(op, (log(earlier.node),), symbol)
+        return side
 
     def _opening(self, node: Node) -> Step:
         """For the first formula of a chain."""
@@ -129,6 +145,9 @@ class _Follower:
             yield _Move("value", earlier.node, f"equals line {earlier.line}")
         for earlier in recent:
             yield from self._moves_from(earlier)
+        for earlier in self._formulas[-1:]:
+            if earlier.node.op in PEAKS:
+                yield _Move("value", earlier.node.parts[0], f"is the function in line {earlier.line}")
         for later, earlier in combinations(recent[:4], 2):
             if earlier.node.is_scalar and later.node.is_scalar:
                 words = f"joins lines {earlier.line} and {later.line}"
@@ -310,7 +329,8 @@ def _may_be_derived(node: Node, earlier: Node) -> bool:
 def _is_made_from(label: Label, earlier: Label) -> bool:
     """Whether the label says that it is the log or the slope of what the earlier one names."""
     if label.kind == "slope":
-        return earlier.kind == "log" or (earlier.kind == "value" and earlier.name.lower() in ("l", "likelihood", "f"))
+        functions = ("l", "likelihood", "f", label.name.lower().rpartition(" ")[2])
+        return earlier.kind == "log" or (earlier.kind == "value" and earlier.name.lower() in functions)
     if label.kind != "log" or earlier.kind != "value":
         return False
     names = {"l" if name.lower() in ("", "l", "lik", "likelihood") else name for name in (label.name, earlier.name)}
