@@ -17,6 +17,11 @@ from .steps import Counterexample
 from .tree import Node, Span
 from .trials import compare
 
+_ONE_STEP = Diagnosis(
+    "one-step-off",
+    "Yours is one step from right. Look at how its parts are put together, at its brackets, and at what is done last.",
+)
+
 
 class Adviser:
     def __init__(self, rules: Rules, is_right: Callable[[Node, Node], bool]) -> None:
@@ -26,9 +31,11 @@ class Adviser:
     def advice(self, text: str, got: Node, expected: Node) -> Advice:
         if misfit := _misfit(got, expected):
             return Advice(misfit)
-        spans = sorted({part_at(got, path).span or (0, 0) for path in self._faulty_paths(got, expected)})
-        parts = tuple(_faulty_part(text, span) for span in spans if span != got.span)
-        return Advice(None if parts else self._pattern(got, expected), parts, self._example(got, expected))
+        paths = self._faulty_paths(got, expected)
+        spans = sorted({span for path in paths if (span := part_at(got, path).span) and span != got.span})
+        parts = tuple(_faulty_part(text, span) for span in spans)
+        diagnosis = None if parts else self._pattern(got, expected) or (_ONE_STEP if paths == [()] else None)
+        return Advice(diagnosis, parts, self._example(got, expected))
 
     def _find_paths(self, got: Node, expected: Node) -> list[Path]:
         return FaultFinder(got, expected, self._rules.trials, lambda edited: self._is_right(edited, expected)).parts()
@@ -40,30 +47,24 @@ class Adviser:
             return Diagnosis(
                 "upside-down", "Yours goes up where it should go down. Look at what a negative factor does."
             )
-        symbols = [each for each in rules.names.shapes if each in trials.ranges or not rules.same_peak]
-        mine, right = ({each for each in symbols if trials.depends_on(formula, each)} for formula in (got, expected))
-        if (missing := right - mine) and not rules.same_peak:
-            names = prose.listed([shown(each) for each in symbols if each in missing])
-            return Diagnosis(
-                "symbol-missing", f"Yours does not depend on {names}, and it should. Look for what was lost."
-            )
-        if (extra := mine - right) and not rules.same_peak:
-            names = prose.listed([shown(each) for each in symbols if each in extra])
-            return Diagnosis("symbol-extra", f"Yours depends on {names}, and it should not.")
-        if self._is_constant(over(column(got), column(expected))) if not all(got.shape) else False:
-            return Diagnosis(
-                "constant-factor", "Yours is off by a constant factor. Look at its sign, and at its numbers."
-            )
+        if rules.same_peak:
+            return None
+        mine, right = ([each for each in trials.ranges if trials.depends_on(one, each)] for one in (got, expected))
+        if missing := prose.listed([shown(each) for each in right if each not in mine]):
+            return Diagnosis("symbol-missing", f"Yours does not depend on {missing}, and it should.")
+        if extra := prose.listed([shown(each) for each in mine if each not in right]):
+            return Diagnosis("symbol-extra", f"Yours depends on {extra}, and it should not.")
+        if expected.op == "add" and any(trials.equal(got, term) for term in expected.parts):
+            return Diagnosis("term-missing", "Yours is one term of the answer, and there is more to it.")
+        if not all(got.shape) and self._is_constant(over(column(got), column(expected))):
+            return Diagnosis("constant-factor", "Yours is off by a constant factor. Look at what it is multiplied by.")
         if self._is_constant(minus(column(got), column(expected))):
-            return Diagnosis(
-                "constant-term", "Yours is off by a constant. Look at the terms that have no symbol in them."
-            )
+            return Diagnosis("constant-term", "Yours is off by a constant. Look at what is added to it.")
         return None
 
     def _is_constant(self, formula: Node) -> bool:
-        results = [sample.measure(formula) for sample in self._rules.trials.samples]
-        values = np.concatenate([each.entries[each.has_value].ravel() for each in results])
-        return bool(formula.symbols) and len(values) > 3 and bool(np.allclose(values, values[0], rtol=1e-6, atol=0))
+        trials = self._rules.trials
+        return trials.has_values(formula) and not any(trials.depends_on(formula, each) for each in trials.ranges)
 
     def _example(self, got: Node, expected: Node) -> str:
         """It says which way the value is off, as the right value at round numbers could be enough to guess from."""

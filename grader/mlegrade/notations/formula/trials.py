@@ -63,8 +63,8 @@ class Trials:
 
     def depends_on(self, formula: Node, symbol: str) -> bool:
         """Whether its value changes with the symbol, which is more than having the symbol in it."""
-        if symbol in self._sizes or symbol not in formula.symbols:
-            return symbol in formula.symbols
+        if symbol not in formula.symbols:
+            return False
         changes = (sample.measure(self.rise(formula, symbol)) for sample in self.samples)
         return any((change.size > change.error).any() for change in changes)
 
