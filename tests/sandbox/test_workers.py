@@ -109,7 +109,7 @@ def test_a_function_that_the_grader_calls_back_is_on_the_same_clock(launcher):
 
 def test_the_deadline_cuts_a_call_short(launcher):
     with closing(start(launcher, ENDLESS)) as worker, pytest.raises(DeadlineError):
-        worker._deadline = time.monotonic()
+        worker.deadline = time.monotonic()
         worker.receive(60)
 
 
@@ -129,16 +129,6 @@ def test_a_closed_worker_has_gone_before_the_next_starts(launcher, next_warm, mo
     monkeypatch.setattr(os, "kill", lambda *args: signalled.append(args))
     first._process.signal(signal.SIGKILL)
     assert not signalled  # its id may be another process's by now
-
-
-@pytest.mark.parametrize(("megabytes", "is_kept"), [(0, True), (100, False)])
-def test_a_paused_worker_does_not_run_and_is_kept_only_if_small(launcher, megabytes, is_kept):
-    with closing(start(launcher, f"held = bytes({megabytes} * 10**6)\n{ENDLESS}")) as worker:
-        process = own_process(worker)
-        worker.pause()
-        assert worker.is_open == is_kept
-        assert answer(launcher, "def f(): return 1") == 1
-        assert process.status() == psutil.STATUS_STOPPED if is_kept else has_ended(process)
 
 
 def test_a_killed_template_takes_its_worker_along_and_is_replaced(launcher):

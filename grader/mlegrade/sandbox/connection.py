@@ -1,6 +1,5 @@
 """A running worker as the grader sees it: requests out, distrusted replies in, a clock on both."""
 
-import mmap
 import select
 import shutil
 import signal
@@ -22,7 +21,6 @@ from .template import Process
 _TICK = 0.025
 _WALL_FACTOR = 10  # a busy machine may give a worker this small a share of a core
 _START_SECONDS = 60
-_PAUSED_BYTES = 30 * limits.MB  # the most that a paused worker may hold beyond its template, in memory or in files
 _RESIDENT_BYTES = limits.MEMORY_BYTES + 100 * limits.MB  # with the libraries; for systems that set no limit
 
 CallWorker = Callable[[wire.Callback], wire.Return]
@@ -101,8 +99,7 @@ class Connection:
             each.setblocking(False)
         self._broker = Broker(launcher.readable, self._scratch)
         self.deadline = deadline
-        self.is_open, self._is_paused = True, False
-        self._has_small_files = sum(map(len, files.values())) < _PAUSED_BYTES
+        self.is_open = True
         self._incoming, self._outgoing = bytearray(), bytearray()
         self._sent, self._awaited = 1, 0
         try:
@@ -112,27 +109,6 @@ class Connection:
             if isinstance(error, Lost):
                 raise SandboxError("the process that runs student code ended as it started") from None
             raise
-
-    def pause(self) -> None:
-        """Keep it for later if it is small, and otherwise close it."""
-        if not self.is_open or self._is_paused:
-            return
-        if (
-            sys.platform == "linux"
-            and self._process.template
-            and self._has_small_files
-            and not self._broker.has_written
-        ):
-            self._process.signal(signal.SIGSTOP)
-            with suppress(OSError):
-                self._is_paused = _size(self._process.pid) - _size(self._process.template) < _PAUSED_BYTES
-        if not self._is_paused:
-            self.close()
-
-    def resume(self) -> None:
-        if sys.platform == "linux" and self._is_paused:
-            self._process.signal(signal.SIGCONT)
-            self._is_paused = False
 
     def close(self) -> None:
         if not self.is_open:
@@ -238,9 +214,3 @@ class Connection:
         except ConnectionError:
             return False
         return True
-
-
-def _size(pid: int) -> int:
-    """Of a process's address space."""
-    with open(f"/proc/{pid}/statm", "rb", buffering=0) as file:
-        return int(file.read().split()[0]) * mmap.PAGESIZE

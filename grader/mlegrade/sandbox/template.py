@@ -21,7 +21,6 @@ class Process(NamedTuple):
     broker: socket.socket | None
     signal: Callable[[int], None]
     end: Callable[[], None]
-    template: int | None = None  # the id of the process that it was forked from
 
 
 class Template:
@@ -53,7 +52,7 @@ class Template:
                 del self._workers[pid]
                 self._ended.append(pid)
 
-        worker = self._workers[pid] = Process(pid, channel, broker, send, end, self._process.pid)
+        worker = self._workers[pid] = Process(pid, channel, broker, send, end)
         return worker
 
     @property
