@@ -11,8 +11,9 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from . import limits
-from .question import Question
+from .question import Label, Question
 from .results import Kind, RubricItem
+from .worksheet import Worksheet
 
 SETTINGS = "assignment.toml"
 VISIBLE_CHECKS = "test_visible.py"
@@ -77,28 +78,40 @@ class Assignment(Struct, dict=True):
     settings: Settings
     outline: Outline
     other_outlines: Callable[[], dict[str, Outline]] = dict  # of the rest of the course, read when they are needed
+    worksheet: Worksheet | None = None  # the cells of a source notebook, which lies in the folder
 
     @property
     def name(self) -> str:
-        return self.folder.name
+        return Path(self.worksheet.file).stem if self.worksheet else self.folder.name
+
+    @property
+    def source(self) -> Path:
+        """The file that holds its settings."""
+        return self.folder / (self.worksheet.file if self.worksheet else SETTINGS)
 
     @property
     def course(self) -> Path:
-        return self.folder.parents[1]
+        """For a notebook that is in no course, its own folder."""
+        holders = (each.parent for each in (self.folder.parent, self.folder) if each.name == "assignments")
+        return next(holders, self.folder) if self.worksheet else self.folder.parents[1]
 
     @property
     def reference(self) -> Path:
         return self.course / "reference" / f"{self.name}.py"
 
+    @property
+    def mistakes(self) -> Path:
+        return self.reference.parent / "mistakes" / self.reference.name
+
     @cached_property
     def questions(self) -> list[Question]:
         """All of them, in the order of the settings."""
-        return list(map(Question, self.settings.questions))
+        return list(map(self.question, self.settings.questions))
 
     @cached_property
     def checked(self) -> list[Question]:
         """The questions that checks mark."""
-        return list(map(Question, self.outline))
+        return list(map(self.question, self.outline))
 
     @property
     def written(self) -> dict[str, QuestionSettings]:
@@ -108,7 +121,7 @@ class Assignment(Struct, dict=True):
     @property
     def roots(self) -> list[str]:
         """The names that a student defines: `Model` for the question `Model.step`."""
-        return list(dict.fromkeys(question.root for question in self.checked))
+        return list(dict.fromkeys(name for question in self.checked for name in question.names))
 
     @property
     def packages(self) -> list[str]:
@@ -118,21 +131,37 @@ class Assignment(Struct, dict=True):
     @cached_property
     def _handout_imports(self) -> list[str]:
         path = self.folder / HANDOUT
-        text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
+        text = path.read_text("utf-8", errors="replace") if path.is_file() and not self.worksheet else ""
         code = "\n".join(re.findall(r"(?ims)^```python[ \t]*\n(.*?)^```", text))
         own = {file.partition("/")[0].removesuffix(".py") for file in self.settings.files}
         always = {*sys.stdlib_module_names, *limits.DISPLAY_PACKAGES, *limits.BLANK_PACKAGES, *own}
         return [name for name in re.findall(r"(?m)^\s*(?:import|from) +(\w+)", code) if name not in always]
 
+    def question(self, name: str) -> Question:
+        exercise = self.worksheet and self.worksheet.exercises.get(name)
+        return Label(name, exercise.answers) if exercise and not exercise.is_by_name else Question(name)
+
     def files(self) -> dict[str, bytes]:
         """The course's files that go with the work, by path."""
         return {name: (self.folder / name).read_bytes() for name in self.settings.files}
+
+    def secret_files(self) -> dict[str, bytes]:
+        """Those beside a notebook that only its solution and its hidden tests use."""
+        names = self.worksheet.secret_files if self.worksheet else []
+        return {name: (self.folder / name).read_bytes() for name in names}
+
+    def working_files(self) -> dict[str, bytes]:
+        """Those that the work finds beside it when it is graded: `files`, and any data that the solution reads."""
+        names = self.worksheet.solutions_data if self.worksheet else []
+        return self.files() | {name: (self.folder / name).read_bytes() for name in names}
 
     def is_value(self, name: str) -> bool:
         """Whether the answer is a variable, a choice or a formula, and not code to be called."""
         return name in self.outline and self.outline[name] is None
 
     def signature(self, question: str) -> str:
+        if isinstance(label := self.question(question), Label):
+            return f"{question}: {', '.join(label.names)}".removesuffix(": ")
         parameters = self.outline[question]
         return question if parameters is None else f"{question}({', '.join(parameters)})"
 

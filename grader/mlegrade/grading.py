@@ -9,14 +9,15 @@ from msgspec.structs import replace
 
 from . import written
 from .assignment import Assignment
-from .errors import SubmissionError, for_staff
-from .question import Question
+from .errors import AuthorError, SubmissionError, for_staff
+from .question import Label, Question
 from .results import Failure, Outcome, Report, Status, Verdict, Written
 from .sandbox.launcher import Launcher
 from .submission import neighbours
 from .submission.choose import choose
 from .submission.files import Files
 from .submission.work import Work
+from .worksheet import Worksheet
 
 if TYPE_CHECKING:
     from .checks.checks import Check
@@ -39,10 +40,12 @@ class Grader:
             from .marking.marker import Marker
             from .sandbox.selftest import establish
 
-            self._given = self.assignment.files()
+            self._given = self.assignment.working_files()
             self.marker = Marker(self.assignment, self._hidden, self._record)
             self.advisor = Advisor(self.marker)
             self._sandbox = establish(launcher, self._policy)
+            if self.assignment.worksheet and not self._record:
+                self._try_solution(self.assignment.worksheet)
             self._resources = stack.pop_all()
         return self
 
@@ -74,9 +77,28 @@ class Grader:
         report.file, report.code = work.main.path, [cell for program in own for cell in program.document.cells]
         return report
 
+    def marks(self, work: Work, questions: Collection[str]) -> dict[str, float] | None:
+        """Only the points of each of these questions. None if they cannot stand."""
+        marks = self.marker.mark(work, [name for name in self.assignment.checked if name in questions], self._sandbox)
+        points = {name: sum(each.score for each in marks.results if each.check.question == name) for name in questions}
+        return None if marks.problem else points
+
     def ungraded(self, status: Status, problem: str) -> Report:
         """A report in which every check is at zero."""
         return self._report(status, problem, self.assignment.questions, {})
+
+    def _try_solution(self, worksheet: Worksheet) -> None:
+        """A test may pass beside the solution and yet not reach it in a worker. It must then cost nobody marks."""
+        from .checks.cell_suite import CellSuite
+
+        assert isinstance(self.marker.suite, CellSuite)
+        if placed := [question for question in self.assignment.checked if isinstance(question, Label)]:
+            given = self._given | self.assignment.secret_files()
+            work = choose({worksheet.file: worksheet.notebook(solved=True)}, self.assignment, given, worksheet.file)
+            marks = self.marker.mark(work, placed, self._sandbox)
+            if marks.interruption:
+                raise AuthorError(f"{self.assignment.source}: its solution cannot be graded: {marks.interruption}")
+            self.marker.suite.confirm({each.check: each.run for one in marks.judgements for each in one.own.results})
 
     def _grade(self, work: Work, asked: list[Question]) -> Report:
         """All the marks are finished first. Feedback then adds words to them, and can change none."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from ..assignment import Assignment
-from ..course import assignment_paths, built_in_course
+from ..course import assignment_paths, built_in_course, name_of
 from ..errors import AuthorError
 from ..gradescope import manifest
 from . import archive, engine_parts, pins
@@ -15,7 +15,7 @@ Files = dict[str, bytes]
 
 def build(assignment: Assignment) -> bytes:
     engine = engine_parts.needed_by("gradescope", "grader/mlegrade")
-    course = _course(assignment)
+    course = _notebooks_course(assignment) if assignment.worksheet else _course(assignment)
     # Reading them as text gives LF, even in a clone on Windows.
     scripts = {name: (built_in_course() / name).read_text("utf-8").encode() for name in ("setup.sh", "run_autograder")}
     generated = {
@@ -26,18 +26,27 @@ def build(assignment: Assignment) -> bytes:
     return archive.pack(course | scripts | generated | engine)
 
 
+def _notebooks_course(assignment: Assignment) -> Files:
+    """The notebook's data, and any known mistakes. The notebook itself is in the manifest."""
+    data = assignment.files() | assignment.secret_files()
+    files = {f"assignments/{assignment.name}/{name}": content for name, content in data.items()}
+    if assignment.mistakes.is_file():
+        files[f"reference/mistakes/{assignment.mistakes.name}"] = assignment.mistakes.read_bytes()
+    return files
+
+
 def _course(assignment: Assignment) -> Files:
     """The assignment's own folder, reference and mistakes, the course's data, and whatever any of them imports."""
     spare = archive.tree(assignment.course / "assignments", "assignments")
     spare |= archive.tree(assignment.course / "reference", "reference", without="answers")
     # The tree leaves out hidden files, and these may be among them.
     spare |= {f"assignments/{assignment.name}/{name}": content for name, content in assignment.files().items()}
-    others = {folder.name for folder in assignment_paths(assignment.course)} - {assignment.name}
+    others = {name_of(path) for path in assignment_paths(assignment.course)} - {assignment.name}
     files: Files = {}
     wanted_modules = {assignment.name, "__init__", "conftest"}
 
     def is_needed(path: PurePosixPath) -> bool:
-        folder = path.parts[1] if path.parts[0] == "assignments" else ""
+        folder = path.parts[1].removesuffix(".ipynb") if path.parts[0] == "assignments" else ""
         if folder in others:
             return False
         return folder == assignment.name or path.suffix != ".py" or path.stem in wanted_modules

@@ -4,7 +4,7 @@ In both, `points` has each checked question's points, and `visible` is what the 
 """
 
 import textwrap
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from nbformat import v4, validate
 
@@ -42,13 +42,20 @@ def notebook(assignment: Assignment, points: dict[str, float], visible: float) -
         _Part("check", "check_saved()"),
     ]
     cells = []
-    for index, (kind, text) in enumerate(parts, 1):
+    for kind, text in parts:
         new_cell = v4.new_markdown_cell if kind == "prose" else v4.new_code_cell
-        cells.append(new_cell(text, id=f"cell-{index}"))  # type: ignore[no-untyped-call]
+        cells.append(new_cell(text))  # type: ignore[no-untyped-call]
+    return saved(cells)
+
+
+def saved(cells: list[Any]) -> bytes:
+    """A notebook of these cells, which is the same whenever they are."""
+    for index, cell in enumerate(cells, 1):
+        cell.id = f"cell-{index}"
     document = v4.new_notebook(cells=cells, metadata=_METADATA)  # type: ignore[no-untyped-call]
     validate(document)
-    saved: str = v4.writes(document, split_lines=False)  # type: ignore[no-untyped-call]
-    return saved.encode()
+    text: str = v4.writes(document, split_lines=False)  # type: ignore[no-untyped-call]
+    return text.encode()
 
 
 def module(assignment: Assignment, points: dict[str, float], visible: float) -> str:

@@ -3,45 +3,68 @@
 import base64
 import re
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from msgspec import msgpack
 from msgspec.structs import replace
 from packaging.requirements import Requirement
 
 from ..assignment import HANDOUT, HIDDEN_CHECKS, PACKAGE, SETTINGS, VISIBLE_CHECKS, Assignment
+from ..checks.cell_suite import CellSuite
 from ..errors import AuthorError
 from ..feedback.advisor import Advisor
+from ..grading import Grader
 from ..marking.marker import Marker
 from ..selfcheck import contents
-from . import archive, engine_parts, handout, kit_requirements, leaks
+from . import archive, engine_parts, handout, kit_requirements, leaks, notebook_handout
 
 Files = dict[str, bytes]
 
 _LINE = 4000  # characters of the kit on one line of selfcheck.py
 
 
+class _Parts(NamedTuple):
+    to_fill_in: Files
+    for_the_kit: Files  # besides the course's files
+    contents: contents.Contents
+
+
 def build(assignment: Assignment) -> bytes:
+    to_fill_in, for_the_kit, kits_contents = (_of_notebook if assignment.worksheet else _of_folder)(assignment)
+    course_files = assignment.files()
+    for name in course_files.keys() & {*to_fill_in, "selfcheck.py", "requirements.txt"}:
+        raise AuthorError(f"{assignment.source}: files cannot hold {name}, which has a use of its own")
+    carried = course_files | for_the_kit
+    leaks.refuse(assignment, to_fill_in | carried)
+
+    engine = engine_parts.needed_by("selfcheck", "mlegrade")
+    requirements = kit_requirements.of(assignment, engine, to_fill_in | carried)
+    kit = engine | {f"assignments/{assignment.name}/{name}": content for name, content in carried.items()}
+    kit[contents.FILE] = msgpack.encode(kits_contents)
+    tools = {
+        "selfcheck.py": _selfcheck(archive.pack(kit), requirements).encode(),
+        "requirements.txt": "".join(f"{each}\n" for each in [*requirements, "ipykernel"]).encode(),
+    }
+    return archive.pack(to_fill_in | course_files | tools)
+
+
+def _of_folder(assignment: Assignment) -> _Parts:
     visible = Marker(assignment, hidden=False)
     points, visible_points = Marker(assignment, hidden=True).points(), sum(visible.points().values())
     to_fill_in = {
         f"{assignment.name}.ipynb": handout.notebook(assignment, points, visible_points),
         f"{assignment.name}.py": handout.module(assignment, points, visible_points).encode(),
     }
-    course_files = assignment.files()
-    for name in course_files.keys() & {*to_fill_in, "selfcheck.py", "requirements.txt"}:
-        raise AuthorError(f"{assignment.folder / SETTINGS}: files cannot hold {name}, which has a use of its own")
-    carried = course_files | _checks(assignment) | {HANDOUT: (assignment.folder / HANDOUT).read_bytes()}
-    leaks.refuse(assignment, to_fill_in | carried)
+    carried = _checks(assignment) | {HANDOUT: (assignment.folder / HANDOUT).read_bytes()}
+    return _Parts(to_fill_in, carried, _contents(assignment, Advisor(visible).record()))
 
-    engine = engine_parts.needed_by("selfcheck", "mlegrade")
-    requirements = kit_requirements.of(assignment, engine, to_fill_in | carried)
-    kit = engine | {f"assignments/{assignment.name}/{name}": content for name, content in carried.items()}
-    kit[contents.FILE] = msgpack.encode(_contents(assignment, Advisor(visible).record()))
-    tools = {
-        "selfcheck.py": _selfcheck(archive.pack(kit), requirements).encode(),
-        "requirements.txt": "".join(f"{each}\n" for each in [*requirements, "ipykernel"]).encode(),
-    }
-    return archive.pack(to_fill_in | course_files | tools)
+
+def _of_notebook(assignment: Assignment) -> _Parts:
+    with Grader(assignment, hidden=False, policy="preferred") as grader:
+        assert isinstance(grader.marker.suite, CellSuite)
+        found = _contents(assignment, grader.advisor.record())
+        found.worksheet = grader.marker.suite.for_students()
+    return _Parts({f"{assignment.name}.ipynb": notebook_handout.notebook(assignment)}, {}, found)
 
 
 def _checks(assignment: Assignment) -> Files:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from ..assignment import HIDDEN_CHECKS, Assignment
 from ..course.folder import definitions
 from ..errors import AuthorError
+from ..worksheet import Worksheet
 
 _WRITTEN_BY_AN_AUTHOR = (".py", ".ipynb", ".md", ".toml")  # in data, any digits may turn up by chance
 # Below these lengths a match could be chance.
@@ -19,14 +20,17 @@ def refuse(assignment: Assignment, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         if name.endswith(_WRITTEN_BY_AN_AUTHOR):
             text = content.decode(errors="replace").replace("\\n", "\n")
-            if leak := next(_leaks(assignment, text), ""):
+            if leak := next(_leaks(assignment, text, name in assignment.settings.files), ""):
                 raise AuthorError(f"{assignment.folder}: the handout's {name} would give away {leak}")
 
 
-def _leaks(assignment: Assignment, text: str) -> Iterator[str]:
+def _leaks(assignment: Assignment, text: str, is_data: bool) -> Iterator[str]:
     seed = str(assignment.settings.seed)
     if len(seed) >= _TELLING_SEED and re.search(rf"(?<![\d.]){seed}(?!\d)", text.replace("_", "")):
         yield "the hidden seed"
+    if assignment.worksheet:
+        yield from _notebooks_leaks(assignment.worksheet, text) if is_data else ()
+        return
     if re.search(r"^\s*(from|import) +(reference|test_hidden)\b", text, re.MULTILINE):
         yield "the reference, which it imports; a check takes the `reference` fixture"
     squashed = _squash(text)
@@ -41,6 +45,19 @@ def _leaks(assignment: Assignment, text: str) -> Iterator[str]:
         # Hidden and visible checks of a variable may well read alike, so the name must match too.
         if name.startswith("test_") and f"def{name}" in squashed and _holds_code(squashed, node):
             yield f"the hidden check {name}"
+
+
+def _notebooks_leaks(worksheet: Worksheet, text: str) -> Iterator[str]:
+    """In a file that goes with the handout, such as an export of the source. Our own has only the starter code."""
+    squashed, given = _squash(text), _squash("\n".join(cell.starter for cell in worksheet.cells))
+    secrets = {f"the solution in {cell.label}": cell.solution for cell in worksheet.cells}
+    secrets |= {
+        f"the hidden test in {each.label}": each.code for each in worksheet.tests if each.visibility != "visible"
+    }
+    for what, code in secrets.items():
+        lines = [line for line in map(_squash, code.split("\n")) if line not in given]
+        if sum(map(len, lines)) >= 2 * _TELLING_CODE and all(line in squashed for line in lines):
+            yield what
 
 
 def _holds_code(squashed: str, node: ast.stmt) -> bool:

@@ -11,9 +11,11 @@ from string import Template
 from ..assignment import PACKAGE, SETTINGS
 from ..course import assignment_paths, built_in_course, current_course
 from ..errors import UsageError
+from . import handout, notebook_handout
 from .kit_requirements import providers
 
 _SKELETON = Path(__file__).with_name("skeleton")
+_SEED = re.compile(r'(?m)(^seed = |"seed: |\\nseed: )\d+')  # in settings, or in a notebook's JSON
 _PLACES = {
     "assignment.toml": "assignments/$name/assignment.toml",
     "handout.md": "assignments/$name/handout.md",
@@ -32,8 +34,20 @@ def copy_course(folder: Path) -> None:
         shutil.copytree(built_in_course() / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
     # The built-in seeds are public, and anyone who has a seed can work out the hidden inputs.
     for assignment in assignment_paths(folder):
-        settings = assignment / SETTINGS
-        settings.write_text(re.sub(r"(?m)^seed = \d+", f"seed = {_new_seed()}", settings.read_text("utf-8")), "utf-8")
+        source = assignment / SETTINGS if assignment.is_dir() else assignment
+        source.write_text(_SEED.sub(rf"\g<1>{_new_seed()}", source.read_text("utf-8")), "utf-8")
+
+
+def add_notebook(path: Path) -> None:
+    """It needs no course."""
+    _refuse_existing([path])
+    text = (_SKELETON / "notebook.txt").read_text("utf-8").replace("@seed@", str(_new_seed()))
+    parts = re.split(r"(?m)^%% (\w+)\n", text)[1:]
+    cells = [
+        notebook_handout.new_cell(kind, source.strip()) for kind, source in zip(parts[::2], parts[1::2], strict=True)
+    ]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(handout.saved(cells))
 
 
 def add_assignment(name: str) -> list[Path]:

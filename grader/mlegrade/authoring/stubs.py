@@ -3,10 +3,13 @@
 import ast
 import builtins
 import copy
+import re
 import symtable
 import textwrap
+from itertools import takewhile
 
 from ..assignment import Assignment
+from ..course import markers
 from ..course.folder import definitions
 from ..errors import AuthorError
 from ..handout_text.source import Placed
@@ -19,6 +22,8 @@ def stub(assignment: Assignment, placed: Placed) -> str:
     name = placed.name
     node = definitions(assignment.reference)[name]
     kind = assignment.settings.questions[placed.questions[0]].kind
+    if markers.has_solution(code := _as_written(assignment, node)):
+        return _marked(assignment, node, code)
     if kind == "formula":
         return f'{name} = r"""\n...\n"""'
     if kind == "choice":
@@ -31,6 +36,25 @@ def stub(assignment: Assignment, placed: Placed) -> str:
     if isinstance(node, ast.ClassDef):
         return _with_imports(assignment, node, _class(assignment, node, placed.questions))
     return f"{name} = ...  # your answer here"
+
+
+def _as_written(assignment: Assignment, node: ast.stmt) -> str:
+    """With the comments that follow within its block, as a region's END does."""
+    lines = assignment.reference.read_text("utf-8-sig").split("\n")
+    first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
+    below = takewhile(lambda line: not line.strip() or re.match(r"\s+(#|\"\"\")", line), lines[node.end_lineno :])
+    return "\n".join([*lines[first - 1 : node.end_lineno], *below]).rstrip()
+
+
+def _marked(assignment: Assignment, node: ast.stmt, code: str) -> str:
+    """What a source notebook's markers leave of it."""
+    try:
+        return _with_imports(assignment, node, markers.starter(markers.without_ignored(code)))
+    except (markers.MarkerError, SyntaxError) as error:
+        cause = (
+            f"what its markers leave is not Python: {error.msg}" if isinstance(error, SyntaxError) else f"its {error}"
+        )
+        raise AuthorError(f"{assignment.reference}, line {node.lineno}: {cause}") from None
 
 
 def takes_several(assignment: Assignment, choice: str) -> bool:

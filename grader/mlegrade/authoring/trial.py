@@ -24,6 +24,9 @@ _ANSWERS = "reference_answers"  # the reference's name as a student's module
 def run(assignment: Assignment, handout: bytes) -> str:
     """Raises AuthorError if anything fails. Gives a remark on what could not be tried, if there is any such thing."""
     trial = _Trial(assignment, handout)
+    if assignment.worksheet:  # whose blanks may well raise errors
+        failure = trial.kit()
+        return failure and f"The self-check fails the solution, which may need a file that students lack. {failure}"
     with ThreadPoolExecutor() as threads:
         kit = threads.submit(trial.kit)
         untouched = [threads.submit(trial.untouched_notebook), threads.submit(trial.untouched_module)]
@@ -48,7 +51,8 @@ class _Trial:
 
     def kit(self) -> str:
         """What the self-check says of the first check that the reference fails. Empty if it passes them all."""
-        done = self._run("selfcheck.py", f"{_ANSWERS}.py", "--json", more=self.answers())
+        answers = self.answers()
+        done = self._run("selfcheck.py", next(iter(answers)), "--json", more=answers)
         if not done.stdout:
             raise self.fault("the self-check does not start", _last_line(done.stderr))
         results = json.loads(done.stdout)
@@ -81,6 +85,8 @@ class _Trial:
 
     def answers(self) -> dict[str, bytes]:
         """The reference, and the modules beside it that it imports, as a student's own."""
+        if worksheet := self._assignment.worksheet:
+            return {f"{_ANSWERS}.ipynb": worksheet.notebook(solved=True)}
         found: dict[str, bytes] = {}
         wanted = {f"{_ANSWERS}.py": self._assignment.reference}
         while wanted:

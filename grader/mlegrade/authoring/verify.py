@@ -11,11 +11,11 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from ..assignment import SETTINGS, Assignment
+from ..assignment import Assignment
 from ..checks.calls import Call, Trusted
 from ..checks.checks import Check
 from ..checks.oracle import Known
-from ..course import assignment_paths
+from ..course import assignment_paths, name_of
 from ..feedback import evidence
 from ..grading import Grader
 from ..question import Question
@@ -35,18 +35,23 @@ class Verification:
     right_answers: int = 0
     rows: list[tuple[str, ...]] = field(default_factory=list)
     diagnosed: int = 0
+    remarks: list[str] = field(default_factory=list)
+    weaknesses: list[str] = field(default_factory=list)
+    conclusion: str = ""  # in place of the usual one
 
     def __str__(self) -> str:
         rows = [("question", "points", "visible", "checks", "mistakes", "lose marks", "diagnosed"), *self.rows]
         width = max(len(row[0]) for row in rows)
         lines = ["  " + row[0].ljust(width) + "".join(cell.rjust(12) for cell in row[1:]) for row in rows]
         lines = lines if self.rows else []
+        lines += [f"  NOTE  {remark}" for remark in self.remarks]
+        lines += [f"  WEAK  {weakness}" for weakness in self.weaknesses]
         lines += [f"  FAIL  {problem}" for problem in self.problems]
         passed = (
             f"passed. Every right answer earns everything ({self.right_answers + 1} tried), the handout "
             f"earns nothing, and {self.diagnosed} question-and-mistake pairs are diagnosed."
         )
-        name = self.assignment.name
+        name, passed = self.assignment.name, f"passed. {self.conclusion}" if self.conclusion else passed
         return "\n".join(
             [f"{name}: {self.assignment.settings.title}", *lines, f"{name} {'failed.' if self.problems else passed}"]
         )
@@ -54,15 +59,15 @@ class Verification:
 
 def verify(assignment: Assignment) -> Verification:
     with Grader(assignment, policy="preferred") as grader:
-        return _Verifier(assignment, grader).run()
+        return Verifier(assignment, grader).run()
 
 
-class _Verifier:
+class Verifier:
     def __init__(self, assignment: Assignment, grader: Grader) -> None:
         self._assignment, self._grader, self._marker = assignment, grader, grader.marker
         self._oracle, self._checks = grader.marker.oracle, grader.marker.suite.checks
         self._found = Verification(assignment, grader.marker.points())
-        self._answers = _right_answers(assignment)
+        self._answers, self._questions = _right_answers(assignment), assignment.checked
 
     def run(self) -> Verification:
         found = self._found
@@ -83,8 +88,8 @@ class _Verifier:
 
     def _structure(self) -> Iterator[str]:
         yield from (check.author_error for check in self._checks if check.author_error)
-        settings, points = self._assignment.folder / SETTINGS, self._found.points
-        yield from (f"{settings}: no check gives points for {name}" for name in points if not points[name])
+        settings, points = self._assignment.source, self._found.points
+        yield from (f"{settings}: no check gives points for {name}" for name in self._questions if not points[name])
         by_hand = sum(question.points or 0 for question in self._assignment.written.values())
         worth, stated = sum(points.values()) + by_hand, self._assignment.settings.points
         if abs(worth - stated) > 1e-3:
@@ -157,7 +162,7 @@ class _Verifier:
         reference = Trusted(self._oracle.right)
         marked: dict[str, list[Outcome]] = {
             "the reference": [
-                each for name in self._assignment.checked for each in self._grader.advisor.mark_trusted(reference, name)
+                each for name in self._questions for each in self._grader.advisor.mark_trusted(reference, name)
             ]
         }
         for path in self._answers:
@@ -187,7 +192,7 @@ class _Verifier:
             yield from (f"the untouched {file} seems to hold an answer to {question}" for question in answered)
 
     def _careless(self) -> Iterator[str]:
-        for question in self._assignment.checked:
+        for question in self._questions:
             for description, respond in careless.answers(question, self._marker).items():
                 if not self._marker.rejects(Trusted(respond), question):
                     yield f"{question}: an answer that always gives {description} survives"
@@ -218,7 +223,7 @@ class _Verifier:
                     failure = next(each.failure for each in marked[at] if each.failure)
                     cause = f"it gives {failure.got}, as other mistakes do" if failure.got else failure.message
                     yield f"{which} gets no diagnosis: {cause}"
-        checks = [check for check in self._checks if check.question == question]
+        checks = self._marker.checks(question)
         visible = sum(check.weight for check in checks if check.visibility == "visible")
         counts = [self._found.points[question], visible, len(checks), len(forms), caught, named]
         self._found.rows.append((question, *map(number, counts)))
@@ -228,7 +233,7 @@ class _Verifier:
         for seed in range(self._assignment.settings.seed + 1, self._assignment.settings.seed + 1 + OTHER_SEEDS):
             self._grader.advisor.reseed(seed)
             problems = [check.author_error for check in self._checks if check.author_error] or list(self._right())
-            for question in self._assignment.checked:
+            for question in self._questions:
                 for known in self._oracle.mistakes(question):
                     if not self._marker.rejects(Trusted(partial(self._oracle.wrong, question, known)), question):
                         problems.append(f"{question}: the mistake {known.id} survives")
@@ -254,7 +259,7 @@ def _loses(outcomes: list[Outcome]) -> bool:
 
 def _right_answers(assignment: Assignment) -> list[Path]:
     """reference/answers/NAME_*.py, less those of an assignment with a longer name."""
-    names = [folder.name for folder in assignment_paths(assignment.course)]
+    names = [name_of(path) for path in assignment_paths(assignment.course)]
     longer = tuple(f"{name}_" for name in names if name.startswith(f"{assignment.name}_"))
     found = (assignment.reference.parent / "answers").glob(f"{assignment.name}_*.py")
     return sorted(path for path in found if not path.name.startswith(longer))

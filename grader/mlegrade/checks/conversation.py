@@ -34,10 +34,12 @@ class Conversation:
         check: str,
         rehearsed: Sequence[Call] = (),
         exact: bool = False,
+        place: str = "",
     ) -> None:
         """With `exact`, a value that is not compared keeps its type: `np.float64` is not made a float."""
         self._assignment, self._notations, self._oracle, self._student = assignment, notations, oracle, student
         self._check, self._rehearsed, self._is_exact = check, rehearsed, exact
+        self.place = place  # in a notebook, the snapshot in which names are looked up
         self.calls: list[Call] = []  # to either side
         self.exchanges: list[Exchange] = []  # with the student
         self.only_compares = True  # so that the check's course depends only on which calls agree
@@ -133,6 +135,7 @@ class Conversation:
         given = arguments.Arguments(address, "exact" if purpose == "exact" else "tensors", self._label)
         nodes, named = list(map(given.pack, args)), {name: given.pack(arg) for name, arg in keywords.items()}
         step = wire.Step(address.target, action, address.attribute, nodes, named, self._check, position, purpose)
+        step.place = self.place
         if address.side != "reference":
             step.rebound = {name: list(map(given.pack, listed)) for name, listed in self.rebound.items()}
         previous, functions = tuple(dict.fromkeys(map(self._latest, given.births))), given.functions

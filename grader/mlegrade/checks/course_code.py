@@ -3,9 +3,10 @@
 import importlib
 import os
 import sys
+import tempfile
 import traceback
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -16,11 +17,25 @@ from ..assignment import HIDDEN_CHECKS, VISIBLE_CHECKS, Assignment
 from ..errors import AuthorError
 
 
+class Copy:
+    """A source notebook's files in a temporary folder. Its code may write files, and must find no old ones."""
+
+    def __init__(self, assignment: Assignment, more: Mapping[str, bytes]) -> None:
+        self._holder = tempfile.TemporaryDirectory(prefix="mlegrade-", ignore_cleanup_errors=True)
+        self.path = self._holder.name
+        for name, content in {**more, **assignment.files(), **assignment.secret_files()}.items():
+            if (file := Path(self.path, name)).resolve().is_relative_to(Path(self.path).resolve()):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content)
+
+
 class CourseCode:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
         self._package = f"_course_{id(self)}"
         files = [VISIBLE_CHECKS, HIDDEN_CHECKS, "conftest.py", *assignment.settings.files]
+        files += assignment.worksheet.secret_files if assignment.worksheet else []
+        self._copy = Copy(assignment, {}) if assignment.worksheet else None
         self._own = {
             self._package,
             *(file.partition("/")[0].removesuffix(".py") for file in files if file.endswith(".py")),
@@ -32,7 +47,7 @@ class CourseCode:
     @contextmanager
     def running(self) -> Iterator[None]:
         """Everything that calls the reference, a mistake or a check does so within this."""
-        folder, before = str(self._assignment.folder), os.getcwd()
+        folder, before = self._copy.path if self._copy else str(self._assignment.folder), os.getcwd()
         others = {name: sys.modules.pop(name) for name in self._own if name in sys.modules}
         sys.modules.update(self._modules)
         count = len(sys.modules)

@@ -45,9 +45,9 @@ class Oracle(Protocol):
 
 
 class LiveOracle:
-    def __init__(self, assignment: Assignment, code: CourseCode) -> None:
+    def __init__(self, assignment: Assignment, code: CourseCode, names: dict[str, Any] | None = None) -> None:
         self._assignment, self._code = assignment, code
-        self.reference = vars(code.load(assignment.name, assignment.reference))
+        self.reference = names or vars(code.load(assignment.name, assignment.reference))
         self._members: dict[str, Member | None] = {}
         self._sources = {REFERENCE: LocalCode(self.reference)}
 
@@ -62,12 +62,16 @@ class LiveOracle:
         return self._answer(known.index, call)
 
     def mistakes(self, question: Question) -> list[Known]:
-        return list(self._forms[question])
+        return list(self._forms.get(question, ()))
 
     def member(self, name: Question) -> Member | None:
         if name not in self._members:
             self._members[name] = self._find_member(name)
         return self._members[name]
+
+    def lendable(self, question: Question) -> dict[str, Any]:
+        """What follow-through may put in place of an answer, by the name under which a worker asks for it."""
+        return {str(question): self.reference[question.root]}
 
     def _find_member(self, name: Question) -> Member | None:
         root, method = name.root, name.method
@@ -94,7 +98,7 @@ class LiveOracle:
     def _forms(self) -> dict[str, dict[Known, Any]]:
         """For each question, what stands for its function, class or value in each mistake."""
         forms: dict[str, dict[Known, Any]] = {question: {} for question in self._assignment.outline}
-        path = self._assignment.reference.parent / "mistakes" / self._assignment.reference.name
+        path = self._assignment.mistakes
         if not path.exists():
             return forms
         mistakes = getattr(self._code.load(f"mistakes.{path.stem}", path), "MISTAKES", None)

@@ -1,5 +1,6 @@
 """All that depends on pytest's private API. `pytest.main` cannot run a session again for each student."""
 
+import ast
 import io
 import os
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from _pytest.assertion import rewrite
 from _pytest.config import _prepareconfig
 
 from ..errors import AuthorError
@@ -52,6 +54,13 @@ def run(item: pytest.Function) -> None:
             item.runtest()
         finally:
             item.ihook.pytest_runtest_teardown(item=item, nextitem=None)
+
+
+def rewrite_asserts(module: ast.Module) -> None:
+    """So that one that fails shows its values."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        rewrite.rewrite_asserts(module, b"")
 
 
 class _Faults:

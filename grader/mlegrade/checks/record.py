@@ -27,7 +27,8 @@ class Recorder:
     """An oracle that notes whatever it is asked, and nothing else."""
 
     def __init__(self, oracle: Oracle) -> None:
-        self._oracle, self._record = oracle, Record()
+        self._oracle = self.unrecorded = oracle
+        self._record = Record()
 
     def right(self, call: Call) -> Answer:
         return self._note(REFERENCE, call, self._oracle.right(call))
@@ -89,7 +90,9 @@ def _digest(call: Call, digits: int) -> str:
     for each in [call] if all(digits in earlier.digests for earlier in call.previous) else call.history:
         step, earlier = each.step, [earlier.digests[digits] for earlier in each.previous]
         given = _spelt([*step.args, *step.keywords.values(), *step.rebound.values()], digits)
-        spelt = ascii((earlier, step.target, step.action, step.attribute, [*step.keywords, *step.rebound], given))
+        spelt = ascii(
+            (earlier, step.place, step.target, step.action, step.attribute, [*step.keywords, *step.rebound], given)
+        )
         each.digests[digits] = hashlib.sha256(spelt.encode()).hexdigest()
     return call.digests[digits]
 

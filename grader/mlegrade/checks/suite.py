@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pytest
 
 from .. import notations
-from ..assignment import HIDDEN_CHECKS, SETTINGS, VISIBLE_CHECKS, Assignment
+from ..assignment import HIDDEN_CHECKS, VISIBLE_CHECKS, Assignment
 from ..errors import AuthorError, DeadlineError, SandboxError
 from ..notations.base import Notation
 from ..results import Ranking
@@ -24,7 +24,7 @@ from .oracle import REFERENCE, Oracle
 from .raising import Mismatch
 from .record import Unrecorded
 
-_OUTCOMES = (pytest.fail.Exception, pytest.skip.Exception)
+OUTCOMES = (pytest.fail.Exception, pytest.skip.Exception)
 
 
 class Run(NamedTuple):
@@ -56,17 +56,22 @@ class Suite:
         self._assignment, self._oracle = assignment, oracle
         self.notations = _notations(assignment)
         self._fixtures = Fixtures()
-        files = [assignment.folder / name for name in ([VISIBLE_CHECKS, HIDDEN_CHECKS] if hidden else [VISIBLE_CHECKS])]
-        for file in files:
-            if not file.is_file():
-                raise AuthorError(f"{file}: the file is missing")
+        self.checks = self._collect(hidden)
+        self.rehearse(assignment.settings.seed, oracle)
+
+    def _collect(self, hidden: bool) -> list[Check]:
+        assignment = self._assignment
+        files = [assignment.folder / VISIBLE_CHECKS]
+        if not files[0].is_file():
+            raise AuthorError(f"{files[0]}: the file is missing")
+        if hidden and (assignment.folder / HIDDEN_CHECKS).is_file():
+            files.append(assignment.folder / HIDDEN_CHECKS)
         items = pytest_adapter.collect(assignment.folder, files, self._fixtures)
         if not items and assignment.outline:
             raise AuthorError(f"{files[0]}: there are no checks")
         for file in files:
             _refuse_vanished(file, {item.originalname for item in items if item.path.name == file.name})
-        self.checks = checks.from_items(assignment, items)
-        self.rehearse(assignment.settings.seed, oracle)
+        return checks.from_items(assignment, items)
 
     def rehearse(self, seed: int, oracle: Oracle) -> None:
         """Run each check on the reference, which shows what it asks and whether it works."""
@@ -102,7 +107,7 @@ class Suite:
                 pytest_adapter.run(check.item)
         except (DeadlineError, SandboxError):
             raise
-        except (Exception, SystemExit, Unrecorded, *_OUTCOMES) as error:
+        except (Exception, SystemExit, Unrecorded, *OUTCOMES) as error:
             failure = error
         finally:
             score, ranking = check.take("score"), check.ranking()
@@ -116,7 +121,7 @@ def _notations(assignment: Assignment) -> dict[str, Notation]:
             try:
                 found[name] = importlib.import_module(f"{notations.__name__}.{kind}").notation(name, questions)
             except ValueError as error:
-                raise AuthorError(f"{assignment.folder / SETTINGS}: question {name}: {error}") from None
+                raise AuthorError(f"{assignment.source}: question {name}: {error}") from None
     return found
 
 

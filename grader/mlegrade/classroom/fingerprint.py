@@ -6,6 +6,8 @@ import sys
 from collections.abc import Collection, Iterator
 from importlib.util import find_spec
 
+import msgspec
+
 from ..assignment import BUILT_IN, PACKAGE, Assignment
 from .store import PRIVATE
 
@@ -16,11 +18,15 @@ def fingerprint(assignment: Assignment, policy: str, skip: Collection[str]) -> s
     digest = hashlib.sha256(ascii((sys.version, policy, packages)).encode())
     reference = assignment.reference.parent
     skipped = {*skip, str(PACKAGE / BUILT_IN), str(reference / "answers")}
-    for root in map(str, (PACKAGE, reference, assignment.folder)):
+    folders = [PACKAGE, reference, assignment.folder]
+    if assignment.worksheet:  # anything may lie beside a notebook
+        folders.pop()
+        digest.update(msgspec.json.encode([assignment.settings, assignment.worksheet]))
+    for root in map(str, folders):
         for path in _files(root, skipped):
             with open(path, "rb") as file:
                 digest.update(os.fsencode(path.removeprefix(root)) + hashlib.sha256(file.read()).digest())
-    for content in assignment.files().values():  # which may be hidden, or lie elsewhere
+    for content in (assignment.files() | assignment.secret_files()).values():  # which may be hidden, or lie elsewhere
         digest.update(hashlib.sha256(content).digest())
     return digest.hexdigest()
 

@@ -12,12 +12,12 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run() -> int:
-    for folder in course.assignment_paths(course.current_course()):
+    for path in course.assignment_paths(course.current_course()):
         try:
-            assignment = course.load(folder)
+            assignment = course.load(path)
             points = Marker(assignment, hidden=True).points()
         except AuthorError as error:
-            print(safe(f"{folder.name} has a fault: {error}\n"))
+            print(safe(f"{course.name_of(path)} has a fault: {error}\n"))
             continue
         points |= {name: question.points or 0 for name, question in assignment.written.items()}
         print(f"{assignment.name}: {assignment.settings.title} ({sum(points.values()):g} points)")

@@ -1,14 +1,20 @@
 """`mlegrade new`."""
 
+from pathlib import Path
+
 from ..authoring import scaffold
 from ..shell import Parser
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("name", metavar="NAME")
+    parser.add_argument("name", metavar="NAME", help="one that ends in .ipynb makes a single notebook")
 
 
 def run(name: str) -> int:
-    print("Edit these files:", *scaffold.add_assignment(name), sep="\n  ")
+    if name.lower().endswith(".ipynb"):
+        scaffold.add_notebook(Path(name))
+        print(f"Edit {name} in Jupyter.")
+    else:
+        print("Edit these files:", *scaffold.add_assignment(name), sep="\n  ")
     print(f"Then run `mlegrade verify {name}`.")
     return 0

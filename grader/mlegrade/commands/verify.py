@@ -1,7 +1,7 @@
 """`mlegrade verify`."""
 
 from .. import course
-from ..authoring.verify import verify
+from ..authoring import verify, verify_notebook
 from ..errors import AuthorError
 from ..render.text import safe
 from ..shell import Parser, refuse
@@ -15,7 +15,8 @@ def run(names: list[str]) -> int:
     status = 0
     for name in names or map(str, course.assignment_paths(course.current_course())):
         try:
-            verification = verify(course.find(name))
+            assignment = course.find(name)
+            verification = (verify_notebook if assignment.worksheet else verify).verify(assignment)
         except AuthorError as error:
             status = refuse(error)
             continue

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
-from ..assignment import BUILT_IN, PACKAGE, SETTINGS, Assignment, Outline
+from ..assignment import BUILT_IN, PACKAGE, SETTINGS, VISIBLE_CHECKS, Assignment, Outline
 from ..errors import AuthorError, UsageError
 from . import folder
 
@@ -21,24 +21,44 @@ def current_course() -> Path:
 
 
 def assignment_paths(course: Path) -> list[Path]:
-    """The folder of each of a course's assignments."""
-    return sorted(path.parent for path in course.glob(f"assignments/*/{SETTINGS}"))
+    """The folder or the source notebook of each of a course's assignments."""
+    found = (_source_in(path) for path in course.glob("assignments/[!.]*"))
+    return sorted(filter(None, found), key=name_of)
+
+
+def name_of(path: Path) -> str:
+    return path.name if path.is_dir() else path.stem
 
 
 def find(name: str) -> Assignment:
     """The assignment with this name in the current course, or at this path."""
-    paths = {path.name: path for path in assignment_paths(current_course())}
-    if name in paths:
-        return load(paths[name])
-    if Path(name, SETTINGS).is_file():
-        return load(Path(name).resolve())
+    paths = {name_of(path): path for path in assignment_paths(current_course())}
+    if path := paths.get(name) or _source_in(Path(name).resolve()):
+        return load(path)
+    if name.lower().endswith(".ipynb"):
+        raise UsageError(f"there is no notebook {name}")
     raise UsageError(f"there is no assignment {name!r}; this course has {', '.join(paths)}")
 
 
 def load(path: Path) -> Assignment:
-    assignment = folder.read(path.absolute())  # checks run from within it
+    path = path.absolute()  # checks run from another folder
+    if path.is_dir():
+        assignment = folder.read(path)
+    else:
+        from . import notebook  # which loads YAML
+
+        assignment = notebook.read(path)
     assignment.other_outlines = partial(_other_outlines, assignment.course, assignment.name)
     return assignment
+
+
+def _source_in(path: Path) -> Path | None:
+    """A notebook, a folder's notebook of the same name, or a folder that has settings."""
+    for notebook in (path, path / f"{path.name}.ipynb"):
+        if notebook.suffix.lower() == ".ipynb" and notebook.is_file():
+            is_a_handout = notebook != path and (path / VISIBLE_CHECKS).is_file()
+            return path if is_a_handout else notebook
+    return path if (path / SETTINGS).is_file() else None
 
 
 def _is_course(path: Path) -> bool:
@@ -50,6 +70,6 @@ def _other_outlines(course: Path, own: str) -> dict[str, Outline]:
     outlines = {}
     for path in assignment_paths(course):
         with suppress(AuthorError):  # one still being written must not stop this one
-            if path.name != own:
-                outlines[path.name] = load(path).outline
+            if name_of(path) != own:
+                outlines[name_of(path)] = load(path).outline
     return outlines

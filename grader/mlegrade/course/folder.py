@@ -27,8 +27,12 @@ def definitions(reference: Path) -> dict[str, ast.stmt]:
         raise AuthorError(f"{reference}: the assignment's reference is missing") from None
     except SyntaxError as error:
         raise AuthorError(f"{reference}, line {error.lineno}: {error.msg}") from None
+    return defined_by(tree.body)
+
+
+def defined_by(statements: list[ast.stmt]) -> dict[str, ast.stmt]:
     found: dict[str, ast.stmt] = {}
-    for node in tree.body:
+    for node in statements:
         if isinstance(node, ast.FunctionDef):
             found[node.name] = node
         elif isinstance(node, ast.ClassDef):
@@ -44,13 +48,18 @@ def _outline(reference: Path, settings: Settings) -> Outline:
     for name in map(Question, settings.questions):
         if settings.questions[name].kind == "written":
             continue
-        node = definitions(reference).get(name)
-        if node is None:
+        if name not in definitions(reference):
             raise AuthorError(f"{reference}: {SETTINGS} asks for {name}, which is not defined here")
-        if isinstance(node, ast.ClassDef):
-            node = definitions(reference).get(f"{name}.__init__", node)
-        outline[str(name)] = _parameters(node, is_method=bool(name.method) or node is not definitions(reference)[name])
+        outline[str(name)] = parameters(name, definitions(reference))
     return outline
+
+
+def parameters(question: Question, defined: dict[str, ast.stmt]) -> list[str] | None:
+    """Those of its function, its method or its class's constructor. None for a variable."""
+    node = defined[question]
+    if isinstance(node, ast.ClassDef):
+        node = defined.get(f"{question}.__init__", node)
+    return _parameters(node, is_method=bool(question.method) or node is not defined[question])
 
 
 def _parameters(node: ast.stmt, is_method: bool) -> list[str] | None:

@@ -1,11 +1,7 @@
 """Runs a check's or the reference's function for student code, whose arguments are not to be trusted."""
 
 import operator
-import signal
-import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,6 +9,7 @@ import numpy as np
 
 from .. import limits, values
 from ..checks.calls import Functions
+from ..checks.timing import time_limit
 from ..sandbox import wire
 from ..sandbox.connection import CallWorker
 from ..values import generators, travel
@@ -25,7 +22,7 @@ def serve(
     """`longest` is the number of observations in the call under way."""
 
     def call_students(handle: str, *args: Any) -> Any:
-        with _time_limit(0):  # the worker's own clock runs meanwhile
+        with time_limit(0):  # the worker's own clock runs meanwhile
             answer = call_worker(wire.Callback(handle, [values.pack(arg) for arg in args]))
         if answer.failed or not _are_modest([value := values.unpack(answer.value)], longest):
             raise ValueError
@@ -43,7 +40,7 @@ def serve(
         called, given = functions[callback.handle], [*args, *keywords.values()]
         if not _are_modest(called.as_usual(*args, **keywords) if isinstance(called, StandIn) else given, longest):
             raise ValueError
-        with _time_limit(seconds):
+        with time_limit(seconds):
             result = _call(called, args, keywords)
         updated = {index: values.pack(arg) for index, arg in enumerate(given) if generators.is_generator(arg)}
         if isinstance(called, MethodStandIn):
@@ -78,22 +75,3 @@ def _are_modest(args: list[Any], longest: int) -> bool:
     dimensions = max(map(len, shapes), default=0)
     most = max(longest, limits.HELPER_ROWS if dimensions == 2 else limits.HELPER_VECTOR)
     return dimensions < 3 and all(side <= most for shape in shapes for side in shape)
-
-
-@contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
-    """Of processor time; 0 is none. A limit around this one is paused."""
-
-    def expire(*_frame: object) -> None:
-        raise TimeoutError
-
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGVTALRM, expire)
-    remaining, _ = signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, remaining)
-        signal.signal(signal.SIGVTALRM, before)

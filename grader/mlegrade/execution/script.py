@@ -38,7 +38,7 @@ class Script(NamedTuple):
     @property
     def lent(self) -> set[Question]:
         """The answers for which the reference's stand in."""
-        return {Question(each.name) for each in self.substitutes if not each.code}
+        return {each.name for each in self.substitutes if isinstance(each.name, Question)}
 
     @property
     def repairs(self) -> dict[Statement, bytes]:

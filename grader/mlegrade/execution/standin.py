@@ -103,7 +103,7 @@ class StandIns:
     """Makes the stand-ins for a script. A student's kit has no reference, and so has none."""
 
     def __init__(self, oracle: LiveOracle, checks: list[Check]) -> None:
-        self._reference = oracle.reference
+        self._reference, self._lendable = oracle.reference, oracle.lendable
         self._usual: dict[str, Call] = {}
         for check in sorted(checks, key=lambda check: check.visibility != "visible"):
             for call in check.calls:
@@ -111,19 +111,20 @@ class StandIns:
 
     def methods(self, name: str) -> list[Question]:
         """Those of the reference's class of that name. Anything else has none."""
-        found = self._reference[name]
+        found = self._reference.get(name)
         members = vars(found).items() if inspect.isclass(found) else ()
         return [Question(f"{name}.{method}") for method, member in members if inspect.isfunction(member)]
 
     def for_script(self, script: Script) -> dict[str, StandIn | MethodStandIn]:
-        lent = sorted((each.name, each.shape) for each in script.substitutes if not each.code)
-        return {str(name): self._make(Question(name), shape) for name, shape in lent}
+        shapes = {each.name: each.shape for each in script.substitutes}
+        lent = [(question, *each) for question in sorted(script.lent) for each in self._lendable(question).items()]
+        return {name: self._make(question, right, shapes[question]) for question, name, right in lent}
 
-    def _make(self, question: Question, shape: Shape) -> StandIn | MethodStandIn:
+    def _make(self, question: Question, right: Any, shape: Shape) -> StandIn | MethodStandIn:
         usual = self._usual[question].args() if question in self._usual else []
         if question.method:
-            return MethodStandIn(self._reference[question.root], question.method, usual, shape)
-        return StandIn(self._reference[question.root], usual, shape)
+            return MethodStandIn(right, question.method, usual, shape)
+        return StandIn(right, usual, shape)
 
 
 def shape_of(result: Any) -> Shape:

@@ -84,7 +84,8 @@ class Timer:
             positions = [program.statements.index(asked)]
             end = positions[0] + 1
         else:
-            positions = [each.position for each in script.readings if each.name == Question(asked).root]
+            root = Question(asked).root  # a notebook's test may call what is no question
+            positions = [each.position for each in script.readings if each.name == root] or program.binders(root)
         own = [program.statements[at] for at in program.closure(positions, end, script.lent)]
         names = [] if isinstance(asked, Statement) else [Question(asked).root]
         return set(own).union(*self._work.in_modules(own, names, script.lent).values()) - script.repairs.keys()

@@ -19,7 +19,7 @@ from ..marking.trials import Trial
 from ..question import Question
 from ..results import Outcome
 from ..sandbox.selftest import Sandbox
-from . import commentary, file_notes, spelt
+from . import cells, commentary, file_notes, spelt
 from .finder import FaultFinder
 from .tutor import Tutor
 
@@ -33,7 +33,7 @@ class Feedback(NamedTuple):
 class Advisor:
     def __init__(self, marker: Marker) -> None:
         self._marker = marker
-        self._tutors: dict[Question, Tutor] = {}
+        self._tutors: dict[tuple[Question, Question], Tutor] = {}
 
     def feedback(self, marks: Marks, sandbox: Sandbox) -> Feedback:
         """From visible to hidden, in a worker of its own, so that nothing said early can draw on a hidden input."""
@@ -68,7 +68,9 @@ class Advisor:
             for stage in marker.stages([question]):
                 results = [scoring.score(marker.suite, check, respondent) for check in stage[question]]
                 failed = [each.check for each in results if each.verdict == "failed" and not each.check.hides_errors]
-                diagnoses = self._tutor(question).diagnoses(respondent, failed, results[-1].check) if failed else {}
+                diagnoses = (
+                    self._tutor(question, question).diagnoses(respondent, failed, results[-1].check) if failed else {}
+                )
                 for result in results:
                     marked.append(commentary.plain(result, marker.oracle))
                     marked[-1].diagnosis = diagnoses.get(result.check)
@@ -86,7 +88,7 @@ class Advisor:
         with marker.course.running():
             marker.suite.rehearse(assignment.settings.seed, recorder)
             for question in {check.question: None for check in marker.suite.checks}:
-                Tutor(assignment, recorder, marker.checks(question)).prepare_all()
+                Tutor(assignment, recorder, marker.checks(question), question).prepare_all()
         self.reseed(assignment.settings.seed)
         return recorder.finish()
 
@@ -94,7 +96,9 @@ class Advisor:
         self, trial: Trial, runner: Runner, index: AnswerIndex, finder: FaultFinder, outcomes: dict[Check, Outcome]
     ) -> None:
         """Add what takes further calls of the student's code: a diagnosis, a picture and the faulty part."""
-        tutor, first = self._tutor(trial.question), trial.failed[0]
+        if not (subject := cells.subject(trial)):
+            return
+        tutor, first = self._tutor(trial.question, subject), trial.failed[0]
         failed, failure = [result.check for result in trial.failed], outcomes[first.check].failure
         for check, diagnosis in tutor.diagnoses(runner, failed, trial.checks[-1]).items():
             outcomes[check].diagnosis = diagnosis
@@ -114,7 +118,8 @@ class Advisor:
         for check in failed:
             outcomes[check].suspects = suspects
 
-    def _tutor(self, question: Question) -> Tutor:
-        if question not in self._tutors:
-            self._tutors[question] = Tutor(self._marker.assignment, self._marker.oracle, self._marker.checks(question))
-        return self._tutors[question]
+    def _tutor(self, question: Question, subject: Question) -> Tutor:
+        marker = self._marker
+        if (question, subject) not in self._tutors:
+            self._tutors[question, subject] = Tutor(marker.assignment, marker.oracle, marker.checks(question), subject)
+        return self._tutors[question, subject]

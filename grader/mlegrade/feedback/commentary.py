@@ -9,8 +9,9 @@ from ..checks.oracle import Oracle
 from ..marking.index import AnswerIndex
 from ..marking.scoring import Result
 from ..marking.trials import Judgement, Trial
+from ..question import Label
 from ..results import Failure, Outcome
-from . import failures, slips, transcript
+from . import cells, failures, slips, transcript
 from .explain import Explainer
 
 BROKEN = "This check could not be run. The fault is the course's, not yours."
@@ -49,6 +50,8 @@ def on(judgement: Judgement, index: AnswerIndex, oracle: Oracle) -> tuple[dict[C
             outcomes[result.check].failure = Failure(str(result.check.setting("hide_errors")), kind="withheld")
     if check.hides_errors:
         return outcomes, False
+    for result in shown.results if index.assignment.worksheet else ():
+        cells.reword(result, outcomes[result.check], index.assignment.settings.show_answers)
     _note_other_answers(judgement, outcomes, is_kept_back)
     _note_place(judgement, index, outcomes[check])
     for result in shown.results:
@@ -84,7 +87,7 @@ def _obstacle(trial: Trial, index: AnswerIndex, explainer: Explainer) -> Failure
         name, place = trial.shortcut
         message = f"This question asks you not to use `{name}`, and the code at {place} does."
         return Failure(f"{message} Write these steps yourself.", kind="forbidden")
-    is_absent = not trial.version or "missing" in trial.errors
+    is_absent = not trial.version or "missing" in trial.errors or isinstance(trial.question, Label)
     if is_absent and (found := slips.obstacle(index.work, trial.question, index.assignment.outline)):
         return found
     if not trial.version:

@@ -10,7 +10,7 @@ from ..marking.index import AnswerIndex
 from ..marking.repairs import is_an_attempt, is_editable
 from ..marking.trials import Trial
 from ..marking.versions import Version
-from ..question import Question
+from ..question import Label, Question
 from ..results import Suspect
 from ..submission import usage
 from ..submission.statements import Statement
@@ -50,8 +50,11 @@ class FaultFinder:
         question, definition, outline = trial.question, version.definition, self._index.assignment.outline
         own = self._work.source(question, definition)
         helpers = [each for each in self._index.own_code(definition) if each is not own and each.names.binds]
+        if isinstance(question, Label):  # whose given cells are the course's
+            helpers = list(filter(self._work.main.is_own, helpers))
         repaired = version.script.repairs
-        parts = [(own, own.part(question), str(question))]
+        own_name = min(own.names.binds, default="") if isinstance(question, Label) else str(question)
+        parts = [(own, own.part(question), own_name)]
         for method in usage.own_methods(own, question, outline):
             if f"{definition.name}.{method}" not in outline:  # another question's is that question's affair
                 parts.append((own, own.methods[method][0], f"{definition.name}.{method}"))
@@ -62,7 +65,7 @@ class FaultFinder:
             if not node or not is_editable(node) or statement in repaired or program.path in self._work.given:
                 continue
             module = "" if program is self._work.main else program.path
-            if name == question:
+            if name == own_name:
                 targets.append(Target(statement, node, module, name))
             elif is_an_attempt(node, statement):
                 targets.append(Target(statement, node, module, name, self._witnesses(statement, trial, version.script)))

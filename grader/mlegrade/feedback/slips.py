@@ -5,13 +5,15 @@ import difflib
 import re
 
 from ..assignment import Outline
-from ..question import Question
+from ..question import Label, Question
 from ..results import Failure, Place
 from ..submission.statements import Broken, Statement, is_stub
 from ..submission.work import Work, is_function
 
 
 def obstacle(work: Work, question: Question, outline: Outline) -> Failure | None:
+    if isinstance(question, Label):
+        return _of_label(work, question)
     piece = work.latest(question)
     if isinstance(whole := work.latest(question.root), Broken):
         piece = whole
@@ -23,6 +25,16 @@ def obstacle(work: Work, question: Question, outline: Outline) -> Failure | None
     if found := _misplaced(work, question, outline):
         return Failure(found, kind="missing")
     return Failure("Not attempted.", kind="unattempted") if piece else None
+
+
+def _of_label(work: Work, question: Label) -> Failure | None:
+    """Where some of a notebook's question is filled in, its tests show best what is amiss."""
+    if work.is_attempted(question):
+        return None
+    outline: Outline = {name: [] for name in question.names}
+    found = (obstacle(work, Question(name), outline) for name in question.names)
+    unwritten = Failure("Not attempted.", kind="unattempted") if work.main.answers(question) else None
+    return next((each for each in found if each and each.kind != "unattempted"), unwritten)
 
 
 def inside_itself(statement: Statement) -> str:

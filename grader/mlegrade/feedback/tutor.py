@@ -4,6 +4,7 @@ from ..assignment import Assignment
 from ..checks.calls import Call, Exchange, Respondent
 from ..checks.checks import Check
 from ..checks.oracle import Oracle
+from ..question import Question
 from ..results import Diagnosis, Picture
 from . import evidence
 from .diagnosis import Diagnoser
@@ -12,11 +13,12 @@ from .diagnosis import Diagnoser
 class Tutor:
     """What it asks of the oracle does not depend on the student, so a kit can hold the answers."""
 
-    def __init__(self, assignment: Assignment, oracle: Oracle, checks: list[Check]) -> None:
-        self._oracle = oracle
-        self._question = question = checks[0].question
-        self._settings = assignment.settings.questions[question]
-        self._parameters = parameters = assignment.outline[question] or []
+    def __init__(self, assignment: Assignment, oracle: Oracle, checks: list[Check], question: Question) -> None:
+        """`question` is the checks' own or, in a notebook, one of the functions that that asks for."""
+        self._oracle, self._question = oracle, question
+        self._settings = assignment.settings.questions[checks[0].question]
+        member = oracle.member(question) if question != checks[0].question else None
+        self._parameters = parameters = (member.parameters if member else assignment.outline[checks[0].question]) or []
         self._checks = [check for check in checks if not check.hides_errors]
         # Those that are seen soonest, so that what is built on them gives nothing away.
         telling = [check for check in self._checks if self.calls([check])]

@@ -5,7 +5,8 @@ from pathlib import Path
 import msgspec
 
 from .. import course
-from ..assignment import Assignment, Outline
+from ..assignment import Assignment, Outline, Settings
+from ..worksheet import Worksheet
 
 FILE = "manifest.json"
 
@@ -13,15 +14,21 @@ FILE = "manifest.json"
 class _Manifest(msgspec.Struct):
     assignment: str
     others: dict[str, Outline]
+    notebook: tuple[Settings, Outline, Worksheet] | None  # as it has been read, since that depends on its surroundings
 
 
 def encode(assignment: Assignment) -> bytes:
-    return msgspec.json.encode(_Manifest(assignment.name, assignment.other_outlines()))
+    notebook = (assignment.settings, assignment.outline, assignment.worksheet) if assignment.worksheet else None
+    return msgspec.json.encode(_Manifest(assignment.name, assignment.other_outlines(), notebook))
 
 
 def load(source: Path) -> Assignment:
     """The assignment in an unpacked zip."""
     manifest = msgspec.json.decode((source / FILE).read_bytes(), type=_Manifest)
-    assignment = course.load(source / "assignments" / manifest.assignment)
+    folder = source / "assignments" / manifest.assignment
+    if manifest.notebook:
+        settings, outline, worksheet = manifest.notebook
+        return Assignment(folder, settings, outline, manifest.others.copy, worksheet)
+    assignment = course.load(folder)
     assignment.other_outlines = manifest.others.copy
     return assignment

@@ -46,6 +46,15 @@ def getting_started(assignment: Assignment, in_notebook: bool) -> str:
     )
 
 
+def beside_a_notebook(assignment: Assignment) -> str:
+    """What opens the handout of a source notebook."""
+    data = " and its data" if assignment.settings.files else ""
+    return (
+        f"Keep `selfcheck.py`{data} beside this notebook (on Colab, upload to the Files pane). "
+        "First run the cell below. Then run each cell that you fill in, and the check below it."
+    )
+
+
 def rules(assignment: Assignment) -> str:
     """Those that bear on this assignment's kinds of question."""
     sentences = []

@@ -9,7 +9,7 @@ from ..checks.oracle import Oracle
 from ..execution import standin
 from ..execution.script import Shape, Substitute
 from ..execution.standin import StandIns
-from ..question import Question
+from ..question import Label, Question
 from ..submission.definitions import Definition
 from .index import AnswerIndex
 from .trials import Trial
@@ -53,7 +53,7 @@ class FollowThrough:
     def for_sound(self, trial: Trial) -> Iterator[tuple[Question, Substitutes]]:
         """Each answer that passes its own checks but may still be why this one fails, with the substitutes to try."""
         is_a_guess = self._index.is_value(trial.question) and not trial.errors  # which must not get a second
-        if not trial.version or is_a_guess:
+        if not trial.version or is_a_guess or isinstance(trial.question, Label):  # whose marks are the old tool's
             return
         repairs = self._repairs(trial.question, trial.version.definition)
         used, doubtful = self._used(trial.version.definition, trial.checks)
@@ -74,7 +74,9 @@ class FollowThrough:
         used = index.replaceable(question, definition, checks) if self._stand_ins else []
         costless = self.wrong | self.tolerated
         if not index.is_value(question):
-            costless |= {name for name in used if index.is_hidden_from(definition, name)}
+            costless |= {
+                name for name in used if not isinstance(name, Label) and index.is_hidden_from(definition, name)
+            }
         return used, [name for name in used if name in costless]
 
     def _repairs(self, question: Question, definition: Definition) -> Substitutes:

@@ -5,7 +5,7 @@ from functools import cache
 
 from ..assignment import Assignment
 from ..checks.checks import Check
-from ..question import Question
+from ..question import Label, Question
 from ..results import Place
 from ..submission import definitions, selection, shortcuts, usage
 from ..submission.definitions import Definition
@@ -40,7 +40,8 @@ class AnswerIndex:
 
     def own_code(self, definition: Definition) -> list[Statement]:
         """Its support, less the other answers and whatever it reaches only through them."""
-        others = set(self.assignment.roots) - {definition.name}
+        own = {name for each in self.assignment.checked if each.root == definition.name for name in each.names}
+        others = set(self.assignment.roots) - own
         return self.work.support(definition, self.end(definition), others)
 
     def needs(self, definition: Definition) -> list[Statement]:
@@ -55,6 +56,8 @@ class AnswerIndex:
 
         A blank is filled in only for the questions that come after it.
         """
+        if isinstance(question, Label) and not self.work.is_attempted(question):
+            return []
         used: set[str] = set(self.used(question, definition))
         if question.method:
             used |= {call.name for check in checks for call in check.calls if call.root == definition.name}

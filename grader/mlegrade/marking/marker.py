@@ -8,12 +8,12 @@ from itertools import groupby
 import numpy as np
 
 from ..assignment import Assignment
+from ..checks import sources
 from ..checks.calls import Answer, Respondent
 from ..checks.checks import Check
 from ..checks.course_code import CourseCode
-from ..checks.oracle import LiveOracle, Oracle
+from ..checks.oracle import Oracle
 from ..checks.record import RecordedOracle
-from ..checks.suite import Suite
 from ..errors import DeadlineError, SandboxError
 from ..execution.standin import StandIns
 from ..execution.worker import Worker
@@ -35,9 +35,9 @@ class Marker:
         """With a `record`, it marks as a student's kit does: without the reference."""
         self.assignment, self.course = assignment, CourseCode(assignment)
         with self.course.running():
-            live = None if record else LiveOracle(assignment, self.course)
+            live = None if record else sources.oracle(assignment, self.course)
             self.oracle: Oracle = live or RecordedOracle(record)
-            self.suite = Suite(assignment, self.oracle, hidden)
+            self.suite = sources.suite(assignment, self.oracle, hidden)
         self.stand_ins = StandIns(live, self.suite.checks) if live else None
         calls = [call for check in self.suite.checks for call in check.calls]
         passed = [node for call in calls for node in (*call.step.args, *call.step.keywords.values())]

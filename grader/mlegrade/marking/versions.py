@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ..execution.script import Reading, Script, Substitute
-from ..question import Question
+from ..question import Label, Question
 from ..submission import selection
 from ..submission.definitions import Definition
 from .index import AnswerIndex
@@ -52,7 +52,7 @@ class Versions:
         on an earlier stage too, where none of them did better.
         """
         definition, is_value = first.definition, self._index.is_value(question)
-        if is_value:
+        if is_value or isinstance(question, Label):
             ends = [] if first.script.is_thorough else [definition.position + 1]
         elif self._work.is_live:
             ends = [len(self._program)]
@@ -72,6 +72,8 @@ class Versions:
         return max(selection.involved(self._program, definition, definition.own_end)) > definition.position
 
     def _first(self, question: Question, definition: Definition) -> Version:
+        if isinstance(question, Label):
+            return Version(definition, definition.own_end, self._whole)
         if self._index.is_value(question) and not self._is_self_contained(question, definition):
             return self.thorough(question, definition, definition.position + 1)
         script = self._shared
@@ -94,11 +96,18 @@ class Versions:
         """The quick script of the latest definition of each answer. A class has the one that its first method has."""
         answers: dict[str, _Defined] = {}
         for asked, others in self._called.items():
-            for question in [asked, *others]:
+            for question in [] if isinstance(asked, Label) else [asked, *others]:
                 for definition in self._index.definitions[question][:1]:
                     if not self._index.is_value(question) or self._is_self_contained(question, definition):
                         answers.setdefault(definition.name, (question, definition))
         return self._quick(list(answers.values()))
+
+    @cached_property
+    def _whole(self) -> Script:
+        """A copy of a source notebook runs once, from the top down to the last place at which it is tested."""
+        places = [each for name in self._called if isinstance(name, Label) for each in self._index.definitions[name]]
+        readings = frozenset(Reading(each.position, each.name, False) for each in places)
+        return Script(frozenset(range(max(each.own_end for each in places))), readings, is_thorough=True)
 
     def _quick(self, answers: list[_Defined]) -> Script:
         positions = frozenset[int]().union(*(self._needed(*answer) for answer in answers))

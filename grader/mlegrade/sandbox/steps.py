@@ -92,9 +92,7 @@ class Objects:
 
     def take(self, steps: Sequence[Step], function: Callable[[str], Any]) -> Taken:
         """Gives the last one's result. `function` gives one of the check's own, by its handle's name."""
-        if steps[-1].check != self._check:
-            self._check = steps[-1].check
-            self._held, self._first_names, self._errors = {}, {}, {}
+        self.begin(steps[-1])
         for step in steps[:-1]:
             try:
                 self._take(step, function)
@@ -103,6 +101,13 @@ class Objects:
             except Exception as error:  # the check may have expected it
                 self._errors[step.label] = error
         return self._take(steps[-1], function)
+
+    def begin(self, step: Step) -> None:
+        """Start on the step's check, unless that is under way."""
+        if step.check != self._check:
+            if step.place:
+                self._find(step.place).restore()
+            self._check, self._held, self._first_names, self._errors = step.check, {}, {}, {}
 
     def pack_variable(self, name: str, value: Any, is_exact: bool) -> travel.Node:
         """Its objects are held for every check."""

@@ -91,6 +91,7 @@ class Step(_Message):
     position: int = 0  # among that check's steps
     purpose: Purpose = "value"
     rebound: dict[str, list[Node]] = {}  # globals that have another value meanwhile or, with none, are deleted
+    place: str = ""  # the snapshot of a notebook's names that is restored when its check begins
 
     @property
     def label(self) -> str:

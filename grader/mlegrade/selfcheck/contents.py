@@ -5,6 +5,7 @@ from pathlib import Path
 from msgspec import Struct, msgpack
 
 from ..assignment import Assignment, Outline, Settings
+from ..worksheet import Worksheet
 
 FILE = "contents.msgpack"
 
@@ -15,9 +16,12 @@ class Contents(Struct):
     outline: Outline
     others: dict[str, Outline]
     record: bytes  # the oracle's
+    worksheet: Worksheet | None = None
 
 
 def read(kit: Path) -> tuple[Assignment, bytes]:
     contents = msgpack.decode((kit / FILE).read_bytes(), type=Contents)
     folder = kit / "assignments" / contents.name
-    return Assignment(folder, contents.settings, contents.outline, contents.others.copy), contents.record
+    return Assignment(
+        folder, contents.settings, contents.outline, contents.others.copy, contents.worksheet
+    ), contents.record

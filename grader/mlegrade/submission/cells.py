@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .. import ipynb, limits
 from ..errors import SubmissionError
 from ..results import Cell
-from . import marimo
+from . import alignment, marimo
 
 _EXPORTS = {"PDF": re.compile(rb"%PDF"), "web page": re.compile(rb"(?i)[\xef\xbb\xbf\s]*<(!doctype|html|\?xml)")}
 _CONFLICT = re.compile(r"^<{7} .*\n(?:.*\n){0,2000}?={7}\r?$", re.MULTILINE)
@@ -19,6 +19,7 @@ class Document(NamedTuple):
     cells: list[Cell]
     is_notebook: bool
     python: tuple[int, ...] = ()  # the version that a notebook was last run with, if it says
+    ids: tuple[str, ...] = ()  # nbgrader's, of each cell of a notebook
 
     @property
     def has_cells(self) -> bool:
@@ -62,7 +63,7 @@ def _notebook(name: str, data: bytes, has_labels: bool) -> Document:
     for number, cell in enumerate(notebook.cells, 1):
         label = (has_labels and cell.metadata.get("mlegrade_label")) or f"cell {number}"
         cells.append(Cell(str(label), cell.source, is_code=cell.kind == "code"))
-    return Document(cells, True, notebook.python)
+    return Document(cells, True, notebook.python, tuple(alignment.grade_id(cell.metadata) for cell in notebook.cells))
 
 
 def _module_cells(name: str, data: bytes) -> list[Cell]:

@@ -7,7 +7,8 @@ from posixpath import basename, dirname, join
 from .. import limits
 from ..assignment import Assignment, Outline
 from ..errors import SubmissionError
-from . import cells, definitions
+from ..worksheet import Worksheet
+from . import cells, definitions, places
 from .files import Files
 from .neighbours import CHECKER
 from .program import Program
@@ -52,6 +53,8 @@ def choose(files: Files, assignment: Assignment, given: Files, only: str = "", i
     if rivals:
         others = ", ".join(work.main.path for work in rivals[:5])
         doubts.insert(0, f"Several files were worked on. {best.main.path} was graded and not {others}, as {_RULE}.")
+    if not only and _is_another_notebook(best, assignment):
+        doubts.append(f"{best.main.path} has few of the cells of {assignment.name}.ipynb. It may be other work.")
     best.attention += doubts
     best.notes += doubts
     return best
@@ -63,12 +66,12 @@ class _Shelf:
     def __init__(self, files: Files, assignment: Assignment, given: Files, only: str, is_live: bool) -> None:
         self._files, self._given, self._only, self._is_live = files, given, only, is_live
         self._packages = assignment.packages
-        self._answers = () if is_live else assignment.outline
-        self._programs: dict[tuple[str, bytes], Program] = {}
+        self._answers, self._worksheet = () if is_live else assignment.outline, assignment.worksheet
+        self._programs: dict[tuple[str, bytes, bool], Program] = {}
         self._characters = 0
 
     def work(self, path: str) -> Work:
-        main, folder = self._program(path, self._files[path]), dirname(path)
+        main, folder = self._program(path, self._files[path], self._worksheet), dirname(path)
         given = {join(folder, name): data for name, data in self._given.items()}
         files = self._files | {join(folder, name): data for name, data in main.written.items()} | given
         reached = [main]
@@ -83,18 +86,20 @@ class _Shelf:
             del files[path]  # it may be large, and no answer reads it
         return Work(main, reached[1:], files, set(given), self._is_live)
 
-    def _program(self, path: str, data: bytes) -> Program:
-        if (path, data) not in self._programs:
+    def _program(self, path: str, data: bytes, worksheet: Worksheet | None = None) -> Program:
+        key = path, data, worksheet is None
+        if key not in self._programs:
             if self._characters > _MOST_CODE:
                 raise SubmissionError(f"There is too much code to read {path}. Hand in only your work.")
-            program = self._programs[path, data] = Program(path, data, self._answers, has_labels=path == self._only)
+            has_labels = path == self._only
+            program = self._programs[key] = Program(path, data, self._answers, has_labels, worksheet, self._is_live)
             self._characters += sum(len(cell.text) for cell in program.document.cells if cell.is_code)
-        return self._programs[path, data]
+        return self._programs[key]
 
 
 def _candidates(files: Files, assignment: Assignment) -> list[str]:
     """The notebooks and the modules that could be the work, or failing those, any text that defines an answer."""
-    names = "|".join(question.root for question in assignment.questions)
+    names = "|".join(map(re.escape, _names(assignment)))
     mention, definition = re.compile(rf"\b({names})\b".encode()), re.compile(rf"def ({names})\(".encode())
     own = [path for path in files if basename(path) not in map(basename, assignment.settings.files)]
     named = [path for path in own if _CODE_NAME.search(path)]
@@ -110,6 +115,16 @@ def _candidates(files: Files, assignment: Assignment) -> list[str]:
     )
 
 
+def _names(assignment: Assignment) -> list[str]:
+    return [name for question in assignment.questions for name in question.names]
+
+
+def _is_another_notebook(work: Work, assignment: Assignment) -> bool:
+    """Short names turn up in any notebook, so a source notebook's copies are known by their cells."""
+    document = work.main.document
+    return bool(assignment.worksheet and document.is_notebook and not places.is_a_copy(document, assignment.worksheet))
+
+
 def _attempts(work: Work, assignment: Assignment) -> int:
     return sum(map(work.is_attempted, assignment.checked))
 
@@ -120,10 +135,11 @@ def _best(works: list[Work], assignment: Assignment) -> tuple[Work, list[Work]]:
         return works[0], []
     own = {work: sum(map(work.main.is_filled_in, assignment.checked)) for work in works}
 
-    def preference(work: Work) -> tuple[int, int, bool, int, bool, str]:
+    def preference(work: Work) -> tuple[bool, int, int, bool, int, bool, str]:
         path, is_module = work.main.path, not work.main.document.is_notebook
         has_other_name = basename(path).rpartition(".")[0] != assignment.name
-        return -_attempts(work, assignment), -own[work], is_module, path.count("/"), has_other_name, path
+        is_another, attempts = _is_another_notebook(work, assignment), _attempts(work, assignment)
+        return is_another, -attempts, -own[work], is_module, path.count("/"), has_other_name, path
 
     best, *rest = sorted(works, key=preference)
     return best, [work for work in rest if own[work] and work.main not in best.modules and _code(work) != _code(best)]
@@ -145,6 +161,8 @@ def _fitting(work: Work, outline: Outline) -> set[str]:
 
 def _refuse_other_work(work: Work, assignment: Assignment) -> None:
     outline, file = assignment.outline, basename(work.main.path)
+    if assignment.worksheet and work.main.document.is_notebook and not _is_another_notebook(work, assignment):
+        return
     fitting = _fitting(work, outline)
     if 2 * len(fitting) >= len(outline):
         return
@@ -155,7 +173,7 @@ def _refuse_other_work(work: Work, assignment: Assignment) -> None:
         if theirs - outline.keys() and fitting <= other_outline.keys():  # only its own questions tell the two apart
             raise _Unrelated(f"{file} is work for the assignment {other}. Hand in your work for {assignment.name}.")
         work.attention.append(f"{file} looks more like work for the assignment {other}.")
-    names = "|".join(question.root.replace("_", "_?") for question in assignment.questions)
+    names = "|".join(re.escape(name).replace("_", "_?") for name in _names(assignment))
     if not any(re.search(rf"\b({names})\b", cell.text, re.IGNORECASE) for cell in work.main.document.cells):
         example = next((f", such as `{assignment.signature(name)}`" for name in outline), "")
         raise _Unrelated(

@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterable, Iterator
 from posixpath import basename
 from typing import NamedTuple
 
-from ..question import Question
+from ..question import Label, Question
 from ..results import Place
-from . import cells, statements
+from ..worksheet import Worksheet
+from . import alignment, cells, places, statements
 from .statements import Broken, Statement
 
 _BUILT_IN = vars(builtins)
@@ -22,9 +23,20 @@ class _Visit(NamedTuple):
 
 
 class Program:
-    def __init__(self, path: str, data: bytes, answers: Collection[str] = (), has_labels: bool = False) -> None:
-        """A stub of one of the `answers` is left out if that has been filled in above."""
-        self.path = path
+    def __init__(
+        self,
+        path: str,
+        data: bytes,
+        answers: Collection[str] = (),
+        has_labels: bool = False,
+        worksheet: Worksheet | None = None,
+        is_live: bool = False,
+    ) -> None:
+        """A stub of one of the `answers` is left out if that has been filled in above.
+
+        In a copy of a `worksheet`, the places of its tests are marked.
+        """
+        self.path, self._worksheet = path, worksheet
         self.document = cells.read(basename(path), data, has_labels)
         self.statements: list[Statement] = []
         self.broken: list[Broken] = []
@@ -34,15 +46,18 @@ class Program:
         self.checks: list[tuple[int, set[str]]] = []  # each call of `check`: its position, and what it names
         self.stars: list[int] = []  # the imports that may bind any name
         self._binders: dict[str, list[int]] = defaultdict(list)
-        for cell in self.document.cells:
-            for piece in statements.of(cell) if cell.is_code else ():
-                if isinstance(piece, Statement):
-                    self._add(piece, answers)
-                elif isinstance(piece, Broken):
-                    self._add_broken(piece)
-                else:
-                    earlier = self.written.get(piece.name, b"") if piece.appends else b""
-                    self.written[piece.name] = earlier + piece.text.encode()
+        if worksheet:
+            pieces = places.pieces(self.document, worksheet, is_live)
+        else:
+            pieces = (piece for cell in self.document.cells if cell.is_code for piece in statements.of(cell))
+        for piece in pieces:
+            if isinstance(piece, Statement):
+                self._add(piece, answers)
+            elif isinstance(piece, Broken):
+                self._add_broken(piece)
+            else:
+                earlier = self.written.get(piece.name, b"") if piece.appends else b""
+                self.written[piece.name] = earlier + piece.text.encode()
 
     def __len__(self) -> int:
         return len(self.statements)
@@ -143,6 +158,8 @@ class Program:
 
     def is_filled_in(self, name: Question) -> bool:
         """Whether sound code here gives the name, or the method, something of its own."""
+        if isinstance(name, Label):
+            return not name.names or any(map(self.is_own, self.answers(name)))
         root = name.root
         for position in reversed(self.binders(root)):
             statement = self.statements[position]
@@ -151,6 +168,18 @@ class Program:
             if is_own and part and not statements.is_stub(part):
                 return True
         return self.is_attached(name)
+
+    def answers(self, question: Label) -> list[Statement]:
+        """For each of its names, the last statement above its place that binds it or stores into it."""
+        place = self.binders(question.root)[:1]
+        above = ([at for at in self.binders(name) if [at] < place] for name in question.names)
+        return [self.statements[positions[-1]] for positions in above if positions]
+
+    def is_own(self, statement: Statement) -> bool:
+        """Whether it is no stub, and its cell is not as the handout has it."""
+        starters = (cell.starter for cell in self._worksheet.cells if cell.kind == "code") if self._worksheet else ()
+        is_untouched = alignment.key(statement.cell.text) in map(alignment.key, starters)
+        return not is_untouched and not statements.is_stub(statement.node)
 
     def is_attached(self, name: Question) -> bool:
         """Whether a method is given to its class from outside, as in `Model.step = step`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ..question import Question
+from ..question import Label, Question
 from . import selection
 from .definitions import Definition
 from .statements import Statement
@@ -52,9 +52,13 @@ def _mentioned(
         read |= attributes | {module.rpartition(".")[2] for names in records for module in names.modules}
     if question.method:
         read.add(definition.name)
-    used = set()
+    used: set[Question] = set()
     for other in set(questions) - {question}:
-        if other.root in read and other.method in {"", "__init__", *attributes}:
+        if isinstance(other, Label):
+            is_deleted = any(name in read and not work.main.binders(name) for name in other.names)
+            if is_deleted or any(each in found for each in work.main.answers(other)):
+                used.add(other)
+        elif other.root in read and other.method in {"", "__init__", *attributes}:
             used.add(other)
     return used
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from posixpath import basename, dirname
 
-from ..question import Question
+from ..question import Label, Question
 from ..results import Place
 from . import definitions
 from .definitions import Definition
@@ -36,6 +36,8 @@ class Work:
     def definitions(self, question: Question, is_value: bool, is_text: bool = False) -> list[Definition]:
         """Those that may count, latest first. There are none for a question that was not attempted."""
         name, main = question.root, self.main
+        if isinstance(question, Label):
+            return [Definition(name, at, at + 1) for at in main.binders(name)]
         starred = [at for at in main.stars if self._exporter(main.statements[at], question)]
         latest = self.latest(question)
         is_blank = not isinstance(latest, Statement) or is_stub(latest.part(question) or latest.node)
@@ -58,6 +60,8 @@ class Work:
     def source(self, question: Question, definition: Definition) -> Statement:
         """The statement that holds an answer's code, which may be in a module that it is imported from."""
         own = self.main.statements[definition.position]
+        if isinstance(question, Label):
+            return next(iter(self.main.answers(question)), own)
         found = self._exporter(own, question) if own.names.imports else None
         return found or own
 
@@ -95,7 +99,8 @@ class Work:
         return f"  {place}: {line}".removesuffix(": ")
 
     def is_attempted(self, question: Question) -> bool:
-        return any(each.is_filled_in(question) for each in self.programs) or isinstance(self.latest(question), Broken)
+        programs = [self.main] if isinstance(question, Label) else self.programs
+        return any(each.is_filled_in(question) for each in programs) or isinstance(self.latest(question), Broken)
 
     def _exporter(self, importer: Statement, question: Question) -> Statement | None:
         """The statement that defines an answer in the module that this import names."""

@@ -1,23 +1,25 @@
 """Decides, for each written question, whether it is answered, empty or lost."""
 
 import posixpath
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
 from itertools import groupby
 
 from msgspec.structs import replace
 
 from ..assignment import Assignment
-from ..handout_text.wording import PLACEHOLDER
+from ..handout_text.wording import PLACEHOLDER, instructions
 from ..ipynb import NotebookCell
 from ..results import Part, Written
 from . import blocks, landmarks
-from .landmarks import Handout
+from .by_cells import CellSearch
 from .parts import Parts
 from .search import Search
 
 LINES = 100_000  # in a file, beyond which its answers are not looked for and so are lost
 OTHER_WORK = 10  # notebooks and modules that are searched besides the graded one
+
+_Searcher = Callable[[list[NotebookCell]], Search | CellSearch]
 
 
 def find(assignment: Assignment, path: str, data: bytes, files: Mapping[str, bytes] | None = None) -> list[Written]:
@@ -25,20 +27,20 @@ def find(assignment: Assignment, path: str, data: bytes, files: Mapping[str, byt
     questions = assignment.written
     if not questions:
         return []
-    handout = landmarks.of(assignment)
+    new_search, prompts = _searcher(assignment)
     from_the_course = {"selfcheck.py", "requirements.txt", *map(posixpath.basename, assignment.settings.files)}
     beside = {
         name: content
         for name, content in sorted((files or {}).items())
         if name != path and posixpath.basename(name) not in from_the_course
     }
-    graded = _File(path, data, handout, beside)
+    graded = _File(path, data, new_search, beside)
     code = [name for name in beside if name.lower().endswith((".ipynb", ".py"))]
-    others = [_File(name, beside[name], handout, beside) for name in code[:OTHER_WORK]]
+    others = [_File(name, beside[name], new_search, beside) for name in code[:OTHER_WORK]]
     documents = [name for name in beside if name not in code]  # any of which could hold an answer
     answers = []
     for name, question in questions.items():
-        answer = Written(name, question.points or 0, "answered", prompt=handout.prompts[name])
+        answer = Written(name, question.points or 0, "answered", prompt=prompts[name])
         answer.parts = graded.answer(name) or _in_another_file(name, others)
         if not answer.parts and graded.is_surely_blank(name) and not documents:
             answer.state = "empty"
@@ -48,11 +50,21 @@ def find(assignment: Assignment, path: str, data: bytes, files: Mapping[str, byt
     return answers
 
 
+def _searcher(assignment: Assignment) -> tuple[_Searcher, dict[str, str]]:
+    """What finds the answers among a file's cells, and the Markdown that asks each question."""
+    if worksheet := assignment.worksheet:
+        prompts = {name: exercise.prompt for name, exercise in worksheet.exercises.items()}
+        added = [instructions(assignment, name, in_notebook=True) for name in assignment.outline]
+        return partial(CellSearch, worksheet=worksheet, added=added), prompts
+    handout = landmarks.of(assignment)
+    return partial(Search, forms=handout.forms), handout.prompts
+
+
 class _File:
     """A notebook or a module, which is read when it is first asked about."""
 
-    def __init__(self, path: str, data: bytes, handout: Handout, beside: Mapping[str, bytes]) -> None:
-        self.path, self._data, self._handout, self._beside = path, data, handout, beside
+    def __init__(self, path: str, data: bytes, new_search: _Searcher, beside: Mapping[str, bytes]) -> None:
+        self.path, self._data, self._new_search, self._beside = path, data, new_search, beside
 
     def answer(self, question: str) -> list[Part]:
         parts = self._new_parts()
@@ -91,10 +103,10 @@ class _File:
         return blocks.read(self._data)
 
     @cached_property
-    def _search(self) -> Search | None:
+    def _search(self) -> Search | CellSearch | None:
         if not self._blocks or sum(block.source.count("\n") + 1 for block in self._blocks) > LINES:
             return None
-        return Search(self._blocks, self._handout.forms)
+        return self._new_search(self._blocks)
 
 
 def _in_another_file(question: str, others: list[_File]) -> list[Part]:

@@ -51,6 +51,11 @@ class Remote:
             if not self._is_remote(own):
                 setattr(names[name], method, self.function(str(question), own, parameters + 1))
 
+    def lend_as(self, name: str, handle: str, parameters: int | None, names: dict[str, Any]) -> None:
+        names[name] = (
+            self.function(handle)() if parameters is None else self.function(handle, names.get(name), parameters)
+        )
+
     def _is_remote(self, value: Any) -> bool:
         return inspect.isfunction(value) and value in self._handles
 

@@ -17,7 +17,7 @@ from msgspec import msgpack
 from ... import frames, limits, values
 from ...question import Question
 from ...values import travel
-from .. import steps, wire
+from .. import snapshot, steps, wire
 from . import display, randomness, trials
 from .channel import Channel
 from .imports import Importer
@@ -44,7 +44,7 @@ class Session:
         self._objects = steps.Objects(self._find, self._names)
 
     def serve(self, protections: dict[str, str]) -> None:
-        vars(builtins).update(get_ipython=display.Shell, display=print)
+        vars(builtins).update(get_ipython=display.Shell, display=print, **snapshot.BUILT_INS)
         vars(builtins)[frames.ONLY_SHOWS] = display.only_shows
         sys.argv = [""]
         if sys.platform != "win32":
@@ -134,8 +134,13 @@ class Session:
             self._lend(names)
 
     def _lend(self, names: dict[str, Any]) -> None:
-        for name, parameters in self._lent.items():
-            self._remote.lend(Question(name), parameters, names)
+        for name, parameters in list(self._lent.items()):
+            place, _, answer = name.rpartition(frames.AT_PLACE)
+            if not place:
+                self._remote.lend(Question(name), parameters, names)
+            elif place in names:  # just once, as the notebook may go on to change it
+                del self._lent[name]
+                self._remote.lend_as(answer, name, parameters, names)
 
     def _keep(self, request: wire.Keep) -> None:
         if request.name not in self._names:
@@ -147,6 +152,7 @@ class Session:
     def _try(self, request: wire.Ask, edited: wire.Edited) -> None:
         namespaces = {"": self._names} | self._importer.namespaces
         home = namespaces.pop(edited.module)
+        self._objects.begin(request.steps[-1])  # which would otherwise undo the edit
 
         def ask(number: int) -> values.Node:
             meter = trials.Meter(edited.effort)

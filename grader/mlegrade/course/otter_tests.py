@@ -1,0 +1,91 @@
+"""Reads a test cell in Otter's format, and shares a question's points among its tests as Otter does."""
+
+import ast
+import re
+from typing import Any, NamedTuple
+
+import msgspec
+
+from .. import ipynb
+from ..results import Visibility
+from ..worksheet import CellTest
+from .draft import Draft
+from .otter_blocks import BlockCell, table
+
+_HEADER = re.compile(
+    r'(?ims)\A"{1,3}\s*#\s*BEGIN\s*TEST\s*CONFIG[^\n]*\n(.*?)^"{1,3};?\s*#\s*END\s*TEST\s*CONFIG[^\n]*'
+)
+_HIDDEN = re.compile(r"(?i)\A\s*#[^\n]*\bhidden\b[^\n]*")
+
+
+class _Header(msgspec.Struct):
+    hidden: bool | None = None
+    points: float | None = None
+    success_message: str | None = None
+    failure_message: str | None = None
+
+
+class Case(NamedTuple):
+    test: CellTest
+    points: float | None  # its own, if it has any
+
+
+def read(found: BlockCell, draft: Draft, is_doctest: bool, hidden_as: Visibility) -> Case:
+    label, cell, _ = found
+    if cell.kind != "code":
+        raise draft.fault(label, f"a TESTS block holds only code cells, and this is a {cell.kind} cell")
+    source = cell.source.lstrip("\n")
+    opening = _HEADER.match(source) or _HIDDEN.match(source)
+    header = _Header(hidden=bool(opening))
+    if opening and opening.re is _HEADER:
+        try:
+            header = msgspec.convert(table(f"\n{opening[1]}", label, draft), _Header)
+        except msgspec.ValidationError as error:
+            raise draft.fault(label, error) from None
+    elif re.search(r"BEGIN\s*TEST\s*CONFIG", source):
+        if not opening and re.search(r"(?im)^\s*hidden:\s*true", source):
+            raise draft.fault(label, "its TEST CONFIG must begin on the first line and have its END, to hide the test")
+        draft.remark(label, "its TEST CONFIG is not read, as it does not begin on the first line or has no END")
+    code = "\n" * opening[0].count("\n") + source[opening.end() :] if opening else source
+    try:
+        tree = ast.parse(code)
+    except SyntaxError as error:
+        raise draft.fault(label, f"line {error.lineno}: a test must be Python: {error.msg}") from None
+    test = CellTest(label, code, visibility=hidden_as if header.hidden else "visible")
+    test.success_message, test.failure_message = header.success_message or "", header.failure_message or ""
+    if is_doctest:
+        test.result = "compared"
+        saved = (ipynb.joined(each.text or each.data.get("text/plain")) for each in cell.outputs())
+        test.saved_output = "".join(saved).strip()
+    else:
+        test.code = _called(code, tree, label, draft)
+    return Case(test, header.points)
+
+
+def share_points(total: Any, cases: list[Case]) -> list[float]:
+    """Raises ValueError if they cannot be shared."""
+    own = [case.points for case in cases]
+    if isinstance(total, dict):
+        total = total.get("each", 1) * len(cases)
+    elif isinstance(total, list):
+        if len(total) != len(cases):
+            raise ValueError(f"points lists {len(total)} numbers, and there are {len(cases)} tests")
+        own, total = total, None
+    if not all(each is None or (type(each) in (int, float) and 0 <= each < 1e9) for each in [total, *own]):
+        raise ValueError("points must be numbers, and none may be negative")
+    given = sum(filter(None, own))
+    if total is None:
+        total = given or 1
+    if given > total + 1e-9:
+        raise ValueError(f"its tests have {given:g} points between them, and it has only {total:g}")
+    return [max(total - given, 0) / own.count(None) if each is None else each for each in own]
+
+
+def _called(code: str, tree: ast.Module, label: str, draft: Draft) -> str:
+    """A test that is a function, followed by a call that gives each parameter the variable of that name."""
+    function = tree.body[0] if tree.body else None
+    if not isinstance(function, ast.FunctionDef) or len(tree.body) > 2:
+        raise draft.fault(label, "with `ok_format: false`, a test is one function, and at most a call of it")
+    parameters = [each.arg for each in (*function.args.args, *function.args.kwonlyargs)]
+    given = [f"{name}=globals()" if name == "env" else f"{name}=globals().get({name!r})" for name in parameters]
+    return "\n".join([*code.split("\n")[: function.end_lineno], f"{function.name}({', '.join(given)})"])

@@ -1,0 +1,184 @@
+"""Works out whose each name in a test is.
+
+Modules, the functions of the course's own cells and whatever tests assign are the test's own, and the statements that
+make them become its set-up. Every other name is the student's.
+"""
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ..submission import names
+from ..submission.statements import Statement
+
+FIXTURES = ("agree", "student", "reference", "rng")
+_INTROSPECTION = {"dir", "vars", "globals", "locals", "eval"}
+
+
+class Line(NamedTuple):
+    """A statement of the source, with where it stands."""
+
+    statement: Statement
+    role: str  # given, answer or test
+    cell: int  # among the cells that students get
+    is_hidden: bool = False
+
+
+class Needs(NamedTuple):
+    setup: list[Line]
+    reads: set[str]  # the student's names that it uses directly
+    asked: set[str]  # those that it uses through `agree`, `student` or `reference`
+    replaces: set[str]
+    rereads: set[str]
+
+
+class History:
+    """The statements above a test."""
+
+    def __init__(self, lines: list[Line], modules: set[str]) -> None:
+        """`modules` are those that the notebook itself writes, which are the student's too."""
+        self._lines, self._modules = lines, modules
+        self._binders: dict[str, list[int]] = {}
+        for index, line in enumerate(lines):
+            for name in line.statement.names.binds:
+                self._binders.setdefault(name, []).append(index)
+
+    def needs(self, test: list[Statement]) -> Needs:
+        end = len(self._lines)
+        chosen = {at for at, line in enumerate(self._lines) if line.statement.names.has_star and self._is_own(at, "")}
+        reads: set[str] = set()
+        pending = [(name, end) for name in self._free(test)]
+        while pending:
+            name, before = pending.pop()
+            binder = self._binder(name, before)
+            if binder is None or not self._is_own(binder, name):
+                reads.update([] if binder is None else [name])
+                continue
+            for at in {binder, *self._changers(name, binder, before)} - chosen:
+                chosen.add(at)
+                statement = self._lines[at].statement
+                late = statement.names.reads_later
+                pending += [(each, end if each in late else at) for each in self._free([statement])]
+        setup = [self._lines[at] for at in sorted(chosen)]
+        run = [*(line.statement for line in setup if line.role == "test"), *test]
+        assigned = {name for each in run for name in each.names.binds - each.names.imports.keys()}
+        read_late = {name for line in self._lines if line.role == "answer" for name in line.statement.names.reads_later}
+        paths = (path.split(".") for each in [*run, *(line.statement for line in setup)] for path in each.names.paths)
+        asked = {path[1] for path in paths if path[1:] and path[0] in FIXTURES[:3] and path[0] not in self._binders}
+        functions = [
+            line.statement for line in self._lines if line.role == "answer" and line.statement.names.reads_later
+        ]
+        rereads = {name for name in reads if any(_is_changed_by(each, name) for each in functions)}
+        return Needs(setup, reads, asked, assigned & read_late, rereads)
+
+    def answer_cells(self, read: Iterable[str]) -> set[int]:
+        """The answer cells from which these names get their values, by any way."""
+        seen: set[int] = set()
+        pending = [(name, len(self._lines)) for name in read]
+        while pending:
+            name, before = pending.pop()
+            binder = self._binder(name, before)
+            found = set() if binder is None else {binder, *self._touchers(name, binder, before)}
+            for at in found - seen:
+                seen.add(at)
+                record = self._lines[at].statement.names
+                pending += [(each, at) for each in record.reads_now]
+                pending += [(each, len(self._lines)) for each in record.reads_later]
+        return {self._lines[at].cell for at in seen if self._lines[at].role == "answer"}
+
+    def _free(self, statements: list[Statement]) -> set[str]:
+        """The names that these statements take from elsewhere, by quoting them too, as in `"x" in dir()`."""
+        free, bound = set(), set[str]()
+        for step in _steps([each.node for each in statements]):
+            record = names.of(step)
+            free |= (record.reads_now | (record.binds if isinstance(step, ast.Delete) else set())) - bound
+            bound |= record.binds
+        for each in statements:
+            free |= each.names.reads_later - bound
+            for text in _strings(each.node):
+                if text.startswith("__main__."):
+                    free.add(text.split(".")[1])
+                elif any(other.names.reads & _INTROSPECTION for other in statements):
+                    free.update({text} - bound)
+        return free
+
+    def _binder(self, name: str, before: int) -> int | None:
+        return max((at for at in self._binders.get(name, ()) if at < before), default=None)
+
+    def _is_own(self, binder: int, name: str) -> bool:
+        statement, role, cell, is_hidden = self._lines[binder]
+        later = self._lines[binder + 1 :]
+        if statement.names.modules and not isinstance(statement.node, ast.FunctionDef | ast.ClassDef):
+            if any(module.partition(".")[0] in self._modules for module in statement.names.modules):
+                return False
+            if name in statement.names.imports or not name:
+                return not (role == "answer" and name and self._is_asked_to_import(cell))
+        if role != "test":
+            return role == "given" and isinstance(statement.node, ast.FunctionDef)
+        earlier = (self._lines[at] for at in self._binders[name] if at < binder)
+        if any(line.role == "answer" and isinstance(line.statement.node, ast.FunctionDef) for line in earlier):
+            return False  # a test that replaces an answer puts it back
+        # Data that an answer has been worked out from must be the student's own copy.
+        is_data = not is_hidden and not isinstance(statement.node, ast.FunctionDef)
+        return not (is_data and any(line.role == "answer" and name in line.statement.names.reads_now for line in later))
+
+    def _is_asked_to_import(self, cell: int) -> bool:
+        """Whether the answer just above the test is nothing but imports."""
+        answers = [line for line in self._lines if line.role == "answer"]
+        own = (line.statement.names for line in answers if line.cell == cell)
+        return answers[-1].cell == cell and all(each.binds <= each.imports.keys() for each in own)
+
+    def _changers(self, name: str, binder: int, before: int) -> Iterator[int]:
+        """The statements of tests that may change what a test has made."""
+        if self._lines[binder].role == "test" and name not in self._lines[binder].statement.names.imports:
+            yield from (at for at in self._touchers(name, binder, before) if self._lines[at].role == "test")
+
+    def _touchers(self, name: str, binder: int, before: int) -> Iterator[int]:
+        for at in range(binder + 1, before):
+            statement = self._lines[at].statement
+            is_used = name in statement.names.reads_now and name not in self._lines[binder].statement.names.imports
+            if name in statement.names.changes or (is_used and _may_change(statement.node, name)):
+                yield at
+
+
+def _steps(nodes: Iterable[ast.AST]) -> Iterator[ast.stmt]:
+    """Statements with their blocks opened, in the order in which they first run."""
+    for node in nodes:
+        match node:
+            case ast.For(target, source, body, otherwise):
+                yield from _steps([ast.Assign([target], source), *body, *otherwise])
+            case ast.If(condition, body, otherwise) | ast.While(condition, body, otherwise):
+                yield from _steps([ast.Expr(condition), *body, *otherwise])
+            case ast.With(items, body):
+                yield from _steps([*items, *body])
+            case ast.withitem(manager, target):
+                yield ast.Assign([target], manager) if target else ast.Expr(manager)
+            case ast.Try(body, handlers, otherwise, last):
+                yield from _steps([*body, *handlers, *otherwise, *last])
+            case ast.ExceptHandler(kind, name, body):
+                caught = ast.Assign([ast.Name(name or "_", ast.Store())], kind or ast.Constant(None))
+                yield from _steps([caught, *body])
+            case ast.stmt():
+                yield node
+
+
+def _strings(node: ast.AST) -> list[str]:
+    return [each.value for each in ast.walk(node) if isinstance(each, ast.Constant) and isinstance(each.value, str)]
+
+
+def _is_changed_by(function: Statement, name: str) -> bool:
+    """Whether it stores into the global, or calls a method of it and throws the result away."""
+    calls = (node.value for node in ast.walk(function.node) if isinstance(node, ast.Expr))
+    is_called = any(isinstance(each, ast.Call) and ast.unparse(each.func).startswith(f"{name}.") for each in calls)
+    return name in function.names.changes or (name in function.names.reads_later and is_called)
+
+
+def _may_change(statement: ast.stmt, name: str) -> bool:
+    """Whether it calls one of the thing's methods, or passes it to a call whose result is thrown away."""
+    for node in ast.walk(statement):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(owner))) if owner == name:
+                return True
+            case ast.Expr(ast.Call(_, args)) if any(getattr(arg, "id", "") == name for arg in args):
+                return True
+    return False

@@ -1,0 +1,83 @@
+"""A notebook's names as they stood at a test's place. A worker and the solution both keep them this way."""
+
+import copy
+import random
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from types import CodeType, FunctionType
+from typing import Any
+
+import numpy as np
+
+from .. import frames
+
+
+class Snapshot:
+    def __init__(self, live: dict[str, Any], watched: Iterable[str]) -> None:
+        """The `watched` names, and the variables that their functions read, are safe from later changes in place."""
+        self._live = live
+        self._watched = _with_their_globals(live, watched)
+        self.names = live | _copies(live, self._watched)
+        self._randomness = random_state()
+
+    def restore(self) -> None:
+        """Put the names back where the notebook's functions look for them, as if no test had touched them."""
+        places = {name: value for name, value in self._live.items() if isinstance(value, Snapshot)}
+        self._live.clear()
+        self._live.update(self.names | places | _copies(self.names, self._watched))
+        self._live[frames.PLACE] = self
+        self.set_random_state(self._randomness)
+        close_figures()
+
+    @staticmethod
+    def set_random_state(state: Any) -> None:
+        """A test that seeds its own process calls this, through the name PLACE."""
+        pythons, keys, position, has_spare, spare = state
+        random.setstate(pythons)
+        np.random.set_state(("MT19937", np.frombuffer(keys, np.uint32), position, has_spare, spare))
+
+
+def random_state() -> Any:
+    """Of Python's and NumPy's global generators, as data that can travel and be compared."""
+    _, keys, *rest = np.random.get_state()
+    return random.getstate(), np.asarray(keys).tobytes(), *rest
+
+
+def take(*watched: str) -> Snapshot:
+    return Snapshot(sys._getframe(1).f_globals, watched)
+
+
+def close_figures() -> None:
+    """Jupyter does so between two cells."""
+    if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
+        pyplot.close("all")
+
+
+BUILT_INS = {frames.SNAPSHOT: take, frames.NEXT_CELL: close_figures}
+
+
+def _with_their_globals(live: dict[str, Any], watched: Iterable[str]) -> list[str]:
+    found = [name for name in watched if name in live]
+    for name in found:  # which grows as it goes
+        codes = [live[name].__code__] if type(live[name]) is FunctionType else []
+        for code in codes:
+            codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+            found += [each for each in code.co_names if each in live and each not in found]
+    return found
+
+
+def _copies(names: dict[str, Any], wanted: list[str]) -> dict[str, Any]:
+    """Of those that can be copied. A figure could be, but it takes longer than drawing it."""
+    copies, shared = {}, dict[int, Any]()
+    for name in wanted:
+        with suppress(Exception):
+            if not _is_drawing(names[name]):
+                copies[name] = copy.deepcopy(names[name], shared)
+    return copies
+
+
+def _is_drawing(value: Any) -> bool:
+    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.dtype == object):
+        return len(value) > 0 and _is_drawing(value[0])
+    return type(value).__module__.startswith(("matplotlib", "mpl_toolkits", "seaborn"))

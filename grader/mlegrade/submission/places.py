@@ -1,0 +1,106 @@
+"""Marks the place of each question's tests in a student's copy of a source notebook.
+
+A statement is put there that takes a snapshot of the names. It reads those that the tests read, and stands for the
+question's answer as a `def` does for a function's. So whatever selects statements for an answer works for it too.
+"""
+
+import ast
+from collections.abc import Iterator
+from functools import cache
+
+from .. import frames
+from ..question import Label
+from ..results import Cell
+from ..worksheet import Exercise, Worksheet
+from . import alignment, statements
+from .cells import Document
+from .names import Names
+from .statements import Piece, Statement
+
+_OURS = "the grader"  # the label of the statements that are added
+_CHECKS = ("check", "check_all", "check_saved", "export", "to_pdf")  # of Otter's `grader`, and of our self-check
+
+
+def pieces(document: Document, worksheet: Worksheet, is_live: bool) -> Iterator[Piece]:
+    """The document's own, with the places among them. A kernel's history `is_live`, and is tested as it ends."""
+    cells = list(document.cells)
+    found = {} if is_live else alignment.align(worksheet.cells, [cell.text for cell in cells], document.ids)
+    for at, index in found.items():
+        if (given := worksheet.cells[at]).is_locked and given.id:  # as nbgrader does
+            cells[index] = Cell(cells[index].label, given.starter, is_code=given.kind == "code")
+    own = [statements.of(cell) if cell.is_code else [] for cell in cells]
+    placed = {name: each for name, each in worksheet.exercises.items() if each.tests and not each.is_by_name}
+    last_checks = {} if is_live else {_checked(piece): index for index, each in enumerate(own) for piece in each}
+    due: dict[int, list[str]] = {}  # by the cell before which they stand
+    for name, exercise in placed.items():
+        has_test_cell = exercise.place in found and worksheet.cells[exercise.place].role == "test"
+        if has_test_cell:
+            index = found[exercise.place]
+        elif name in last_checks:
+            index = last_checks[name] + 1
+        else:
+            index = _by_neighbours(exercise.place, found, len(cells))
+        due.setdefault(_below_its_answer(index, exercise, worksheet, own), []).append(name)
+    between = "\n".join(
+        [f"{frames.NEXT_CELL}()" if placed else "", worksheet.seeding.code if worksheet.seeding else ""]
+    )
+    for index in range(len(cells) + 1):
+        kept = [piece for piece in own[index] if _checked(piece) not in ("", *placed)] if index < len(cells) else []
+        if kept or index in due:
+            yield from statements.of(Cell(_OURS, between))
+        yield from (_place(name, placed[name]) for name in due.get(index, ()))
+        yield from kept
+
+
+def is_a_copy(document: Document, worksheet: Worksheet) -> bool:
+    """Whether it has a fair part of the handout's own cells."""
+    known = [cell for cell in worksheet.cells if cell.id or (cell.role != "answer" and cell.starter.strip())]
+    return 3 * len(alignment.align(worksheet.cells, [cell.text for cell in document.cells], document.ids)) >= len(known)
+
+
+def _checked(piece: Piece) -> str | None:
+    """The question that a call such as `grader.check("q1")` names. None for any other statement."""
+    match getattr(piece, "node", None):
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name("grader" | "selfcheck"), method), args)) if method in _CHECKS:
+            return str(getattr(args[0], "value", "")) if args else ""
+        case ast.Assign(_, ast.Call(ast.Attribute(ast.Name("otter")))) | ast.Import([ast.alias("otter")]):
+            return ""
+    return None
+
+
+def _by_neighbours(place: int, found: dict[int, int], count: int) -> int:
+    """As many cells above the next one that is known as in the source, but below the last one that is known."""
+    above = max((at for at in found if at < place), default=None)
+    below = min((at for at in found if at >= place), default=None)
+    if below is None:
+        return count
+    return max(found[below] - (below - place), 0 if above is None else found[above] + 1)
+
+
+def _below_its_answer(index: int, exercise: Exercise, worksheet: Worksheet, own: list[list[Piece]]) -> int:
+    """An answer that was moved below its tests is tested there, unless a later question has that name."""
+    later = {
+        name for other in worksheet.exercises.values() for name in other.answers if other.cells[:1] > exercise.cells[:1]
+    }
+    for name in set(exercise.answers) & set(exercise.reads) - later:
+        filled = (at for at, cell in enumerate(own) if any(_fills_in(piece, name) for piece in cell))
+        index = max(index, next(filled, -1) + 1)
+    return index
+
+
+def _fills_in(piece: Piece, name: str) -> bool:
+    return isinstance(piece, Statement) and name in piece.names.assigns and not statements.is_stub(piece.node)
+
+
+def _place(question: str, exercise: Exercise) -> Statement:
+    root, reads = Label(question).root, exercise.reads
+    node, code = _compiled(root, tuple(reads))
+    names = Names(binds={root}, assigns={root}, settles={root}, reads_now=set(reads), paths=set(reads))
+    return Statement(Cell(_OURS, ""), node, code, names, in_main=False)
+
+
+@cache
+def _compiled(root: str, reads: tuple[str, ...]) -> tuple[ast.stmt, bytes]:
+    call = ast.Call(ast.Name(frames.SNAPSHOT, ast.Load()), [ast.Constant(name) for name in reads], [])
+    node = ast.fix_missing_locations(ast.Assign([ast.Name(root, ast.Store())], call))
+    return node, statements.compiled(node, "")

@@ -1,0 +1,109 @@
+"""What a source notebook holds besides its settings, in terms that are neither Otter's nor nbgrader's."""
+
+import json
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from .results import Visibility
+
+# In a test's code, `EXPECT(value)` requires the value that it gets when the test is run on the solution.
+EXPECT = "_as_in_the_solution"
+
+
+class SourceCell(Struct):
+    """A cell that students get."""
+
+    kind: str  # code, markdown or raw
+    label: str  # its place in the source, such as "cell 12"
+    starter: str  # what students get
+    solution: str = ""  # what the author's own code is
+    role: Literal["given", "answer", "test"] = "given"
+    id: str = ""  # nbgrader's, which its own handout has too
+    is_locked: bool = False
+    attachments: dict[str, Any] = {}
+
+
+class CellTest(Struct):
+    """A test cell, or its visible part."""
+
+    label: str
+    code: str
+    points: float = 0.0
+    visibility: Visibility = "visible"
+    # What becomes of the last line's value: it must be as in the solution, or it is the score, or it is ignored.
+    result: Literal["compared", "score", "ignored"] = "ignored"
+    saved_output: str = ""
+    title: str = ""
+    success_message: str = ""
+    failure_message: str = ""
+    setup: list[str] = []  # earlier statements that make its own modules, functions and data
+    reads: list[str] = []  # the student's names that it uses
+    replaces: list[str] = []  # the names that it assigns or deletes, and that the student's functions read
+    rereads: list[str] = []  # those that it uses, and that the student's functions change
+    expected: bytes = b""  # in a kit: what it gives and prints on the solution
+
+
+class Exercise(Struct):
+    """Where a question stands among the cells, and its tests."""
+
+    cells: list[int]  # the indices of those that hold its answer
+    place: int  # its tests run when this many cells have
+    tests: list[CellTest] = []
+    answers: list[str] = []  # the names that its answer defines
+    is_by_name: bool = False  # it is named after its answer and its tests only use `agree`, so it needs no place
+    is_all_or_nothing: bool = False
+    prompt: str = ""  # the Markdown that asks a written question
+
+    @property
+    def reads(self) -> list[str]:
+        return sorted({name for test in self.tests for name in test.reads})
+
+
+class Seeding(Struct):
+    """Otter's grader sets a variable to this value before every cell, or else seeds the global generators with it."""
+
+    value: int
+    variable: str = ""
+
+    @property
+    def code(self) -> str:
+        if self.variable:
+            return f"{self.variable} = {self.value}"
+        return f"__import__('random').seed({self.value}) or __import__('numpy').random.seed({self.value})"
+
+
+class Worksheet(Struct):
+    file: str  # the source's name
+    cells: list[SourceCell]
+    exercises: dict[str, Exercise]  # by question
+    seeding: Seeding | None = None
+    secret_files: list[str] = []  # that only the solution and the hidden tests use
+    solutions_data: list[str] = []  # those of them that are data and that the solution reads, as an answer must
+    remarks: list[str] = []  # for the author: what is doubtful, and stops nothing
+
+    @property
+    def tests(self) -> list[CellTest]:
+        return [test for exercise in self.exercises.values() for test in exercise.tests]
+
+    def notebook(self, solved: bool) -> bytes:
+        """A student's copy, filled in or untouched, whose cells are called what they are in the source."""
+        cells = [
+            {
+                "cell_type": cell.kind,
+                "source": cell.solution if solved and cell.kind == "code" else cell.starter,
+                "metadata": {"mlegrade_label": cell.label, "nbgrader": {"grade_id": cell.id}},
+            }
+            for cell in self.cells
+        ]
+        for name, exercise in sorted(self.exercises.items(), key=lambda each: each[1].place)[::-1]:
+            if exercise.tests and not exercise.is_by_name:
+                cells.insert(exercise.place, {"cell_type": "code", "source": f"selfcheck.check({json.dumps(name)})"})
+        return json.dumps({"cells": cells}).encode()
+
+    def for_students(self, tests: dict[str, list[CellTest]]) -> "Worksheet":
+        """Without the solution, and with only these tests of each question."""
+        exercises = {name: replace(each, tests=tests.get(name, [])) for name, each in self.exercises.items()}
+        cells = [replace(cell, solution="", attachments={}) for cell in self.cells]
+        return Worksheet(self.file, cells, exercises, self.seeding)

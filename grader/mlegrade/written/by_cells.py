@@ -1,0 +1,65 @@
+"""Finds written answers in a copy of a source notebook: each lies between the given cells that surround it."""
+
+import re
+from functools import cached_property
+
+from ..handout_text import wording
+from ..ipynb import NotebookCell
+from ..submission import alignment
+from ..submission.alignment import key
+from ..worksheet import Worksheet
+from .search import Line
+
+# How the cells begin that Otter or we add to a handout.
+_ADDED = re.compile(
+    r"""importselfcheck$|(grader\.|selfcheck\.)?check(_all|_saved)?\((["'].*["'])?\)$|(\#Saveyournotebookfirst.*)?grader\.export\(
+    |Keep`selfcheck\.py`|\#\#SubmissionMakesureyouhaverun|---Todouble-checkyourwork""",
+    re.VERBOSE,
+)
+
+
+class CellSearch:
+    """Where in doubt an answer is made larger: a marker can skip a cell, and cannot see one that is missing."""
+
+    def __init__(self, cells: list[NotebookCell], worksheet: Worksheet, added: list[str]) -> None:
+        """`added` are the instructions that our handout has besides the source's cells."""
+        self._cells, self._worksheet = cells, worksheet
+        ids = [alignment.grade_id(cell.metadata) for cell in cells]
+        self._found = alignment.align(worksheet.cells, [cell.source for cell in cells], ids)
+        self._untouched = {"", *map(key, [wording.HANDING_IN, *added, *(cell.starter for cell in worksheet.cells)])}
+
+    def answer(self, question: str) -> list[Line]:
+        written = [index for index in self._zone(question) if self._is_the_students(index)]
+        lines = ((index, self._cells[index].source.split("\n")) for index in written)
+        return [Line(index, number, text) for index, texts in lines for number, text in enumerate(texts)]
+
+    def is_surely_blank(self, question: str) -> bool:
+        """Whether its starter is there untouched, and no prose elsewhere could be its answer."""
+        starters = {key(self._worksheet.cells[at].starter) for at in self._worksheet.exercises[question].cells}
+        there = {key(self._cells[index].source) for index in self._zone(question)} | {""}
+        return bool(starters) and starters <= there and not self.answer(question) and not self._has_stray_prose
+
+    def _zone(self, question: str) -> range:
+        exercise, found = self._worksheet.exercises[question], self._found
+        start = min(exercise.cells, default=exercise.place)
+        end = max(exercise.cells, default=start - 1)
+        above = [found[at] for at in sorted(found) if at < start][-1:]
+        own = [found[at] for at in exercise.cells if at in found]
+        if not above and not own and start:
+            return range(0)
+        first = min(own) if own and not (above and above[0] < min(own)) else above[0] + 1 if above else 0
+        last_own = max([first - 1, *own])
+        below = (index for at, index in found.items() if index > last_own and not start <= at <= end)
+        return range(first, min(below, default=len(self._cells)))
+
+    def _is_the_students(self, index: int) -> bool:
+        text = key(self._cells[index].source)
+        return text not in self._untouched and not _ADDED.match(text)
+
+    @cached_property
+    def _has_stray_prose(self) -> bool:
+        written = [name for name, exercise in self._worksheet.exercises.items() if not exercise.tests]
+        claimed = {*self._found.values(), *(index for name in written for index in self._zone(name))}
+        after_the_start = range(min(self._found.values(), default=0), len(self._cells))
+        unclaimed = (index for index in after_the_start if index not in claimed and self._cells[index].kind != "code")
+        return any(map(self._is_the_students, unclaimed))
