@@ -15,7 +15,7 @@ from .rules import Rules
 from .spelling import shown
 from .steps import Counterexample
 from .tree import Node, Span
-from .trials import compare
+from .trials import ENOUGH, compare
 
 _ONE_STEP = Diagnosis(
     "one-step-off",
@@ -63,8 +63,9 @@ class Adviser:
         return None
 
     def _is_constant(self, formula: Node) -> bool:
-        trials = self._rules.trials
-        return trials.has_values(formula) and not any(trials.depends_on(formula, each) for each in trials.ranges)
+        results = [sample.measure(formula) for sample in self._rules.trials.samples]
+        values = np.concatenate([each.entries[each.has_value].ravel() for each in results])
+        return bool(formula.symbols) and len(values) > ENOUGH and bool(np.allclose(values, values[0], 1e-6, 0))
 
     def _example(self, got: Node, expected: Node) -> str:
         """It says which way the value is off, as the right value at round numbers could be enough to guess from."""

@@ -19,8 +19,9 @@ class FaultFinder:
         self._got, self._expected, self._trials, self._is_right = got, expected, trials, is_right
         self._places = list(_places(got))
         self._tries = MAX_OPERATIONS // (2 * trials.cost(got) + trials.cost(expected))
-        leaves = (node for formula in (got, expected) for _, node in _places(formula) if _is_leaf(node))
-        self._leaves = list(dict.fromkeys([*leaves, ONE, TWO]))
+        leaves = (node for formula in (got, expected) for node in formula.walk() if _is_leaf(node))
+        sizes = (trials.symbol(size) for node in expected.walk() for size in node.shape if size)
+        self._leaves = list(dict.fromkeys([*leaves, *sizes, ONE, TWO]))
 
     def parts(self) -> list[Path]:
         """Empty if none is found. The empty path means that one edit of the whole mends it."""

@@ -124,6 +124,11 @@ def mean(node: Node) -> Node:
     return over(along("sum", node), length(node))
 
 
+def variance(node: Node) -> Node:
+    """As NumPy has it, over n."""
+    return mean(power(minus(node, mean(node)), TWO))
+
+
 def norm(node: Node, order: Node = TWO) -> Node:
     if node.is_scalar:
         return apply("abs", node)
@@ -162,8 +167,8 @@ def _pseudoinverse(matrix: Node) -> Node:
     return times(_of_square("inverse", times(transposed(matrix), matrix)), transposed(matrix))
 
 
-def _normal(x: Node, centre: Node, variance: Node) -> Node:
-    twice = times(TWO, variance)
+def _normal(x: Node, centre: Node, spread: Node) -> Node:
+    twice = times(TWO, spread)
     bell = apply("exp", negative(over(power(minus(x, centre), TWO), twice)))
     return over(bell, apply("sqrt", times(PI, twice)))
 
@@ -181,6 +186,7 @@ FUNCTIONS = {
     "log_e": Function(log),
     "log_2": Function(partial(log, base=TWO)),
     "log_10": Function(partial(log, base=number("10"))),
+    "float": Function(lambda x: x),
     "log1p": Function(lambda x: log(apply("add", ONE, x))),
     "square": Function(lambda x: power(x, TWO)),
     "cbrt": Function(partial(root, degree=number("3"))),
@@ -193,6 +199,8 @@ ARRAY_FUNCTIONS = {
     **{name: Function(partial(times, sign="@"), (2,)) for name in ("dot", "matmul", "inner")},
     "outer": Function(lambda left, right: times(column(left), transposed(column(right))), (2,)),
     "mean": Function(mean),
+    "var": Function(variance),
+    "std": Function(lambda node: apply("sqrt", variance(node))),
     "len": Function(length),
     "norm": Function(norm, (1, 2)),
     "transpose": Function(transposed),

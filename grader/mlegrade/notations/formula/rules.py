@@ -20,17 +20,14 @@ class Rules:
     """Raises ValueError for settings that make no sense."""
 
     def __init__(self, question: QuestionSettings) -> None:
-        self._sizes = question.sizes
+        self._sizes = dict(question.sizes)
+        self._counts: set[str] = set()
         self._ranges: dict[str, Range] = {}
         self._shapes: dict[str, Shape] = {}
         for declaration, (low, high) in question.symbols.items():
             self._declare(declaration, float(low), float(high))
         for size, (low, high) in question.sizes.items():
-            if not re.fullmatch(r"[^\W\d_]\w*", size) or size in self._shapes:
-                raise ValueError(f"the size {size!r} must be a name such as n, and must not be among the symbols")
-            if not 1 <= low <= high <= MAX_SIZE:
-                raise ValueError(f"the size {size} must run between 1 and {MAX_SIZE}, as in [4, 7]")
-            self._shapes[size] = SCALAR
+            self._declare_size(size, low, high)
         self.unknown, self.same_peak = question.unknown, question.same_peak
         self.builds_on, self.root_of = question.slope_of or question.root_of, question.root_of
         if (self.unknown or self.same_peak or self.builds_on) and self.unknown not in self._ranges:
@@ -55,7 +52,7 @@ class Rules:
 
     @cached_property
     def trials(self) -> Trials:
-        return Trials(self._ranges, self._shapes, self._sizes)
+        return Trials(self._ranges, self._shapes, self._sizes, self._counts)
 
     def forbidden_in(self, formula: Node) -> list[str]:
         """Which of the question's forbidden names it holds."""
@@ -79,6 +76,18 @@ class Rules:
             if size not in self._sizes:
                 raise ValueError(f"the symbol {declaration} needs its size, as in sizes = {{ {size} = [4, 7] }}")
         self._ranges[name], self._shapes[name] = (low, high), (rows, columns)
+
+    def _declare_size(self, size: str, low: int, high: int) -> None:
+        """One that no vector has is tried as any symbol is, but only at whole numbers."""
+        if not re.fullmatch(r"[^\W\d_]\w*", size) or size in self._shapes:
+            raise ValueError(f"the size {size!r} must be a name such as n, and must not be among the symbols")
+        if not any(size in shape for shape in self._shapes.values()):
+            self._declare(size, float(low), float(high))
+            self._counts.add(size)
+            del self._sizes[size]
+        elif not 1 <= low <= high <= MAX_SIZE:
+            raise ValueError(f"the size {size} must run between 1 and {MAX_SIZE}, as in [4, 7]")
+        self._shapes[size] = SCALAR
 
     def _meaning(self, forbidden: str) -> str:
         meaning = self.names.find(forbidden) or _OPERATIONS.get(forbidden)

@@ -30,9 +30,13 @@ class Trials:
     """Half of the points give counts whole values, which make examples easy to check. The rest rule out flukes."""
 
     def __init__(
-        self, ranges: Mapping[str, Range], shapes: Mapping[str, Shape], sizes: Mapping[str, tuple[int, int]]
+        self,
+        ranges: Mapping[str, Range],
+        shapes: Mapping[str, Shape],
+        sizes: Mapping[str, tuple[int, int]],
+        counts: set[str],
     ) -> None:
-        self.ranges, self._shapes, self._sizes = ranges, shapes, sizes
+        self.ranges, self._shapes, self._sizes, self._counts = ranges, shapes, sizes, counts
         count = _SAMPLES if sizes else 1
         self.samples = [self._sample(turn, count) for turn in range(count)]
 
@@ -115,7 +119,8 @@ class Trials:
             rows, width = (sizes.get(size, 1) for size in self._shapes[name])
             seeds = [name] if self._shapes[name] == SCALAR else [f"{name} {at} {turn}" for at in range(rows * width)]
             entries = [_spread(seed, bounds, whole=True) + _spread(seed, bounds, whole=False) for seed in seeds]
-            columns[name] = np.array(entries).T.reshape(POINTS, rows, width)
+            values = np.array(entries).T.reshape(POINTS, rows, width)
+            columns[name] = values.round() if name in self._counts else values
         return Sample({name: np.stack([each[turn::count]] * COPIES) for name, each in columns.items()}, sizes)
 
 
