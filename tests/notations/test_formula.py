@@ -225,3 +225,68 @@ def test_careless_answers_are_readable_and_wrong():
 def test_bad_symbols_are_refused(symbols):
     with pytest.raises(ValueError, match=r"symbol|range"):
         notation("f", {"f": QuestionSettings(symbols=symbols)})
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"symbols": {"y[n]": (0, 1)}}, "needs its size"),
+        ({"symbols": {"y[n]": (0, 1)}, "sizes": {"n": (4, 70)}}, "between 1 and 12"),
+        ({"symbols": {"n": (0, 1)}, "sizes": {"n": (4, 7)}}, "must not be among the symbols"),
+        ({"symbols": {"x": (0, 1)}, "same_peak": True}, "as its unknown"),
+        ({"symbols": {"x": (0, 1)}, "forbid": ["y"]}, "it forbids y"),
+        ({"symbols": {"x": (0, 1)}, "unknown": "x", "slope_of": "code"}, "not a formula"),
+        ({"symbols": {"x": (0, 1)}, "unknown": "x", "root_of": "wider"}, "must list the symbol z"),
+    ],
+)
+def test_bad_settings_are_refused(settings, message):
+    wider = QuestionSettings(kind="formula", symbols={"x": (0, 1), "z": (0, 1)})
+    with pytest.raises(ValueError, match=message):
+        notation("f", {"f": QuestionSettings(**settings), "code": QuestionSettings(), "wider": wider})
+
+
+def test_a_size_that_no_vector_has_is_any_whole_number():
+    formula = notation("f", {"f": QuestionSettings(sizes={"n": (20, 900), "k": (2, 7)})})
+    assert formula.agrees("k/n + sin(pi k)", "k/n")
+    assert formula.advice("(n - k)/n", "k/n").diagnosis.id != "constant-factor"
+
+
+SLOPE = notation("slope", {"slope": QuestionSettings(symbols=SYMBOLS, unknown="lam")})
+ROOT = notation("best", {"best": QuestionSettings(symbols=SYMBOLS, unknown="lam", forbid=["lam"])})
+
+
+@pytest.mark.parametrize(
+    ("formula", "text", "marked"),
+    [
+        (SLOPE, "n/λ - T\nn/λ = T", "n/λ - T"),
+        (SLOPE, "n/λ - T = 0 => λ = n/T", "n/λ - T"),
+        (SLOPE, "n log λ - λT\nn/λ = T", ""),
+        (SLOPE, "n/λ - T\nn/λ + T", "n/λ + T"),
+        (SLOPE, "n log λ - λT\n-T + n/λ", "-T + n/λ"),
+        (ROOT, "λ = n/T\ne.g. n = 3, T = 2: λ = 3/2 = 1.5 ✓", "n/T"),
+        (ROOT, "λ = n/T\ncheck: n = 3, T = 2 gives 1.5", "n/T"),
+        (ROOT, "λ* = n/T = buses/minutes", "n/T"),
+        (ROOT, "λ = n/T\nn/λ - T = 0", "n/T"),
+        (ROOT, "λ = n/T\nλ = T/n", "T/n"),
+    ],
+)
+def test_the_formula_that_is_marked(formula, text, marked):
+    assert formula.show(text) == marked
+
+
+@pytest.mark.parametrize(
+    ("wrong", "found"),
+    [
+        ("k/θ - n/(1-θ)", ["n"]),
+        ("k/θ + (n-k)/(1-θ)", ["(n-k)/(1-θ)"]),
+        ("k log θ - (n-k)/(1-θ)", ["k log θ"]),
+        ("1/θ - 1/(1-θ)", ["1", "1"]),
+        ("(nθ - k)/(θ - θ²) * 3", "constant-factor"),
+        ("k/θ - (n-k)/1 - θ", "one-step-off"),
+        ("k/n", "symbol-missing"),
+    ],
+)
+def test_a_wrong_formula_has_a_part_marked_or_its_mistake_named(wrong, found):
+    advice = FORMULA.advice(wrong, "k/θ - (n-k)/(1-θ)")
+    assert found == ([each.line[each.start : each.end] for each in advice.parts] or advice.diagnosis.id)
+    assert advice.example.endswith(("too high.", "too low."))

@@ -34,6 +34,8 @@ SPELLINGS = {
         r"\sum_i (y_i - \sum_j w_j x_{ij})^2",
         r"\sum_i y_i^2 - 2 y_i w^T x_i + (w^T x_i)^2",
         r"\|y - Xw\|_2^2",
+        r"\|y - Xw\|^2_2",
+        r"\sum^n_{i=1} y^2_i - 2 y_i x^T_i w + (w^{\mathsf{T}} x_i)^2",
         "Σ(yᵢ − wᵀxᵢ)²",
         "Σi (yi - wTxi)^2",
         "∑ᵢ₌₁ⁿ (yᵢ − w·xᵢ)²",
@@ -60,6 +62,8 @@ SPELLINGS = {
         "-2*np.sum((y - X@w)[:,None]*X, axis=0)",
     ],
     "np.linalg.inv(X.T @ X) @ X.T @ y": ["ŵ = (XᵀX)⁻¹Xᵀy", "np.linalg.solve(X.T@X, X.T@y)", "np.linalg.pinv(X) @ y"],
+    "np.prod(y)/np.prod(y + 4)": [r"\prod_i y_i / \prod_i (y_i + 4)", r"\prod_i y_i \prod_i \frac{1}{y_i + 4}"],
+    "np.var(y)": [r"\frac1n \sum_i (y_i - \bar y)^2", "np.std(y)**2", "Σ yᵢ²/n − ȳ²"],
     "X.T @ X": [r"\sum_i x_i x_i^\top", "sum(np.outer(x[i], x[i]) for i in range(n))"],
 }
 
@@ -121,6 +125,24 @@ def test_a_gradient_and_its_root_follow_from_the_students_own_formula():
     assert not GRADIENT.follows("0 w", "y^T y + w^T w - w^T w")
     assert BEST.follows("-(X^T X)^{-1} X^T y", "X^T (Xw + y)")
     assert not BEST.follows("(X^T X)^{-1} X^T y", "X^T (Xw + y)")
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        (f"= -{RSS}/(2 sigma^2) + const", "✓"),
+        (f"∝ -{RSS}", "✓"),
+        (f"= -{RSS} + const", "✗"),
+        ("∝ -sum_i |y_i - w^T x_i|", "✗"),
+        (f"-log L = n log(sigma) + {RSS}/(2 sigma^2)", "✓"),
+        (f"{RSS}", "✓"),
+        (f"argmin_w {RSS}", "✓"),
+        (f"argmax_w {RSS}", "✗"),
+        ("y^T y", "?"),
+    ],
+)
+def test_dropping_what_does_not_move_the_peak(line, verdict):
+    assert f'"verdict">{verdict}' in OBJECTIVE.typeset(f"log L = -n log(sigma) - {RSS}/(2 sigma^2)\n{line}")[1]
 
 
 DENSITY = r"\frac{1}{\sqrt{2\pi\sigma^2}} \exp\left(-\frac{(y_i - w^\top x_i)^2}{2\sigma^2}\right)"

@@ -29,6 +29,9 @@ _FONT = re.compile(
     r"(?P<joined>(?<=[A-Za-z]))?\\(?:text\w*|math[a-z]+|operatorname\*?|boldsymbol|bm|vec|mbox"
     r"|(?:overset|stackrel)\{.{0,12}?\}) *\{(?P<inside>[^{}]*)\}"
 )
+_UPPER_FIRST = re.compile(  # as in x^2_i and Σ^n_{i=1}, but not e^x_i
+    r"(\^(?P<brace>\{)?(?:[0-9]|T|\\top|\w(?=\}?_\{\w *=))(?(brace)\}))(?P<lower>_(?:\{[^{}]*\}|[^\W_]))"
+)
 
 
 class Plain(NamedTuple):
@@ -73,7 +76,8 @@ def plain_characters(typed: str, names: Names, commands: Container[str]) -> Plai
     if not typed.isascii():
         plain = _decomposed(plain)
     plain = plain.rewritten(r"\\text\{ ", lambda found: "\\quad" + found[0])  # words that are set apart
-    return plain.rewritten(_FONT, lambda found: f" {found['inside']}" if found["joined"] == "" else found["inside"])
+    plain = plain.rewritten(_FONT, lambda found: f" {found['inside']}" if found["joined"] == "" else found["inside"])
+    return plain.rewritten(_UPPER_FIRST, lambda found: found["lower"] + found[1])
 
 
 def _decomposed(plain: Plain) -> Plain:

@@ -70,6 +70,8 @@ def times(left: Node, right: Node, sign: str = "") -> Node:
 
 
 def power(base: Node, exponent: Node) -> Node:
+    if not base.is_scalar and exponent.is_symbol and exponent.text == "T":  # though the question has a symbol T
+        return transposed(base)
     if all(base.shape) and exponent == negative(ONE):
         return _of_square("inverse", base)
     return apply("power", base, exponent)

@@ -30,7 +30,7 @@ def parse(side: list[Token], names: Names) -> Node:
         for token in [*side, end]:
             piece = parser.feed_token(cast(Any, token))  # Lark asks only for its type
     except (UnexpectedToken, Unreadable) as error:
-        if words := [each.value for each in side if each.type == "WORD" and each.value != "T"]:
+        if words := [each.value for each in side if each.type == "WORD"]:
             raise Unreadable(names.unknown_word(words[0])) from None
         raise Unreadable(_misplaced(token, side) if isinstance(error, UnexpectedToken) else str(error)) from None
     formula: Node = piece.node
@@ -203,38 +203,17 @@ class _Builder(Transformer[Any, Piece]):
         return _piece(node, operator, body, None if body.is_bracketed else node)
 
     def series(self, operator: Token, *rest: Any) -> Piece:
-        *written, body = rest
-        bounds = [each for item in written for each in (item if isinstance(item, list) else [item])]
+        *bounds, body = rest
         index, limits = _limits(bounds, operator.names)
-        inside = body.node
-        # In ∏aᵢ ∏bᵢ the second product is no part of the first.
-        last = inside.parts[-1] if inside.op in ("product", "over") else inside
-        if last is not inside and last is body.unclosed and last.op in SERIES and last.text in (index, *inside.indices):
-            own = series(operator.value, reduce(times, inside.parts[:-1]), index, limits)
-            if not last.indices:
-                return _piece((times if inside.op == "product" else over)(own, last), operator, body, last)
-        node = series(operator.value, inside, index, limits)
+        inside, last = body.node, body.unclosed
+        if inside.op in ("product", "over") and last is inside.parts[-1] and last.op in SERIES and not last.indices:
+            first = series(operator.value, reduce(times, inside.parts[:-1]), index, limits)
+            if last.text == first.text:  # in ∏aᵢ / ∏bᵢ the second product is no part of the first
+                return _piece(inside.with_parts(first, last), operator, body, last)
+        node = series(operator.value, body.node, index, limits)
         return _piece(node, operator, body, node)
 
-    def upper(self, _: Token, *items: Piece | Token) -> list[Piece | Token]:
-        return list(items)
-
     def power(self, base: Piece, operator: Token, exponent: Piece) -> Piece:
-        if exponent.node.op == "word" or exponent.node.text in ("T", "t"):
-            return self._raised_to_a_name(base, operator, exponent)
-        return self._raised(base, operator, exponent)
-
-    def _raised_to_a_name(self, base: Piece, operator: Token, exponent: Piece) -> Piece:
-        """A transpose, or a number that has taken the base's subscript, as in x^2_i."""
-        name, _, suffix = exponent.node.text.partition("_")
-        if suffix and (name == "T" or name.isdigit()):
-            base = self.subscript(base, Token("SUB", suffix, exponent.last.span, operator.names))
-            exponent = exponent._replace(node=Node("word" if name == "T" else "number", text=name))
-        if name in ("T", "t") and (exponent.node.op == "word" or not base.node.is_scalar) and operator.names.has_arrays:
-            return _piece(transposed(base.node), base, exponent)
-        return self._raised(base, operator, exponent)
-
-    def _raised(self, base: Piece, operator: Token, exponent: Piece) -> Piece:
         node, is_paper = power(base.node, exponent.node), operator.value == "^"
         if is_paper and base.first.type == "CALL" and base.node.op in ("log", *SERIES):
             inner, *limits = base.node.parts
@@ -308,7 +287,7 @@ def _two_storeys(op: str, top: Node, bottom: Node) -> Node:
 
 def _limits(bounds: list[Piece | Token], names: Names) -> tuple[str, tuple[Node, ...]]:
     """The index of a series, and its first and last values if they are given."""
-    below = next((each.value for each in bounds if isinstance(each, Token)), "")
+    below = next((each.value for each in bounds if isinstance(each, Token) and each.type == "SUB"), "")
     high = next((each.node for each in bounds if isinstance(each, Piece)), None)
     found = _BOUNDS.fullmatch(below)
     if below and not found:

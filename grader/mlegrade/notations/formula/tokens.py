@@ -80,6 +80,7 @@ _PATTERN = re.compile(
     | (?P<FOR>        for\ +(?P<for>[^\W\d_])\ +in\ +range(?=\() )
     | (?P<AXIS>       ,\ *axis\ *=\ *(?P<axis>[01]) )
     | (?P<STAR>       \^(?:\*(?!\*)|\\star|\{{\ *(?:\*|\\star|\\ast)\ *\}}) | [*^](?=\ *=) )
+    | (?P<TRANSPOSE>  \^\ *(?P<curly>\{{\ *)?(?P<mark>[Tt](?!heta|au|an)|⊤|\\top|\\intercal)(?(curly)\ *\}}) )
     | (?P<EXAMPLE>    \^(?P<brace>\{{)?\((?P<example>[ijk])\)(?(brace)\}}) )
     | (?P<SUB>        \\?_(?:\{{(?P<braced>[^{{}}]*)\}} | \((?P<round>[^()]*)\)
                           | \\?(?P<bare>[^\W_]+(?:=[0-9]+(?=\^))?)) )
@@ -282,13 +283,18 @@ class _Scanner:
         function = {"T": "transpose", "size": "len", "shape[0]": "len"}.get(found["method"])
         self._add("ATTRIBUTE" if function else "METHOD", function or found["method"])
 
+    def _transpose(self, found: re.Match[str]) -> None:
+        is_a_power = not self._names.has_arrays or found["mark"] in self._names.shapes
+        self._raised("ATTRIBUTE", "transpose", is_a_power)
+
     def _example(self, found: re.Match[str]) -> None:
         """Many courses write x^(i) for the i-th example."""
-        if any(self._names.shapes.get(self._last.value, "")):
-            self._add("SUB", found["example"])
-        else:
-            self._end = self._start + 1
-            self._add("POWER", "^")
+        self._raised("SUB", found["example"], is_a_power=not any(self._names.shapes.get(self._last.value, "")))
+
+    def _raised(self, kind: str, value: str, is_a_power: bool) -> None:
+        if is_a_power:
+            kind, value, self._end = "POWER", "^", self._start + 1
+        self._add(kind, value)
 
     def _normal(self, found: re.Match[str]) -> None:
         self._letters("N" if "N" in self._names.shapes else "Normal")

@@ -40,6 +40,16 @@ class _Stated(NamedTuple):
     equation: Equation
 
 
+class _Source(NamedTuple):
+    """An equation that another may come from."""
+
+    line: int
+    equation: Equation
+    words: str  # for a line that follows from it
+    premise: str  # for one that does not
+    is_claimed: bool  # whether the working says that it comes from here
+
+
 class _Move(NamedTuple):
     kind: Literal["value", "log", "slope", "join"]
     result: Node
@@ -159,7 +169,7 @@ class _Follower:
         if not node.is_scalar or node.holds("derivative"):
             return
         yield _Move("log", log(node), f"is the log of {source}")
-        if any(label.name.startswith(("-", "NLL")) or label.text.startswith("-") for label in self._labels):
+        if any(label.text.startswith(("-", "NLL")) for label in self._labels):
             yield _Move("log", negative(log(node)), f"is minus the log of {source}")
             yield _Move("log", negative(node), f"is minus {source}")
         for symbol in map(self._rules.trials.symbol, self._steps.variables(node.symbols)):
@@ -237,59 +247,52 @@ class _Follower:
         return self._wrong(node, before.line, f"The two do not have the same best {shown(symbol)}.")
 
     def _equation(self, equation: Equation) -> Step:
-        if not self._formulas and not self._equations and not self._unread:
-            self._equations.append(_Stated(self._line, equation))
-            return Step("start")
-        sources = list(self._sources(equation))
+        is_first = not (self._formulas or self._equations or self._unread)
+        sources = [*self._earlier_equations(equation), *self._zeros(equation)]
         self._equations.append(_Stated(self._line, equation))
-        disproof = None
-        for stated, words, is_claimed in sources:
-            found = self._steps.implies(stated.equation, equation)
+        wrong = None
+        for source in sources:
+            found = self._steps.implies(source.equation, equation)
             if found is True:
-                return Step("followed", words)
-            if isinstance(found, Counterexample) and is_claimed and not disproof:
-                disproof = stated, found
-        if not disproof:
-            return _NOT_FOLLOWED
-        (line, source), example = disproof
-        if source.left.op == "derivative" and not any(each.equation is source for each in self._equations):
-            premise = f"the slope of line {line} is 0"
-        else:
-            premise = f"line {line} is {'true' if any(each.equation is source for each in self._equations) else '0'}"
-        left, right = examples.figures(example.value(equation.left), example.value(equation.right))
-        where = examples.where(example, source.symbols, self._rules)
-        return Step(
-            "wrong",
-            f"Line {self._line}, {quoted(equation.left)} = {quoted(equation.right)}, does not follow from line {line}. "
-            f"{where}{premise}, but line {self._line} says that {left} = {right}.",
-        )
+                return Step("followed", source.words)
+            if isinstance(found, Counterexample) and source.is_claimed:
+                wrong = wrong or self._disproved(equation, source, found)
+        return wrong or (Step("start") if is_first else _NOT_FOLLOWED)
 
-    def _sources(self, equation: Equation) -> Iterator[tuple[_Stated, str, bool]]:
-        """The equations that this may come from. It claims to come from the latest, unless it changes the subject."""
-        lines = [each.line for each in self._formulas] + [each.line for each in self._equations]
-        latest, symbols = max([self._unread, *lines]), equation.symbols
-        for stated in self._equations[: -_RECENT - 1 : -1]:
-            is_derived = _may_be_derived(equation.gap, stated.equation.gap) and len(symbols) > (
-                symbols < stated.equation.symbols
-            )
-            yield stated, f"follows from line {stated.line}", stated.line == latest and is_derived
-        chains = {id(each.labels): each for each in self._formulas[-_RECENT:]}
-        for earlier in reversed(chains.values()):
-            node, is_slope = _objective(earlier.node), any(label.kind == "slope" for label in earlier.labels)
-            is_whole = bool(earlier.labels) or len(chains) == 1 or earlier.node.op in PEAKS
-            is_claimed = (
-                earlier.line == latest
-                and is_whole
-                and symbols <= node.symbols
-                and len(symbols) + 1 >= len(node.symbols)
-            )
-            variables = [] if is_slope else self._steps.variables(node.symbols & symbols)[:2]
-            flat = [each for symbol in variables for each in self._steps.flat_places(node, symbol)]
-            found = [(each, f"is where the slope of line {earlier.line} is 0") for each in flat]
-            found.insert(
-                len(found) * node.holds("log", "prod", "power"), (Equation(node), f"is where line {earlier.line} is 0")
-            )
-            yield from ((_Stated(earlier.line, each), words, is_claimed) for each, words in found)
+    def _earlier_equations(self, equation: Equation) -> Iterator[_Source]:
+        """An equation claims to come from the latest, unless it changes the subject or only gives a symbol a value."""
+        for line, earlier in self._equations[: -_RECENT - 1 : -1]:
+            is_a_value = len(equation.symbols) <= 1 and equation.symbols != earlier.symbols
+            is_claimed = line == self._latest and not is_a_value and _may_be_derived(equation.gap, earlier.gap)
+            yield _Source(line, earlier, f"follows from line {line}", f"line {line} is true", is_claimed)
+
+    def _zeros(self, equation: Equation) -> Iterator[_Source]:
+        """Where an earlier formula, or its slope, is zero. The likelier of the two comes first."""
+        chains = {id(each.labels): each for each in self._formulas[-_RECENT:]}  # the last formula of each
+        for line, formula, labels in reversed(chains.values()):
+            node = _objective(formula)
+            is_whole = bool(labels) or len(chains) == 1 or formula.op in PEAKS
+            keeps_symbols = equation.symbols <= node.symbols and len(node.symbols - equation.symbols) <= 1
+            is_claimed = line == self._latest and is_whole and keeps_symbols
+            zeros = [(Equation(node), f"line {line} is 0")]
+            if not any(label.kind == "slope" for label in labels):
+                variables = self._steps.variables(node.symbols & equation.symbols)[:2]
+                places = [each for symbol in variables for each in self._steps.flat_places(node, symbol)]
+                flat = [(each, f"the slope of line {line} is 0") for each in places]
+                zeros = flat + zeros if node.holds("log", "prod", "power", "norm") else zeros + flat
+            yield from (_Source(line, each, f"is where {premise}", premise, is_claimed) for each, premise in zeros)
+
+    @property
+    def _latest(self) -> int:
+        """The last line that said anything."""
+        return max([self._unread, *(each.line for each in self._formulas), *(each.line for each in self._equations)])
+
+    def _disproved(self, equation: Equation, source: _Source, example: Counterexample) -> Step:
+        left, right = examples.figures(example.value(equation.left), example.value(equation.right))
+        where = examples.where(example, source.equation.symbols, self._rules)
+        stated = f"Line {self._line}, {quoted(equation.left)} = {quoted(equation.right)},"
+        evidence = f"{where}{source.premise}, but line {self._line} says that {left} = {right}."
+        return Step("wrong", f"{stated} does not follow from line {source.line}. {evidence}")
 
     def _unequal(self, expected: Node, node: Node, claim: str, source: int) -> Step:
         """For a formula that claims to equal what a move gives, and has not been seen to."""
