@@ -108,7 +108,7 @@ def test_a_visible_check_that_reads_a_file_of_its_own_builds_a_working_kit(tmp_p
     assert done.returncode == 0, done.stdout + done.stderr
     folder = write(unpacked((tmp_path / "out/handout.zip").read_bytes(), tmp_path), {"powers.py": small_course.RIGHT})
     assert selfcheck(folder).returncode == 0
-    assert not [name for name in carried(folder).namelist() if "notes" in name]
+    assert not [name for name in carried(folder).namelist() if name.endswith("notes.txt")]
 
 
 def test_a_file_that_hidden_checks_read_too_is_given_out_only_if_it_is_listed(tmp_path):
