@@ -23,7 +23,8 @@ settings = json.loads(sys.argv[1])
 sys.path[:] = [settings["engine"], *settings["libraries"]]
 import mlegrade
 del sys.path[0]
-from mlegrade.sandbox.worker import paths
+from mlegrade.sandbox.worker import fork_hooks, paths
+fork_hooks.hold_back()
 paths.redirect()
 from mlegrade.sandbox.worker.template import main
 main(settings)

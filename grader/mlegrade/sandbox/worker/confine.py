@@ -33,6 +33,7 @@ class Confinement:
             self._steps["macOS sandbox"] = self._enter_macos_sandbox
         if sys.platform == "linux":
             _volunteer_for_oom_killer()
+            self._prctl = self._libc.prctl  # looked up here, and not in each worker
             if os.geteuid() == 0:
                 self._steps["separate user"] = self._become_nobody
             self._steps["ends with the grader"] = self._end_with_parent
@@ -80,12 +81,14 @@ class Confinement:
         os.setresuid(user, user, user)
 
     def _end_with_parent(self) -> None:
-        self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
     def _prepare_landlock(self) -> Step:
         import landlock
 
         nothing_allowed = landlock.Ruleset()  # the broker opens files on the worker's behalf
+        landlock.plumbing.get_prctl()  # it remembers these, so no worker looks them up
+        landlock.plumbing.get_restrict_self()
 
         def restrict() -> None:
             try:
@@ -124,8 +127,11 @@ class Confinement:
 
 
 def _read(path: str) -> list[bytes]:
-    with open(path, "rb", buffering=0) as file:
-        return file.read(200).split()
+    descriptor = os.open(path, os.O_RDONLY)  # a file object would cost a worker more than all its limits do
+    try:
+        return os.read(descriptor, 200).split()
+    finally:
+        os.close(descriptor)
 
 
 def _volunteer_for_oom_killer() -> None:

@@ -11,8 +11,8 @@ import os
 import signal
 import socket
 import struct
-import tempfile
 import threading
+from contextlib import suppress
 from functools import partial
 
 import pyseccomp as seccomp
@@ -56,11 +56,15 @@ _CLONE_THREAD = 0x10000
 _MSG_CTRUNC = int(socket.MSG_CTRUNC)
 _MAP_SHARED, _MAP_ANONYMOUS = 0x1, 0x20
 _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _MODE_FILTER = 22, 38, 2
+_BINARY_TREE = 2
+_PID = struct.Struct("I")
 _OWN_PID = 0x7FFFABCD  # stands in the compiled filter until a worker knows its id
 
 
 def _compile() -> bytes:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    with suppress(OSError):  # libseccomp before 2.5 has only the list, which takes the kernel longer to load
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, _BINARY_TREE)
 
     def add(action: int, name: str, *conditions: object) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
@@ -88,18 +92,18 @@ def _compile() -> bytes:
     add(seccomp.ERRNO(errno.ENOSYS), "statx")  # libc then uses newfstatat
     add(seccomp.ERRNO(errno.EINVAL), "readlink")  # the broker follows links, so none is seen
     add(seccomp.ERRNO(errno.EINVAL), "readlinkat")
-    with tempfile.TemporaryFile() as file:
+    with open(os.memfd_create("filter"), "r+b") as file:
         rules.export_bpf(file)
         file.seek(0)
-        program = file.read()
-    tempfile.tempdir = None  # a worker's is its scratch folder
-    return program
+        return file.read()
 
 
 class Filter:
     def __init__(self, libc: ctypes.CDLL) -> None:
         self._libc = libc
         self._program = _compile()
+        self._loaded = ctypes.create_string_buffer(self._program)
+        self._header = struct.pack("HP", len(self._program) // 8, ctypes.addressof(self._loaded))
         self._registers = _REGISTERS[os.uname().machine]
         self._calls = {seccomp.resolve_syscall(seccomp.Arch.NATIVE, name): how for name, how in _BROKERED.items()}
         self._fstat = partial(libc.syscall, seccomp.resolve_syscall(seccomp.Arch.NATIVE, "fstat"))
@@ -111,10 +115,9 @@ class Filter:
 
     def load(self, broker: socket.socket) -> None:
         self._broker = broker
-        program = self._program.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
-        address = ctypes.cast(program, ctypes.c_void_p).value  # type: ignore[arg-type]
+        self._loaded.raw = self._program.replace(_PID.pack(_OWN_PID), _PID.pack(os.getpid()))
         self._libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-        if self._libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, struct.pack("HP", len(program) // 8, address), 0, 0):
+        if self._libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, self._header, 0, 0):
             raise OSError(os.strerror(ctypes.get_errno()))
 
     def _on_trap(self, _signal: int, info: int, context: int) -> None:

@@ -14,7 +14,7 @@ import warnings
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from . import display, paths, randomness
+from . import display, fork_hooks, paths, randomness
 from .confine import Confinement
 from .session import Session
 
@@ -25,6 +25,7 @@ def main(settings: dict[str, Any]) -> None:
     confinement = Confinement(settings["readable"], settings["private"]) if settings["fork"] else None
     randomness.replace_entropy()
     site.setquit()
+    warnings.simplefilter("ignore")
     threading.stack_size(_THREAD_STACK_BYTES)
     for name in [name for name in sys.modules if name.startswith("mlegrade")]:
         del sys.modules[name]
@@ -83,6 +84,7 @@ def _warm(name: str) -> None:
         if part in offered or name == "matplotlib.pyplot":
             importlib.import_module(name)
     display.never_pause()
+    warnings.simplefilter("ignore")  # in front of the package's own filters
 
 
 def _end(worker: int) -> None:
@@ -103,7 +105,8 @@ def _work(channel: socket.socket, scratch: str, protections: dict[str, str]) -> 
     nowhere = 1  # the launcher pointed standard output at the null device
     os.dup2(nowhere, 2)
     sys.dont_write_bytecode = True
-    warnings.simplefilter("ignore")
+    if "seccomp" not in protections or protections["seccomp"]:
+        fork_hooks.restore()
     os.environ["HOME"] = os.environ["TMPDIR"] = scratch
     paths.look_in(scratch)
     Session(channel, scratch).serve(protections)
