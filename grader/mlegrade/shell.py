@@ -1,6 +1,8 @@
 """What the `mlegrade` command and the self-check share: arguments, output and exit statuses."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -25,6 +27,9 @@ class Parser(argparse.ArgumentParser):
 def guarded(program: str, run: Callable[[], int]) -> int:
     """Run a command, and turn each foreseen fault into one line and an exit status."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting more takes longer than all our arithmetic
+    # Searching pytest's and NumPy's objects for garbage, as they load and again at exit, takes a fifth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")

@@ -16,7 +16,8 @@ from .template import Process, Template
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _BOOT = """
-import sys
+import gc, sys
+gc.disable()  # until a worker starts, as loading libraries leaves little garbage
 del sys.path[0]  # the current folder, which may be a student's
 import json
 settings = json.loads(sys.argv[1])

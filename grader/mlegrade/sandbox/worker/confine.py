@@ -6,8 +6,8 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from ... import limits
 
@@ -99,7 +99,8 @@ class Confinement:
         return restrict
 
     def _prepare_seccomp(self) -> Step:
-        from .syscalls import Filter
+        with _libraries_by_name():
+            from .syscalls import Filter
 
         allowed = Filter(self._libc)
         return lambda: allowed.load(self._broker)
@@ -124,6 +125,19 @@ class Confinement:
         reason = ctypes.c_char_p()
         if self._libc.sandbox_init("\n".join(profile).encode(), ctypes.c_uint64(0), ctypes.byref(reason)):
             raise OSError((reason.value or b"refused").decode())
+
+
+@contextmanager
+def _libraries_by_name() -> Iterator[None]:
+    """pyseccomp asks ctypes where two libraries are, which runs ldconfig for each. The loader knows already."""
+    from ctypes import util
+
+    search = util.find_library
+    vars(util)["find_library"] = {"seccomp": "libseccomp.so.2"}.get
+    try:
+        yield
+    finally:
+        vars(util)["find_library"] = search
 
 
 def _read(path: str) -> list[bytes]:

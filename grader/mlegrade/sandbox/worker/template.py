@@ -105,6 +105,7 @@ def _work(channel: socket.socket, scratch: str, protections: dict[str, str]) -> 
     nowhere = 1  # the launcher pointed standard output at the null device
     os.dup2(nowhere, 2)
     sys.dont_write_bytecode = True
+    gc.enable()
     if "seccomp" not in protections or protections["seccomp"]:
         fork_hooks.restore()
     os.environ["HOME"] = os.environ["TMPDIR"] = scratch
