@@ -79,6 +79,7 @@ class Assignment(Struct, dict=True):
     outline: Outline
     other_outlines: Callable[[], dict[str, Outline]] = dict  # of the rest of the course, read when they are needed
     worksheet: Worksheet | None = None  # the cells of a source notebook, which lies in the folder
+    plots: frozenset[str] = frozenset()  # the answers whose plots the checks look at, as rehearsing them shows
 
     @property
     def name(self) -> str:
@@ -126,7 +127,8 @@ class Assignment(Struct, dict=True):
     @property
     def packages(self) -> list[str]:
         """What answers may compute with: those that the settings allow, and any that the handout itself imports."""
-        return list(dict.fromkeys([*self.settings.packages, *self._handout_imports]))
+        drawing = limits.PLOTTING_PACKAGES if self.plots else ()
+        return list(dict.fromkeys([*self.settings.packages, *self._handout_imports, *drawing]))
 
     @cached_property
     def _handout_imports(self) -> list[str]:

@@ -27,6 +27,9 @@ CLASSES = 30  # that are named for an object or an error
 OBJECT_LENGTH = 10_000_000  # that an object may claim
 OBJECT_CALLS = 2_000  # of one check, beyond ten times as many as it makes of the reference
 OBJECT_BYTES = 20 * MB  # that those give, beyond ten times what the reference's do
+PLOT_PANELS = 64
+PLOT_TRACES = 400  # curves, sets of points and sets of bars, in all its panels
+PLOT_POINTS = 10_000  # of one; a longer one is thinned
 CALLBACKS = 30_000
 HELPER_CALLS = 500_000  # in follow-through, where the student chooses how many
 CALLBACK_DEPTH = 8
@@ -43,6 +46,7 @@ SCRATCH_FILE_BYTES = 4 * MB
 # What only shows things. Student code may import these whatever the assignment allows.
 DISPLAY_PACKAGES = ("matplotlib", "mpl_toolkits", "pylab", "tqdm", "IPython", "selfcheck")
 BLANK_PACKAGES = ("seaborn", "plotly", "marimo")  # these take any instruction and draw nothing
+PLOTTING_PACKAGES = ("matplotlib", "pandas", "seaborn")  # which are all allowed, and real, where a plot is marked
 
 # The feedback on one answer, and the search for its fault
 FEEDBACK_SECONDS = 10.0

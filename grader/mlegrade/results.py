@@ -29,8 +29,11 @@ FailureKind = Literal[
 ]
 
 
+GAP = (1e308, 1e308)  # a point of a picture that is never drawn
+
+
 class Picture(Struct):
-    kind: Literal["curve", "path"]
+    kind: Literal["curve", "path", "plot"]  # the last is the student's own, with a `GAP` between its parts
     caption: str
     x_label: str
     y_label: str

@@ -25,11 +25,11 @@ def of(assignment: Assignment, engine: Mapping[str, bytes], course: Mapping[str,
     """The packages that these files import or that answers may, less those that this assignment never reaches."""
     declared = [Requirement(line) for line in metadata.requires("mlegrade") or [] if "extra ==" not in line]
     ours: dict[str, Requirement] = {canonicalize_name(each.name): each for each in declared}
-    names = _distributions(_imports(engine)) & ours.keys() - _ON_DEMAND
+    names = _distributions(imports(engine)) & ours.keys() - _ON_DEMAND
     if not any(question.kind == "formula" for question in assignment.settings.questions.values()):
         names -= _FOR_FORMULAS
     own_modules = {path.partition("/")[0].removesuffix(".py") for path in course} | {"mlegrade", "selfcheck"}
-    names |= _ALWAYS | _distributions(_imports(course) - own_modules)
+    names |= _ALWAYS | _distributions(imports(course) - own_modules)
     for package in set(assignment.packages) - own_modules - sys.stdlib_module_names:
         names |= _distributions({package}) or {package}
     return [_bounded(ours[name]) if name in ours else Requirement(name) for name in sorted(names)]
@@ -44,7 +44,7 @@ def _bounded(requirement: Requirement) -> Requirement:
     return Requirement(requirement.name + ",".join([*floors, f"<{tested.major}.{tested.minor + 1}"]))
 
 
-def _imports(files: Mapping[str, bytes]) -> set[str]:
+def imports(files: Mapping[str, bytes]) -> set[str]:
     code = b"\n".join(content for path, content in files.items() if path.endswith(".py"))
     return {(found[1] or found[2]).decode() for found in _IMPORT.finditer(code)} - sys.stdlib_module_names
 

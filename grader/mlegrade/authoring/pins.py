@@ -8,6 +8,7 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from .. import limits
 from ..assignment import SETTINGS, Assignment
 from ..errors import AuthorError
 from . import kit_requirements
@@ -27,6 +28,8 @@ def requirements(assignment: Assignment, engine: Mapping[str, bytes], course: Ma
     wanted: set[str] = {canonicalize_name(each.name) for each in kit_requirements.of(assignment, engine, course)}
     pins = read()
     wanted |= _PLATFORM
+    if kit_requirements.imports(course) & {*limits.PLOTTING_PACKAGES, "pylab"}:  # so a plot may be marked
+        wanted |= set(limits.PLOTTING_PACKAGES)
     others = sorted(wanted - {pin.name for pin in pins})
     while more := {pin.name for pin in pins if pin.needed_by & wanted} - wanted:
         wanted |= more

@@ -7,7 +7,9 @@ import numpy as np
 
 from .. import values
 from ..errors import AuthorError
+from ..sandbox import steps
 from ..values import travel
+from ..values.plots import artists
 from .calls import Call, Functions
 from .proxies import Address, Located, address_of
 
@@ -42,6 +44,8 @@ class Arguments:
             if other.birth or not callable(part):
                 raise self._refusal(f"an object that `{other.side}` gave")
             part = _as_function(part, other.root)
+        if artists.is_a(part, "Axes") and not part.has_data():
+            return values.Handle(steps.NEW_AXES, ("Axes",))
         if callable(part):
             self.functions[label := self._label(part)] = part
             return values.Handle(label)

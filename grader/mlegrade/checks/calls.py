@@ -83,6 +83,14 @@ class Call:
         return self.step.action == "read" and not self.step.attribute
 
     @property
+    def gives_plot(self) -> bool:
+        """Whether the oracle has answered it with a plot, or with a part of one."""
+        classes = (
+            name for each in self.known.values() for held in travel.handles_in(each.node) for name in held.classes
+        )
+        return self.step.purpose == "plot" or any(name.startswith(("matplotlib.", "seaborn.")) for name in classes)
+
+    @property
     def history(self) -> list["Call"]:
         """Every call so far on the objects that it uses, ending with this one."""
         found, waiting = {self: None}, [self]

@@ -14,6 +14,7 @@ from ..notations.base import Notation
 from ..question import Question
 from ..sandbox import steps, wire
 from ..values import changes, generators, travel
+from ..values.plots import Chart
 from . import arguments, proxies, raising
 from .calls import Answer, Call, Exchange, Functions, Respondent
 from .oracle import Member, Oracle
@@ -199,7 +200,11 @@ class Conversation:
             raise ValueError(f"the reference's {call.name} raised {right.error.exception}: {right.error.message}")
         if right.value is None and not call.previous:
             raise ValueError(f"the reference's {call.name} returns nothing")
-        if right.node is not None and not call.gives_itself(right):
+        if isinstance(right.value, Chart):
+            if not call.form_only and not any(panel.drawn for panel in right.value.panels):
+                raise AuthorError(f"the reference's {call.name} gives a plot with no curves, points or bars to compare")
+            call.step = replace(call.step, purpose="plot")
+        elif right.node is not None and not call.gives_itself(right):
             call.step = replace(call.step, purpose="object")
             objects = [handle for handle in travel.handles_in(right.node) if handle.data is None]
             is_new_instance = not call.step.attribute and self.member("agree", call.root).is_class

@@ -51,6 +51,7 @@ class CourseCode:
         others = {name: sys.modules.pop(name) for name in self._own if name in sys.modules}
         sys.modules.update(self._modules)
         count = len(sys.modules)
+        os.environ["MPLBACKEND"] = "agg"  # the reference's plots open no windows
         os.chdir(folder)
         sys.path.append(folder)
         # Python's cache can miss an edit that is made within a second, and would then give stale marks.

@@ -19,7 +19,7 @@ from ..marking.trials import Trial
 from ..question import Question
 from ..results import Outcome
 from ..sandbox.selftest import Sandbox
-from . import cells, commentary, file_notes, spelt
+from . import cells, commentary, file_notes, plots, spelt
 from .finder import FaultFinder
 from .tutor import Tutor
 
@@ -106,7 +106,9 @@ class Advisor:
             source = index.work.source(trial.question, trial.version.definition)
             spelt.advise(outcomes[first.check], first.run.mismatch, self._marker.oracle, source)
             return
-        if first.check.visibility == "visible":
+        if first.run.mismatch and first.run.mismatch.call.gives_plot:
+            outcomes[first.check].picture = plots.picture(first.run.mismatch, self._marker.oracle)
+        elif first.check.visibility == "visible":
             outcomes[first.check].picture = tutor.picture(runner)
         if first.run.mismatch and failure:
             curve = Question(index.assignment.settings.questions[trial.question].slope_of)

@@ -10,6 +10,7 @@ from ..checks.calls import Answer, Call
 from ..checks.oracle import Oracle
 from ..checks.suite import Run
 from ..results import Failure
+from . import plots
 from .transcript import show_call, show_exchanges
 
 _PRINTED = 400
@@ -70,6 +71,8 @@ def _difference(call: Call, found: values.Difference) -> str:
             lacks = f"lacks the labels {values.show(found.expected)}" if found.expected else ""
             has = f"has the labels {values.show(found.got)}, which are not expected" if found.got else ""
             return f"{subject} {' and '.join(filter(None, [lacks, has]))}."
+        case "plot":
+            return plots.sentences(found.expected, may_tell=not call.is_variable)
         case "order":
             return f"{subject} has the right labels, but they should be in the order {values.show(found.expected)}."
     if found.step is not None:

@@ -15,6 +15,8 @@ class Probe(NamedTuple):
 
 
 def around(base: Call) -> Iterator[Probe]:
+    if base.step.purpose == "plot":  # drawing is slow, and the comparison itself says what differs
+        return
     for key, arg in base.inputs().items():
         for other in _neighbours(arg):
             yield Probe(base, base.with_inputs({key: other}), (key,))

@@ -6,6 +6,7 @@ from contextlib import closing
 from itertools import groupby
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..assignment import Assignment
 from ..checks import sources
@@ -33,13 +34,14 @@ from .versions import Versions
 class Marker:
     def __init__(self, assignment: Assignment, hidden: bool, record: bytes = b"") -> None:
         """With a `record`, it marks as a student's kit does: without the reference."""
-        self.assignment, self.course = assignment, CourseCode(assignment)
+        self.course = CourseCode(assignment)
         with self.course.running():
             live = None if record else sources.oracle(assignment, self.course)
             self.oracle: Oracle = live or RecordedOracle(record)
             self.suite = sources.suite(assignment, self.oracle, hidden)
         self.stand_ins = StandIns(live, self.suite.checks) if live else None
         calls = [call for check in self.suite.checks for call in check.calls]
+        self.assignment = replace(assignment, plots=frozenset(call.root for call in calls if call.gives_plot))
         passed = [node for call in calls for node in (*call.step.args, *call.step.keywords.values())]
         self._warm = set[str]().union(*map(travel.packages_for, passed))
         self._others_called = {question: self._find_others_called(question) for question in assignment.checked}

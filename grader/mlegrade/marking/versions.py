@@ -42,6 +42,8 @@ class Versions:
         for _, other in others:
             positions |= selection.everything(self._program, other, max(end, other.position + 1), slow)
         own = self._reading(question, definition)
+        if own.is_value and question in self._assignment.plots:  # pyplot draws on a figure without naming it
+            positions = set(range(end))
         readings = {own._replace(position=end - 1) if own.is_value else own, *(self._reading(*each) for each in others)}
         return Version(definition, end, Script(frozenset(positions), frozenset(readings), is_thorough=True))
 
@@ -75,7 +77,8 @@ class Versions:
         if isinstance(question, Label):
             return Version(definition, definition.own_end, self._whole)
         if self._index.is_value(question) and not self._is_self_contained(question, definition):
-            return self.thorough(question, definition, definition.position + 1)
+            is_plot = question in self._assignment.plots
+            return self.thorough(question, definition, definition.own_end if is_plot else definition.position + 1)
         script = self._shared
         if self._reading(question, definition) not in script.readings:
             script = self._quick([(question, definition), *self._also_called(question)])
@@ -125,6 +128,7 @@ class Versions:
         """Whether the quick script is sure to give a value what running everything would, and so no second guess."""
         packages = self._pure_packages if self._assignment.settings.questions[question].kind == "code" else ()
         is_assigned = definition.name in self._program.statements[definition.position].names.binds
+        is_assigned &= question not in self._assignment.plots
         return is_assigned and selection.is_self_contained(self._program, self._needed(question, definition), packages)
 
     def _reading(self, question: Question, definition: Definition) -> Reading:

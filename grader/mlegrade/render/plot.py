@@ -64,10 +64,11 @@ def draw(picture: Picture) -> bytes | None:
     Both lines share one scale. With one each, a wrong factor would lie exactly on the right curve.
     """
     expected, got = (list(filter(_drawable, points)) for points in (picture.expected, picture.got))
-    if not expected:
+    is_own = picture.kind == "plot"
+    if not (framed := expected + got if is_own else expected):
         return None
-    across = _shared([x for x, _ in expected], [x for x, _ in got])
-    up = _shared([y for _, y in expected], [y for _, y in got])
+    across = _shared([x for x, _ in framed], [x for x, _ in got])
+    up = _shared([y for _, y in framed], [y for _, y in got])
 
     area = Image.new("P", (_RIGHT - _LEFT, _BOTTOM - _TOP), _PAPER)  # apart, so that it clips the lines
     _trace(area, picture.expected, across, up, _EXPECTED, picture.kind == "path")
@@ -75,18 +76,17 @@ def draw(picture: Picture) -> bytes | None:
     canvas = Image.new("P", (WIDTH, HEIGHT), _PAPER)
     canvas.putpalette(_PALETTE)
     canvas.paste(area, (_LEFT, _TOP))
-    _axes(canvas, across.ticks(whole=all(x == int(x) for x, _ in expected)), up.ticks())
+    _axes(canvas, across.ticks(whole=all(x == int(x) for x, _ in framed)), up.ticks())
     _write(canvas, picture.x_label, (_LEFT + _RIGHT) / 2, HEIGHT - 22, 0.5)
     _write(canvas, picture.y_label, 14, _TOP - 22, 0)
 
     remarks = []
     if any(not (across.holds(x) and up.holds(y)) for x, y in got):
         remarks.append("leaves the picture")
-    if not got:
-        remarks.append("no finite values")
-    elif len(got) < len(picture.got):
-        remarks.append("not finite in places")
-    _key(canvas, _LEFT, _EXPECTED, "expected")
+    if len(got) < max(len(picture.got), 1) and not is_own:
+        remarks.append("not finite in places" if got else "no finite values")
+    if expected:
+        _key(canvas, _LEFT, _EXPECTED, "expected")
     _key(canvas, _LEFT + 180, _GOT, f"yours ({', '.join(remarks)})" if remarks else "yours")
 
     png = io.BytesIO()

@@ -1,6 +1,5 @@
 """Takes a check's steps, and holds the objects that they give. The reference and a worker both go through this."""
 
-import importlib
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 
 from .. import limits
 from ..values import changes, travel
+from . import figures
 from .wire import Step
 
 _BINARY = "add sub mul matmul truediv floordiv mod pow and or xor".split()
@@ -44,7 +44,8 @@ _OURS: dict[str, Callable[..., Any]] = {
     ITSELF: lambda target: target,
 }
 _NOTED = (*OPERATIONS, "__call__", "__eq__", "__bool__")
-PYPLOT = "=plt"  # the handle of `matplotlib.pyplot`, which holds the figures that this side has drawn
+PYPLOT = "@plt"  # the handle of `matplotlib.pyplot`, which holds the figures that this side has drawn
+NEW_AXES = "@ax"  # stands for an empty Axes that a check passes
 _WITHIN = "/"  # between the name of a result and the number of an object within it
 
 Perform = Callable[[Step, Any, list[Any], dict[str, Any]], Any]
@@ -124,11 +125,18 @@ class Objects:
             return self._look_up(handle.name) if handle.classes else function(handle.name)
 
         self._held.pop(step.label, None)
+        if step.action == "call" and (step.is_compared or (step.purpose == "inspect" and step.target.isidentifier())):
+            figures.close_all()
         target = self._look_up(step.target)
         args = [travel.unpack(node, resolve) for node in step.args]
         keywords = {name: travel.unpack(node, resolve) for name, node in step.keywords.items()}
         fidelity: travel.Fidelity = "exact" if step.purpose == "exact" else "tensors"
         watch = None if step.is_compared else changes.Watch([*args, *keywords.values()], fidelity)
+        if step.purpose == "plot":
+            with figures.noting() as made:
+                self._held[step.label] = result = self._perform(step, target, args, keywords)
+                shown = figures.drawn(result, made)
+            return Taken(_pack(shown, travel.unheld, "plain"), [], None)
         if step.rebound:
             given = {name: [travel.unpack(node, resolve) for node in nodes] for name, nodes in step.rebound.items()}
             with _rebinding(self._names, given):
@@ -163,7 +171,9 @@ class Objects:
         if first.isidentifier():
             found = self._find(first)
         elif first == PYPLOT:
-            found = importlib.import_module("matplotlib.pyplot")
+            found = figures.pyplot()
+        elif first == NEW_AXES:
+            found = figures.pyplot().subplots()[1]
         elif first in self._held or first in self._in_variables:
             found = self._held[first] if first in self._held else self._in_variables[first]
         else:

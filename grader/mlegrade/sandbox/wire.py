@@ -27,6 +27,7 @@ Action = Literal["read", "call", "set", "delete", "apply"]  # the last takes one
 Purpose = Literal[
     "value",  # the result is compared with the reference's
     "object",  # the same, and later steps look into it, even if it is only data
+    "plot",  # the same, and the result is whatever the step draws
     "inspect",  # the check gets the result, and the changes to its arguments
     "exact",  # the same, and values keep every type that they can
 ]
@@ -100,7 +101,7 @@ class Step(_Message):
 
     @property
     def is_compared(self) -> bool:
-        return self.purpose in ("value", "object")
+        return self.purpose in ("value", "object", "plot")
 
 
 class Edited(_Message):

@@ -17,9 +17,9 @@ class Rule(NamedTuple):
 class Difference(NamedTuple):
     """The first place at which a value is not the expected one."""
 
-    kind: Literal["value", "form", "labels", "order"]
+    kind: Literal["value", "form", "labels", "order", "plot"]
     got: Any  # for "labels", those that are there and should not be
-    expected: Any  # for "labels", those that are missing
+    expected: Any  # for "labels", those that are missing; for "plot", a `Comparison`
     where: str = ""  # as Python would index it, such as `[1]["loss"]`
     step: int | None = None  # in a sequence that starts out right, the first entry that is not
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ... import limits
+from .. import figures
 
 
 class Printed(io.TextIOBase):
@@ -114,7 +115,12 @@ def _shows(called: object) -> bool:
     return str(getattr(called, "__module__", "")).partition(".")[0] in limits.DISPLAY_PACKAGES
 
 
-def never_pause() -> None:
-    """An animation's pauses would be charged as time spent asleep."""
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        vars(pyplot)["pause"] = lambda interval: None
+def prepare_pyplot() -> None:
+    """For a template that has just loaded it. An animation's pauses would be charged as time spent asleep."""
+    pyplot = figures.pyplot()
+    axes = pyplot.subplots()[1]  # what a first figure loads is then loaded for every worker
+    axes.plot([0, 1], label="line")
+    axes.legend()
+    axes.figure.tight_layout()
+    figures.close_all()
+    vars(pyplot).update(pause=lambda interval: None, show=lambda *_args, **_keywords: figures.close_all())

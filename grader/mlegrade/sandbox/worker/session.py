@@ -17,7 +17,7 @@ from msgspec import msgpack
 from ... import frames, limits, values
 from ...question import Question
 from ...values import travel
-from .. import snapshot, steps, wire
+from .. import figures, snapshot, steps, wire
 from . import display, randomness, trials
 from .channel import Channel
 from .imports import Importer
@@ -39,6 +39,7 @@ class Session:
         self._lent: dict[str, int | None] = {}
         self._finders: list[Any] = []
         self._reply = wire.Reply(0)  # to the request under way
+        self._cell = ""  # of the latest statement
         self._kept: dict[str, Any] = {}
         self._names: dict[str, Any] = {}
         self._objects = steps.Objects(self._find, self._names)
@@ -99,6 +100,7 @@ class Session:
 
     def _prepare(self, request: wire.Prepare) -> None:
         self._forget()
+        figures.close_all()
         sys.modules["__main__"] = main = ModuleType("__main__")
         self._names, self._lent = vars(main), request.lent
         self._objects = steps.Objects(self._find, self._names, _perform)
@@ -123,9 +125,12 @@ class Session:
             names.clear()
 
     def _run(self, statements: list[bytes], names: dict[str, Any]) -> None:
-        for code in statements:
+        for code in map(marshal.loads, statements):
+            if names is self._names and code.co_filename != self._cell and frames.label_of(code.co_filename):
+                self._cell = code.co_filename
+                figures.close_all()
             try:
-                exec(marshal.loads(code), names)
+                exec(code, names)
             except MemoryError:
                 raise
             except BaseException as error:

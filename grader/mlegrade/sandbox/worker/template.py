@@ -79,12 +79,14 @@ def _warm(name: str) -> None:
     if name in sys.modules:
         return
     package, _, part = name.partition(".")
+    had_pyplot = "matplotlib.pyplot" in sys.modules
     with suppress(ImportError):
         offered = getattr(importlib.import_module(package), "__all__", ())
         if part in offered or name == "matplotlib.pyplot":
             importlib.import_module(name)
-    display.never_pause()
     warnings.simplefilter("ignore")  # in front of the package's own filters
+    if "matplotlib.pyplot" in sys.modules and not had_pyplot:
+        display.prepare_pyplot()
 
 
 def _end(worker: int) -> None:

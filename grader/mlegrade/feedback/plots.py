@@ -1,0 +1,79 @@
+"""Says what a plot lacks, and draws what it shows."""
+
+import numpy as np
+
+from .. import values
+from ..checks.calls import Exchange
+from ..checks.oracle import Oracle
+from ..results import GAP, Picture
+from ..values.plots import describe
+from ..values.plots.matching import Comparison, Flaw
+from ..values.plots.shown import Panel, Trace
+
+_MOST_FLAWS = 6
+_MOST_POINTS = 1_500  # in a picture
+_CAPTIONS = {"title": "title", "legend": "legend", "x label": "label on its x-axis", "y label": "label on its y-axis"}
+
+
+def sentences(comparison: Comparison, may_tell: bool) -> str:
+    """Unless it `may_tell`, nothing is said of where the reference's traces lie: they are the key."""
+    return " ".join(dict.fromkeys(_sentence(flaw, comparison, may_tell) for flaw in comparison.flaws[:_MOST_FLAWS]))
+
+
+def picture(exchange: Exchange, oracle: Oracle) -> Picture | None:
+    """The student's panel that is most like the reference's, and for a function the traces that it lacks."""
+    call, answer = exchange
+    if call.step.purpose != "plot" or answer.error or call.form_only:
+        return None
+    found = values.difference(answer.value, oracle.right(call).value, call.rule)
+    if not found or found.kind != "plot" or not (panel := found.expected.got):
+        return None
+    lacking = [] if call.is_variable else [flaw.trace for flaw in found.expected.flaws if flaw.trace]
+    caption = f"What your plot shows{', and what it should show too' if lacking else ''}. Styles are left out."
+    across, up = (
+        f"{'log10 of ' if axis.scale == 'log' else ''}{panel.captions.get(f'{name} label', '')}".removesuffix(" of ")
+        for name, axis in zip("xy", panel.axes, strict=True)
+    )
+    return Picture("plot", caption, across, up, _points(lacking, panel), _points(panel.drawn, panel))
+
+
+def _sentence(flaw: Flaw, comparison: Comparison, may_tell: bool) -> str:
+    expected, got, _ = comparison
+    if not got:
+        return f"Your plot lacks a panel that shows {describe(expected.drawn[0]) if may_tell else 'what is asked'}."
+    if flaw.kind == "scale":
+        right, own = (panel.axes["xy".index(flaw.name)].scale for panel in (expected, got))
+        return f"The scale of the {flaw.name}-axis should be {right}, and yours is {own}."
+    if not flaw.trace:
+        return f"Your plot has no {_CAPTIONS[flaw.name]}."
+    trace = flaw.trace
+    what = "a curve" if trace.glyph == "curve" else f"a set of {trace.glyph}"
+    if may_tell:
+        what = describe(trace) + (f", for “{trace.label}”" if trace.label else "")
+    match flaw.kind:
+        case "swapped":
+            return f"Your plot should show {what}, and has that with x and y swapped."
+        case "range":
+            return f"Your plot should show {what}. Yours lies on that, but covers another range of x."
+        case "hidden":
+            return f"Your plot has {what}, but its axis limits cut most of that off."
+    is_rivalled = any(each.glyph == trace.glyph for each in got.drawn)
+    return f"Your plot should show {what}, and {'nothing in it matches that' if is_rivalled else 'does not'}."
+
+
+def _points(traces: list[Trace], panel: Panel) -> list[tuple[float, float]]:
+    """As one line with gaps, which is how a picture holds them."""
+    points: list[tuple[float, float]] = []
+    most = max(_MOST_POINTS // max(len(traces), 1), 4)
+    for trace in traces:
+        xy = trace.xy[np.unique(np.linspace(0, len(trace.xy) - 1, most).astype(int))]
+        for column in [column for column, axis in enumerate(panel.axes) if axis.scale == "log"]:
+            xy = xy[xy[:, column] > 0]
+            xy[:, column] = np.log10(xy[:, column])
+        if trace.glyph == "curve":
+            points += [*map(tuple, xy.tolist()), GAP]
+            continue
+        for x, y in xy.tolist():
+            base = {"bars": [(x, 0.0)], "horizontal bars": [(0.0, y)]}.get(trace.glyph, [])
+            points += [*base, (x, y), GAP]
+    return points
