@@ -26,5 +26,16 @@ class Row(Struct):
     late: bool
     late_fraction: float
     adjusted: bool
-    key: str = ""  # the student's, in every run
+    key: str = ""  # the student's, until the next run
     outdated: bool = False  # graded with earlier checks, whose questions may differ
+
+
+class Difference(Struct, omit_defaults=True):
+    """What one run changed in the gradebook."""
+
+    at: str
+    given: list[str]  # the names of its downloads and sheets
+    moved: list[str] = []  # each a student, and their marks before and after
+    new: list[str] = []
+    gone: list[str] = []
+    renamed: list[str] = []

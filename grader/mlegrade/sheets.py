@@ -5,11 +5,13 @@ import io
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+from xml.parsers import expat
 
 from msgspec import Struct
 
@@ -23,6 +25,7 @@ _HEADER_ROWS = 30  # how far down the header may be
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Also after a tab, a newline or a semicolon, where a spreadsheet set up for another country starts a new cell.
 _FORMULA = re.compile(r'(?:^|(?<=[;\t\n]))(?=[ "]*[-=+@＝＋－＠])')
+_TAB = re.compile(r"^content\.xml$|sheets/[^/]+\.xml$")  # where .ods and .xlsx keep their cells
 _HARMLESS = re.compile(r"-?[\d.,]*")
 
 
@@ -133,16 +136,17 @@ def _read_workbook(path: Path, content: bytes, titles: Collection[str]) -> Sheet
             with zipfile.ZipFile(path) as archive:
                 if sum(member.file_size for member in archive.infolist()) > SHEET_BYTES:
                     raise _too_large(path)
+                for member in filter(_TAB.search, archive.namelist()):
+                    with archive.open(member) as file:
+                        _Extent(path).parser.ParseFile(file)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         tabs = {}
         for name in workbook.sheet_names:
             tab = workbook.get_sheet_by_name(name)
             last_row, last_column = tab.end or (0, 0)
-            if (last_row + 1) * (last_column + 1) > TAB_CELLS:
-                problem = f"{name} spans more than {TAB_CELLS:,} cells, as far as row {last_row + 1:,}"
-                raise UsageError(f"{path}: {problem}; delete what lies outside the table")
+            _limit_extent(path, last_row + 1, last_column + 1)  # a workbook that is not XML has not been measured yet
             tabs[name] = [[_text(cell) for cell in row] for row in tab.to_python(skip_empty_area=False)]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, expat.ExpatError, ValueError) as error:
         raise UsageError(f"{path} cannot be read as a workbook ({error}); save it as .xlsx, .ods or CSV") from None
 
     headers = {name: _best_header(rows, titles) for name, rows in tabs.items()}
@@ -151,6 +155,44 @@ def _read_workbook(path: Path, content: bytes, titles: Collection[str]) -> Sheet
         raise UsageError(f"{path} has several tabs that could be meant ({', '.join(fitting)}); save each on its own")
     best = max(headers, key=headers.__getitem__)
     return _sheet(path, "", tabs[best], headers[best])
+
+
+class _Extent:
+    """Measures each tab from a workbook's XML, since reading one takes memory for every empty cell within it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._row = self._column = self._widest = 0
+        self.parser = expat.ParserCreate(namespace_separator=" ")
+        self.parser.StartElementHandler = self._start
+
+    def _start(self, tag: str, qualified: dict[str, str]) -> None:
+        attributes = {name.rpartition(" ")[2]: value for name, value in qualified.items()}
+        match tag.rpartition(" ")[2]:
+            case "sheetData" | "table":
+                self._row = self._widest = 0
+            case "row" | "table-row":
+                self._row = int(attributes.get("r") or self._row + int(attributes.get("number-rows-repeated", 1)))
+                self._column = 0
+            case "c" | "table-cell" | "covered-table-cell":
+                self._column += int(attributes.get("number-columns-repeated", 1))
+                if place := re.fullmatch(r"([A-Z]{1,3})(\d+)", attributes.get("r", "")):
+                    self._row = int(place[2])
+                    self._column = sum((ord(each) - 64) * 26**at for at, each in enumerate(reversed(place[1])))
+                if "value-type" in attributes:
+                    self._fill()
+            case "v" | "is":
+                self._fill()
+
+    def _fill(self) -> None:
+        self._widest = max(self._widest, self._column)
+        _limit_extent(self._path, self._row, self._widest)
+
+
+def _limit_extent(path: Path, rows: int, columns: int) -> None:
+    if rows * columns > TAB_CELLS:
+        problem = f"a tab spans more than {TAB_CELLS:,} cells, as far as row {rows:,}"
+        raise UsageError(f"{path}: {problem}; delete what lies outside the table")
 
 
 def _text(cell: object) -> str:

@@ -13,10 +13,10 @@ def unpacked(folder, entries):
     return folder
 
 
-def zipped(path, entries):
+def zipped(path, entries, date=None):
     with zipfile.ZipFile(path, "w") as archive:
         for name, text in entries.items():
-            archive.writestr(name, text)
+            archive.writestr(zipfile.ZipInfo(name, date) if date else name, text)
     return path
 
 

@@ -2,9 +2,16 @@
 
 import html
 import re
+import shutil
 import zipfile
 
+from bs4 import BeautifulSoup
+
 from classroom.samples import table, unpacked, zipped
+from mlegrade.classroom.folder import opened
+from mlegrade.classroom.publish import publish
+from mlegrade.decisions.entries import Entry, Subject, Value
+from mlegrade.decisions.ledger import ids
 from small_course import RIGHT
 from support import mlegrade
 
@@ -22,6 +29,14 @@ def author(page):
     return name
 
 
+def decide(folder, name, question, by="a TA", **value):
+    """Records what the desk does, for a student of an open results folder."""
+    [student] = folder.register.directory.exactly(name)
+    subject, basis = Subject("student", question, student.key), folder.paper(student).basis(question)
+    replaces = ids(folder.decisions.latest(subject))
+    folder.decisions.record([Entry(about=subject, value=Value(**value), by=by, basis=basis, replaces=replaces)])
+
+
 class Course:
     def __init__(self, folder):
         self.folder, self.out = folder, folder / "out"
@@ -29,8 +44,19 @@ class Course:
     def save(self, files):
         unpacked(self.folder, files)
 
-    def zip(self, name, files):
-        zipped(self.folder / name, files)
+    def zip(self, name, files, day=None):
+        zipped(self.folder / name, files, day and (2027, 3, day, 9, 0, 0))
+
+    def laptop(self, name):
+        """A colleague's copy of the course and the downloads, with no results."""
+        return Course(shutil.copytree(self.folder, self.folder.with_name(name), ignore=shutil.ignore_patterns("out")))
+
+    def merge(self, other):
+        shutil.copytree(other.out / "decisions", self.out / "decisions", dirs_exist_ok=True)
+
+    def report(self, section):
+        page = BeautifulSoup((self.out / "report.html").read_text(encoding="utf-8"), "html.parser")
+        return " ".join(page.find(id=section).text.split())
 
     def run(self, *arguments, status=0):
         done = mlegrade(*arguments, cwd=self.folder)
@@ -39,6 +65,11 @@ class Course:
 
     def grade(self, *arguments, status=0, out="out"):
         return self.run("grade", "powers", *arguments, "--jobs=1", "--out", out, status=status)
+
+    def decide(self, name, question, **value):
+        with opened(self.out) as folder:
+            decide(folder, name, question, **value)
+            publish(folder)
 
     def table(self, name="gradebook.csv"):
         return table(self.out / name)

@@ -12,16 +12,21 @@ from mlegrade import platforms
 from mlegrade.classroom import naming
 from mlegrade.classroom.download import Downloads
 from mlegrade.classroom.inputs import Inputs
+from mlegrade.classroom.sources import Paths
 from mlegrade.errors import SubmissionError, UsageError
-from mlegrade.people import Student
+from mlegrade.people import Student, attempts, owners
 
 
 def found(*paths, one=False, layout=None):
     """Each student, their submission and its files, by name and id."""
     with closing(Inputs(one)) as inputs:
+        accounts, given = {}, Downloads(inputs, "coin", layout, Paths(None), True).submissions(list(paths))
+        owners.assign(accounts, given)
+        attempts.take_in(accounts, given)
+        read = {each.digest: {k: v.decode() for k, v in inputs.read(each.members).items()} for each in given}
         return {
-            (student.name, student.id): (student, each, {k: v.decode() for k, v in inputs.read(each.members).items()})
-            for each in Downloads(inputs, "coin", layout, {}).submissions(list(paths))
+            (student.name, student.id): (student, each, read[each.digest])
+            for each in owners.counted(accounts)
             for student in each.students
         }
 
@@ -211,7 +216,7 @@ PREFIXES = {
 def test_what_a_student_calls_their_file_decides_nothing_about_who_they_are(platform, is_alone, tmp_path):
     ann, ray = PREFIXES[platform]
 
-    def owners(name):
+    def whose(name):
         entries = {ann + name: "ann's"} | ({} if is_alone else {f"{ray}coin.py": "ray's"})
         students = found(zipped(tmp_path / "in.zip", entries))
         return {
@@ -219,11 +224,11 @@ def test_what_a_student_calls_their_file_decides_nothing_about_who_they_are(plat
             for who, (student, each, content) in students.items()
         }
 
-    expected = owners("coin.py")
+    expected = whose("coin.py")
     assert len(expected) == (1 if is_alone else 2)
     for name in TYPED:
         if not (is_alone and name.startswith("attempt")):  # which is, letter for letter, a receipt from Blackboard
-            assert owners(name) == expected, name
+            assert whose(name) == expected, name
 
 
 def test_a_lone_name_that_fits_two_platforms_is_flagged(layout):
@@ -318,11 +323,11 @@ def test_a_later_download_replaces_an_earlier_one(tmp_path):
         assert files(found(*paths)) == {("sam", "1"): {"coin.py": "new"}, ("kim", "2"): {"coin.py": "1"}}
 
 
-def test_where_nothing_tells_which_download_is_later_the_last_counts_and_is_flagged(tmp_path):
-    paths = [zipped(tmp_path / f"{age}.zip", {"Sam_1_assignsubmission_file/coin.py": age}) for age in ("old", "new")]
+def test_where_nothing_tells_which_download_is_later_their_order_decides_nothing(tmp_path):
+    paths = [unpacked(tmp_path / age, {"Sam_1_assignsubmission_file/coin.py": age}) for age in ("old", "new")]
     [(student, _, content)] = found(*paths).values()
-    assert content == {"coin.py": "new"}
-    assert "several downloads" in student.attention[0]
+    assert [each for _, _, each in found(*reversed(paths)).values()] == [content]
+    assert len(student.rivals) == 1
 
 
 def test_zips_from_macos_and_windows(tmp_path):

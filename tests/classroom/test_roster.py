@@ -4,9 +4,10 @@ import random
 
 import pytest
 
-from mlegrade.classroom import naming, roster
+from mlegrade.classroom import roster
+from mlegrade.classroom.state import State
 from mlegrade.errors import UsageError
-from mlegrade.people import Student, Submission
+from mlegrade.people import Account, Student, Submission
 from mlegrade.platforms.base import Choices
 
 
@@ -14,10 +15,11 @@ from mlegrade.platforms.base import Choices
 def roll(tmp_path):
     def enrol(text, *students, **choices):
         (tmp_path / "list.csv").write_text(text, encoding="utf-8")
-        for student in students:
-            student.key = f"{student.name} {student.id}"
-        submissions = [Submission([student], digest=student.key) for student in students]
-        return roster.enrol(submissions, roster.read(tmp_path / "list.csv"), Choices(["Coin"], **choices))
+        state = State(roster=roster.read(tmp_path / "list.csv"), choices=Choices(["Coin"], **choices))
+        for at, student in enumerate(students):
+            student.key = f"student {at}"
+            state.accounts[student.key] = Account(student, Submission([], digest=student.key))
+        return roster.roll(state)
 
     return enrol
 
@@ -36,7 +38,7 @@ def canvas(name, id):
 
 
 def moodle(name, id):
-    return Student(name, id, platform="Moodle")
+    return Student(name, id, platform="Moodle", has_passing_id=True)
 
 
 def test_by_email_id_or_name(enrolled):
@@ -155,13 +157,3 @@ def test_a_moodle_worksheet_that_has_been_rearranged(enrolled):
     assert enrolled(text, moodle("Sam", "2")) == [("Sam", "2", ""), ("Sam", "1", "missing")]
     with pytest.raises(UsageError, match="Maximum Grade"):
         enrolled(text.replace("10,00", "Pass"), moodle("Sam", "2"))
-
-
-def test_a_student_keeps_their_key_and_folder_when_they_hand_in_or_a_namesake_comes(roll):
-    first = roll("name,id\nSam Lee,7")
-    naming.name(first, [])
-    second = roll("name,id\nSam Lee,7", Student("Sam Lee", "7"), Student("Sam Lee_7"))
-    naming.name(second, first)
-    [before], [after], [other] = (each.students for each in [*first, *second])
-    assert (after.key, after.folder) == (before.key, before.folder)
-    assert other.folder != after.folder

@@ -11,15 +11,23 @@ from odf import opendocument
 from odf import table as odf_table
 
 from mlegrade import sheets
-from mlegrade.classroom import adjustments, dates, extensions, naming
+from mlegrade.classroom import naming
 from mlegrade.errors import UsageError
-from mlegrade.people import Directory, Student
+from mlegrade.people import Directory, Student, adjustments, dates, extensions
 from mlegrade.results import Adjustment
 
 HEADER = "student,question,points,comment\n"
 STUDENTS = [Student("Zoë O'Neil", "0012", "zoe@example.edu", "zoe"), *(Student("Sam Lee", id, key=id) for id in "78")]
 naming.name_folders(STUDENTS, [])
 DIRECTORY = Directory(STUDENTS)
+
+
+def whom(row):
+    return " or ".join(student.id for student in DIRECTORY.called(row.labels))
+
+
+def dues(path):
+    return {whom(row): row.due for row in extensions.read(path, DIRECTORY, DUE).rows}
 
 
 @pytest.fixture
@@ -35,8 +43,8 @@ def sheet(tmp_path):
 def adjust(sheet):
     def apply(content):
         found = {}
-        for student, row in adjustments.read(sheet(content), DIRECTORY, ["log_likelihood", "mle"]).rows:
-            found.setdefault(student.id, []).append(row)
+        for row in adjustments.read(sheet(content), DIRECTORY, ["log_likelihood", "mle"]).rows:
+            found.setdefault(whom(row), []).append(Adjustment(row.question, row.points, row.comment))
         return found
 
     return apply
@@ -67,9 +75,7 @@ def test_the_total_and_comments_alone(adjust):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (HEADER + "\nKim,mle,1,", "row 3: there is no student 'Kim'"),
-        (HEADER + ",mle,1,", "row 2: there is no student ''"),
-        (HEADER + "Sam Lee,mle,1,", "row 2: .* write 'Sam Lee_7' or 'Sam Lee_8'"),
+        (HEADER + "\n,mle,1,", "row 3: it names no student"),
         (HEADER + "7,map,1,", "row 2: there is no question 'map'"),
         (HEADER + "7,,1,", "row 2: the question is empty"),
         (HEADER + "7,mle,1,\nSam Lee_7,MLE,2,", "row 3: row 2 is also about mle"),
@@ -96,14 +102,13 @@ def test_other_titles_for_the_comment(adjust, title):
 
 def test_a_column_that_is_not_read_is_named(sheet):
     found = adjustments.read(sheet("student,question,points,comment,note,\n7,mle,1,Hi,Ask Kim,"), DIRECTORY, ["mle"])
-    assert [row for _, row in found.rows] == [Adjustment("mle", 1, "Hi")]
+    assert [row.comment for row in found.rows] == ["Hi"]
     assert "nothing is read from 'note'" in found.notices[0]
 
 
 def test_a_second_column_tells_namesakes_apart(adjust):
     assert adjust("name,id,question,points\nSam Lee,8,mle,1") == {"8": [Adjustment("mle", 1)]}
-    with pytest.raises(UsageError, match="row 2: 'Sam Lee' and '12' are different students"):
-        adjust("name,id,question,points\nSam Lee,12,mle,1")
+    assert list(adjust("name,id,question,points\nSam Lee,12,mle,1")) == ["7 or 8 or 0012"]
 
 
 def workbook(path, **tabs):
@@ -138,11 +143,11 @@ def odf_cell(value):
 def test_workbooks(tmp_path, suffix):
     path, header = tmp_path / f"sheet{suffix}", ["student", "question", "points", "comment"]
     workbook(path, Notes=[["Ask about Sam"]], Marks=[["Week 3"], [], header, [12, "mle", 7.1, "Zoë, well done"]])
-    [(student, row)] = adjustments.read(path, DIRECTORY, ["mle"]).rows
-    assert (student.id, row) == ("0012", Adjustment("mle", 7.1, "Zoë, well done"))
+    [row] = adjustments.read(path, DIRECTORY, ["mle"]).rows
+    assert (whom(row), row.question, row.points, row.comment) == ("0012", "mle", 7.1, "Zoë, well done")
 
     workbook(path, Dates=[["student", "due"], [7, date(2027, 3, 4)], [8, datetime(2027, 4, 3, 17, 30)]])
-    assert extensions.read(path, DIRECTORY, DUE).dues == {"7": due(3, 4, 23, 59, 59), "8": due(4, 3, 17, 30)}
+    assert dues(path) == {"7": due(3, 4, 23, 59, 59), "8": due(4, 3, 17, 30)}
 
     for tabs, message in [
         ({"Marks": [[], header, [7, "mle", date(2027, 9, 7)]]}, "row 3: '2027-09-07' is not a mark"),
@@ -159,12 +164,29 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch
         sheets.read(path, ["student"])
 
 
-def test_a_stray_cell_far_from_the_table_is_refused(tmp_path):
-    book = openpyxl.Workbook()
-    book.active["Z100000"] = "x"
-    book.save(tmp_path / "sheet.xlsx")
-    with pytest.raises(UsageError, match="as far as row 100,000"):
-        sheets.read(tmp_path / "sheet.xlsx", ["student"])
+@pytest.mark.parametrize("suffix", [".xlsx", ".ods"])
+def test_a_stray_cell_far_from_the_table_is_refused_before_the_workbook_is_loaded(tmp_path, monkeypatch, suffix):
+    def save(last):
+        if suffix == ".xlsx":
+            book = openpyxl.Workbook()
+            book.active["A1"] = "student"
+            book.active["Z1048576"].number_format = "0.00"
+            book.active["Z1048576"] = last or None
+        else:
+            book = opendocument.OpenDocumentSpreadsheet()
+            book.spreadsheet.addElement(tab := odf_table.Table(name="Marks"))
+            for repeats, before, value in [(1, 0, "student"), (1_048_574, 0, ""), (1, 25, last)]:
+                tab.addElement(line := odf_table.TableRow(numberrowsrepeated=repeats))
+                if before:
+                    line.addElement(odf_table.TableCell(numbercolumnsrepeated=before))
+                line.addElement(odf_cell(value) if value else odf_table.TableCell())
+        book.save(str(tmp_path / f"sheet{suffix}"))
+        return tmp_path / f"sheet{suffix}"
+
+    assert sheets.read(save(""), ["student"]).header == ["student"]  # a cell that is only formatted takes no room
+    monkeypatch.setattr("python_calamine.CalamineWorkbook", None)
+    with pytest.raises(UsageError, match="as far as row 1,048,576"):
+        sheets.read(save("x"), ["student"])
 
 
 def due(*parts, hours=-8):
@@ -190,7 +212,7 @@ DUE = due(3, 1, 23, 59)
     ],
 )
 def test_dates_as_they_are_typed(sheet, text, meant):
-    assert extensions.read(sheet(f'Student,Due date\n7,"{text}"\n8,'), DIRECTORY, DUE).dues == {"7": meant}
+    assert dues(sheet(f'Student,Due date\n7,"{text}"\n8,')) == {"7": meant}
 
 
 @pytest.mark.parametrize(
@@ -204,7 +226,7 @@ def test_dates_as_they_are_typed(sheet, text, meant):
         ("2027-03-05 17:00 CST", "names the zone CST"),
         ("2072-03-05", "over a year from"),
         *((text, "is not a date") for text in ["3 days", "3", "46451", "46451.9993", "2027-02-30", "9" * 200]),
-        ("2027-03-05\n7,2027-03-06", "row 3: row 2 gives 'Sam Lee' another date"),
+        ("2027-03-05\n7,2027-03-06", "row 3: row 2 gives '7' another date"),
     ],
 )
 def test_a_date_that_is_unclear_gets_a_message(sheet, text, message):

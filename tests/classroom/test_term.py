@@ -7,12 +7,10 @@ import pytest
 
 import small_course
 from classroom.samples import table, written
-from classroom.term import RIGHT, WORTH_40, WORTH_60, Course
+from classroom.term import RIGHT, WORTH_40, WORTH_60, Course, decide
 from mlegrade.classroom import console
 from mlegrade.classroom.folder import opened
 from mlegrade.classroom.publish import publish
-from mlegrade.decisions import record_sheet
-from mlegrade.results import Adjustment
 
 HEADER = "student,question,points,comment\n"
 
@@ -123,11 +121,11 @@ def test_an_unmarked_answer_goes_nowhere_until_the_folder_alone_publishes_its_ma
     course.out = shutil.copytree(course.out, tmp_path / "elsewhere")
     shutil.rmtree(course.folder)
     with opened(course.out) as folder:
-        record_sheet(folder.decisions, "a TA", [(folder.paper(folder.students()[1]), Adjustment("why", 7))])
+        decide(folder, "leesam", "why", points=7)
         publish(folder)
     assert course.scores() == {"kimann": "", "leesam": "107"}
     assert [row["ID"] for row in course.table("canvas-import.csv")] == ["11"]
-    assert list(course.handback()) == ["leesam_11_901_feedback.html"]
+    assert list(course.handback()) == ["leesam_11_901_feedback.py"]
 
 
 def test_a_folder_that_is_open_follows_a_regrade(course):

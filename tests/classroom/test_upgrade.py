@@ -1,6 +1,6 @@
-"""format_1.zip is a course with five results folders, as the release with a store in format 1 wrote them.
+"""format_1.zip and format_2.zip are courses with results folders, as releases 0.1.0 and 0.2.0 wrote them.
 
-Only the paths of the sheets in each store were changed, to lie under /home/staff/course.
+Only the paths of the sheets in each store were changed, to lie under /home/staff/course. The second has no pages.
 """
 
 import shutil
@@ -9,20 +9,36 @@ from pathlib import Path
 
 import pytest
 
-from classroom.samples import table
+from classroom.samples import table, written
 from classroom.term import Course
 from mlegrade.classroom.folder import opened
 from mlegrade.classroom.publish import publish
 from mlegrade.errors import UsageError
 
 COMMENTS = {"canvas": {"Sample B_12": "Nearly", "Sample C_13": "On paper", "guest": "Well done"}}
+SCORES = {
+    "canvas": ["91", "74", "70", ""],
+    "moodle": ["61", "62", "103"],
+    "gradescope": ["104", "93.6", "72.8"],
+    "plain": ["44", "101", "62", "6"],
+}
+
+
+def extracted(name, folder):
+    with zipfile.ZipFile(Path(__file__).with_name(name)) as archive:
+        archive.extractall(folder / "course")
+    return Course(folder / "course")
 
 
 @pytest.fixture
 def course(tmp_path):
-    with zipfile.ZipFile(Path(__file__).with_name("format_1.zip")) as archive:
-        archive.extractall(tmp_path / "course")
-    return Course(tmp_path / "course")
+    return extracted("format_1.zip", tmp_path)
+
+
+@pytest.fixture
+def marked_course(tmp_path):
+    """It has decisions in format 1: from the desk, a rubric, a group, and sheets, one of which the desk overruled."""
+    return extracted("format_2.zip", tmp_path)
 
 
 def marks(out):
@@ -64,3 +80,44 @@ def test_a_sheet_that_is_gone_or_in_doubt_is_asked_for(course):
     (course.folder / "plain.csv").unlink()
     assert "plain.csv, which is gone" in course.grade("plain", out=out, status=2)
     assert "No marks moved" in course.grade("plain", "--adjustments=mine.csv", out=out)
+
+
+GIVEN = {
+    "canvas": ["canvas"],
+    "moodle": ["moodle.zip"],
+    "gradescope": ["gradescope"],
+    "plain": ["a", "b", "late/ann.py"],
+}
+
+
+@pytest.mark.parametrize("name", GIVEN)
+def test_format_2_is_published_and_regraded_with_the_same_marks_and_decisions(marked_course, name):
+    out = marked_course.out = marked_course.folder / "results" / name
+    before, decisions = marks(out), written(out / "decisions")
+    with opened(out) as folder:
+        publish(folder)
+    assert marks(out) == before
+    assert "Marks that moved" not in marked_course.grade(*GIVEN[name], out=out)
+    assert [row["score"] for row in marked_course.table()] == SCORES[name]
+    assert written(out / "decisions").items() > decisions.items()
+
+
+@pytest.mark.parametrize(
+    ("name", "sheets"), [("canvas", ["--roster=sheets/roster.csv"]), ("moodle", ["--roster=sheets/worksheet.csv"])]
+)
+def test_decisions_in_format_1_find_their_students_without_their_store(marked_course, name, sheets):
+    shutil.copytree(marked_course.folder / "results" / name / "decisions", marked_course.out / "decisions")
+    marked_course.grade(*GIVEN[name], *sheets)
+    assert [row["score"] for row in marked_course.table()] == SCORES[name]
+
+
+@pytest.mark.parametrize("is_opened_first", [True, False])
+def test_rows_from_format_2_are_still_followed(marked_course, is_opened_first):
+    out = marked_course.out = marked_course.folder / "results/canvas"
+    if is_opened_first:
+        with opened(out):
+            pass
+    marked_course.save({"sheets/canvas.csv": "student,question,points,comment\n13,total,71,\nSample A,square,10,\n"})
+    said = marked_course.grade("canvas", out=out)
+    assert marked_course.scores() == {"Sample A": "61", "Sample Bee": "74", "Sample C": "71", "Sample D": ""}
+    assert "Sample A: total 91 to 61 (-30), cube 50 to 20 (-30)" in said

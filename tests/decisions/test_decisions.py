@@ -8,13 +8,14 @@ import pytest
 from msgspec.structs import replace
 
 from decisions.papers import paper
-from mlegrade.decisions import Decisions, Paper, record_rubrics, record_sheet, remember_groups, rule
+from mlegrade.decisions import Decisions, Paper, record_rows, record_rubrics, remember_groups, rule
 from mlegrade.decisions.entries import Entry, Subject, Value
 from mlegrade.decisions.groups import group_subject
 from mlegrade.decisions.ledger import ids
 from mlegrade.decisions.rubric import rubric
 from mlegrade.errors import UsageError
 from mlegrade.faults import faults_in
+from mlegrade.people import Register, SheetRow, Student
 from mlegrade.results import Adjustment, Report, RubricItem
 
 SLIP = paper("a", "-x", mistake="negated")
@@ -40,7 +41,7 @@ def points(decisions, paper):
 
 @pytest.fixture
 def decisions(tmp_path):
-    return Decisions(tmp_path)
+    return Decisions(tmp_path, Register([Student(name, key=name) for name in ["late", *"abcde"]]))
 
 
 def test_a_decision_is_on_disk_in_lines_that_people_can_read(decisions, tmp_path):
@@ -48,8 +49,10 @@ def test_a_decision_is_on_disk_in_lines_that_people_can_read(decisions, tmp_path
     mark(decisions, SLIP, "mle", points=5)
     [file] = (tmp_path / "decisions").iterdir()
     header, first, _, _ = file.read_text(encoding="utf-8").split("\n")
-    assert header == '{"mlegrade_decisions": 1}'
-    assert first.startswith('{"about": ["student", "why", "a"], "value": {"points": 4, "text": "Très bien')
+    assert header == '{"mlegrade_decisions": 2}'
+    assert first.startswith(
+        '{"about": ["student", "why", "a"], "who": {"name": "a"}, "value": {"points": 4, "text": "Très bien'
+    )
     assert points(Decisions(tmp_path), SLIP) == {"mle": 5, "why": 4}
 
 
@@ -124,9 +127,31 @@ def test_a_change_to_the_rubric_reaches_everyone_who_has_the_item(decisions):
     assert apply((2, "Words")) == [Adjustment("why", None, "Good.")]
 
 
+def test_a_rubric_item_is_never_known_by_its_place(decisions):
+    record_rubrics(decisions, {"why": [RubricItem(1, "Tidy"), RubricItem(5, "Idea")]})
+    papers = [paper("a"), paper("b")]
+    for each, item in zip(papers, rubric(decisions, "why"), strict=True):
+        mark(decisions, each, "why", items=(item.key,))
+    record_rubrics(decisions, {"why": [RubricItem(5, "The main idea")]})
+    assert [points(decisions, each) for each in papers] == ["held", "held"]
+    assert "reworded or replaced" in rule(decisions, papers[0]).attention[0]
+    record_rubrics(decisions, {"why": [RubricItem(1, "Tidy"), RubricItem(5, "Idea")]})
+    assert [points(decisions, each) for each in papers] == [{"why": 1}, {"why": 5}]
+
+
+def test_a_mark_given_again_from_an_older_tab_is_a_conflict(decisions):
+    mark(decisions, SLIP, "mle", points=10)
+    mark(decisions, SLIP, "mle", points=0)
+    decisions.record([Entry(about=Subject("student", "mle", "a"), value=Value(10), by="ta", basis=SLIP.basis("mle"))])
+    assert rule(decisions, SLIP).findings["mle"].trouble == "conflict"
+
+
 def test_a_sheet_is_followed_as_it_changes(decisions, tmp_path):
+    said = [{}]
+
     def read(*rows):
-        record_sheet(decisions, "sheet.csv", [(SLIP, Adjustment(*row)) for row in rows])
+        said.append({SheetRow(("a",), *row): "sheet.csv" for row in rows})
+        record_rows(decisions, said[-2], said[-1], lambda _: SLIP)
         return points(decisions, SLIP)
 
     assert read(("mle", 5), ("", 12)) == {"mle": 5, "": 12}
@@ -141,7 +166,7 @@ def test_a_sheet_is_followed_as_it_changes(decisions, tmp_path):
 
 def test_two_sheets_that_differ_are_both_named(decisions):
     for name, given in [("one.csv", 5), ("two.csv", 6)]:
-        record_sheet(decisions, name, [(SLIP, Adjustment("mle", given))])
+        record_rows(decisions, [], {SheetRow(("a",), "mle", given): name}, lambda _: SLIP)
     assert rule(decisions, SLIP).attention == [
         "There is a conflict over `mle`, between decisions by one.csv and two.csv."
     ]
@@ -166,7 +191,7 @@ def test_a_total_for_a_missing_student_is_reopened_when_work_arrives(decisions):
 
 def test_a_row_outlasts_the_upgrade_of_a_folder_that_kept_no_digests(decisions):
     for each in (replace(SLIP, work="", report=replace(SLIP.report, responses=[])), SLIP):
-        record_sheet(decisions, "sheet.csv", [(each, Adjustment("mle", 5))])
+        record_rows(decisions, [], {SheetRow(("a",), "mle", 5): "sheet.csv"}, lambda _, each=each: each)
         assert points(decisions, SLIP) == {"mle": 5}
     assert points(decisions, paper("a", "another")) == "held"
 
@@ -229,7 +254,7 @@ def test_git_merges_two_peoples_work_and_their_conflict_is_named(tmp_path):
     [
         (lambda text: text[:-20], "line 2, is no decision"),
         (lambda text: text.replace("points", "pionts"), "unknown field"),
-        (lambda text: text.replace(": 1}", ": 2}", 1), "format 2"),
+        (lambda text: text.replace(": 2}", ": 3}", 1), "format 3"),
         (lambda text: "", "line 1"),
     ],
 )

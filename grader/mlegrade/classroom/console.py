@@ -2,11 +2,11 @@
 
 import sys
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from ..render.text import out_of, safe
 from ..rows import Row
-from .moves import Move
+from . import moves
 
 MOST_LISTED = 20
 _BAR = 30
@@ -69,20 +69,21 @@ def marks(rows: list[Row]) -> None:
     print()
 
 
-def summary(rows: list[Row], unchanged: int, has_report: bool) -> None:
+def summary(rows: list[Row], strays: list[str], unchanged: int, has_report: bool) -> None:
     scores = [row.score for row in rows if row.score is not None]
     mean = f", mean {out_of(sum(scores) / len(scores), max(row.max_score for row in rows))}" if scores else ""
     reused = f" ({unchanged:,} unchanged since the last run)" if unchanged else ""
     students = "student" if len(rows) == 1 else "students"
     say(f"Marked {len(scores):,} of {len(rows):,} {students}{reused}{mean}.")
 
-    labels = _labels(rows)
+    labels = moves.labels(rows)
     reasons = defaultdict(list)
     for row in sorted(rows, key=lambda row: row.score is not None):  # those without a mark first
         if row.attention:
             reasons[row.attention].append(labels[row.key])
     lines = [f"{names(who)}: {reason}" for reason, who in reasons.items()]
     _section("Need a person", lines, "the report" if has_report else "")
+    _section("Kept, but given to nobody", strays, "the report" if has_report else "")
     for heading, who in {
         "Marked by earlier checks, and not in this run": [labels[row.key] for row in rows if row.outdated],
         "Still to be marked by hand": [labels[row.key] for row in rows if row.status == "unmarked"],
@@ -91,17 +92,18 @@ def summary(rows: list[Row], unchanged: int, has_report: bool) -> None:
         _section(heading, [names(who)] if who else [], "")
 
 
-def moved(moves: list[Move], rows: list[Row], file: str) -> None:
-    if not moves:
+def moved(comparison: moves.Comparison, file: str) -> None:
+    if comparison.is_empty:
         say("No marks moved.")
-    labels = _labels(rows)
-    _section("Marks that moved", [f"{labels[row.key]}: {', '.join(map(str, changes))}" for row, changes in moves], file)
-
-
-def _labels(rows: list[Row]) -> dict[str, str]:
-    """By key. Namesakes go by their folders."""
-    uses = Counter(row.student for row in rows)
-    return {row.key: row.student if uses[row.student] == 1 else row.folder for row in rows}
+    changed = comparison.difference
+    _section("Marks that moved", changed.moved, file)
+    for heading, who in {
+        "New": changed.new,
+        "Renamed": changed.renamed,
+        "No longer in the results": changed.gone,
+    }.items():
+        if who:
+            say(f"{heading}: {names(who)}.")
 
 
 def _section(heading: str, lines: list[str], rest_is_in: str) -> None:

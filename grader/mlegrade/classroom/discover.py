@@ -4,8 +4,6 @@ It changes nothing on the disk, so bad input loses nothing.
 """
 
 from contextlib import closing
-from datetime import datetime
-from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,19 +12,16 @@ from msgspec.structs import replace
 
 from ..assignment import Assignment
 from ..errors import UsageError
-from ..people import Directory, Members, Student, Submission
+from ..people import Directory, Members, adjustments, attempts, extensions, owners
 from ..platforms.base import Choices
 from ..render.text import safe
-from ..results import Adjustment
-from . import adjustments, attempts, extensions, naming, roster, sources
+from . import naming, roster, sources
 from .download import Downloads, Layout
 from .fingerprint import fingerprint
 from .inputs import Inputs
-from .state import Source, State
+from .state import State
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from ..sandbox.selftest import Policy
 
 
@@ -52,7 +47,6 @@ class Request(Struct, kw_only=True):
 class Discovery(NamedTuple):
     state: State
     members: dict[str, Members]  # of each submission that this run was given, by its digest
-    adjustments: list[tuple[Source, list[tuple[Student, Adjustment]]]]  # of each sheet that is new or has changed
     notices: list[str]
 
 
@@ -63,14 +57,18 @@ def discover(request: Request, earlier: State) -> Discovery:
     rosters = sources.find([], [request.roster], out) if request.roster else sources.find(earlier.rosters, [], out)
     adjusting = sources.find(earlier.adjustments, request.adjustments, out)
     extending = sources.find(earlier.extensions, request.extensions, out)
-    all_sheets = [*rosters, *adjusting, *extending]
-    ours = [path.resolve() for path in [out, *(sheet.path for sheet in all_sheets)] if path]
+    ours = [path.resolve() for path in [out, *(sheet.path for sheet in [*rosters, *adjusting, *extending])] if path]
+    late, paths = assignment.settings.late, sources.Paths(out)
+    if request.extensions and not late:
+        raise UsageError(f"{request.extensions[0]} can change nothing, as assignment.toml has no [late] rule")
 
-    kept = [] if request.replace else earlier.submissions
-    given = _given(request, kept, ours)
-    members = {submission.digest: submission.members for submission in given}
-    submissions, notices = attempts.updated(kept, [replace(each, members={}) for each in given])
-    origins = map(sources.Paths(out).whole, {each.origin for each in submissions if each.origin})
+    accounts = {} if request.replace else {key: replace(each) for key, each in earlier.accounts.items()}
+    with closing(Inputs(request.one, ours)) as inputs:
+        given = Downloads(inputs, assignment.name, request.layout, paths, not accounts).submissions(request.paths)
+    notices = [sheet.notice for sheet in rosters if not sheet.is_given]
+    of_work = owners.assign(accounts, given) + attempts.take_in(accounts, given)
+    known = [each for account in accounts.values() for each in [account.counted, *account.earlier, *account.rivals]]
+    origins = map(paths.whole, {each.origin for each in known if each.origin})
     no_part_of_the_course = {*origins, *map(str, ours), *(str(path.resolve()) for path in request.paths)}
 
     state = State(
@@ -78,35 +76,31 @@ def discover(request: Request, earlier: State) -> Discovery:
         title=assignment.settings.title,
         questions=list(assignment.settings.questions),
         question_choices={name: each.choices for name, each in assignment.settings.questions.items() if each.choices},
-        late=assignment.settings.late,
+        late=late,
         fingerprint=fingerprint(assignment, request.policy, no_part_of_the_course),
-        submissions=submissions,
+        accounts=dict(sorted(accounts.items())),
         roster=roster.read(rosters[0].path) if rosters and rosters[0].must_be_read else earlier.roster,
         choices=_choices(request, earlier.choices),
         rosters=[sheet.taken_in() for sheet in rosters],
-        adjustments=[replace(each.source, digest="") if each.must_be_read else each.source for each in adjusting],
+        recorded_rows=earlier.recorded_rows,
     )
-    state.roll = roster.enrol(submissions, state.roster, state.choices)
+    state.roll = roster.roll(state)
     naming.name(state.roll, earlier.roll)
-
-    directory = cache(partial(Directory, [student for each in state.roll for student in each.students]))
-    state.extensions = _extensions(extending, directory, assignment, notices)
-    changed = []
-    for sheet in filter(lambda sheet: sheet.must_be_read, adjusting):
-        found = adjustments.read(sheet.path, directory(), state.questions)
-        changed.append((sheet.taken_in(), found.rows))
-        notices += found.notices
-    return Discovery(state, members, changed, [*_remembered(all_sheets), *notices])
+    read_sheets(state, adjusting, extending, notices)
+    return Discovery(state, {each.digest: each.members for each in given}, notices + of_work)
 
 
-def _given(request: Request, kept: list[Submission], ours: list[Path]) -> list[Submission]:
-    paths = sources.Paths(request.out)
-    names = {paths.whole(each.origin): each.students[0].name for each in kept if each.origin}
-    with closing(Inputs(request.one, ours)) as inputs:
-        given = Downloads(inputs, request.assignment.name, request.layout, names).submissions(request.paths)
-    for submission in given:
-        submission.origin = paths.remembered(submission.origin)
-    return given
+def read_sheets(
+    state: State, adjusting: list[sources.Found], extending: list[sources.Found], notices: list[str]
+) -> None:
+    directory = Directory([student for each in state.roll for student in each.students])
+    due = state.late.due if state.late else None
+    state.adjustments = sources.read(
+        adjusting, lambda path: adjustments.read(path, directory, state.questions), notices
+    )
+    state.extensions = sources.read(extending, lambda path: extensions.read(path, directory, due), notices)
+    if any(sheet.must_be_read for sheet in extending):
+        extensions.refuse_differences([(each.name, each.rows) for each in state.extensions if each.digest], directory)
 
 
 def _choices(request: Request, earlier: Choices) -> Choices:
@@ -117,35 +111,3 @@ def _choices(request: Request, earlier: Choices) -> Choices:
         safe(request.group_column) or earlier.group_column,
         request.group_pages or earlier.group_pages,
     )
-
-
-def _extensions(
-    sheets: list[sources.Found], directory: "Callable[[], Directory]", assignment: Assignment, notices: list[str]
-) -> list[Source]:
-    """Sheets that are gone come first, so that one which is at hand overrules them."""
-    late = assignment.settings.late
-    taken_in = []
-    dues: dict[str, tuple[Path, datetime]] = {}
-    for sheet in sorted(sheets, key=lambda sheet: bool(sheet.digest)):
-        source = sheet.taken_in()
-        if sheet.is_given and not late:
-            raise UsageError(f"{sheet.path} can change nothing, as assignment.toml has no [late] rule")
-        if sheet.must_be_read:
-            found = extensions.read(sheet.path, directory(), late.due if late else None)
-            source = replace(source, dues=found.dues)
-            notices += found.notices
-        for key, due in source.dues.items() if sheet.digest else ():
-            other_path, other_due = dues.setdefault(key, (sheet.path, due))
-            if other_due != due:
-                who = next((student.name for student in directory().exactly(key)), key)
-                raise UsageError(f"{other_path} and {sheet.path} give {who} different dates; keep one of the rows")
-        taken_in.append(source)
-    return taken_in
-
-
-def _remembered(sheets: list[sources.Found]) -> list[str]:
-    return [
-        f"Using {sheet.path}, as before." if sheet.digest else f"{sheet.path} is gone. What it last said still applies."
-        for sheet in sheets
-        if not sheet.is_given
-    ]

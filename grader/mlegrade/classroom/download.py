@@ -1,4 +1,4 @@
-"""Turns the paths on the command line into one submission for each student."""
+"""Turns the paths on the command line into a submission for each attempt."""
 
 import os
 import re
@@ -9,11 +9,13 @@ from typing import Literal
 
 from .. import platforms
 from ..errors import UsageError
+from ..faults import digest
 from ..people import Members, Student, Submission
+from ..people.owners import plain_key
 from ..platforms.base import Listing, named
 from ..render.text import safe
-from .attempts import latest
 from .inputs import Inputs
+from .sources import Paths
 
 Layout = Literal["students", "sections"]  # what the entries of a plain class are
 
@@ -24,53 +26,75 @@ _MOST_FILES_OF_ONE = 5  # in a folder that is taken for one student's, as it hol
 
 
 class Downloads:
-    def __init__(self, inputs: Inputs, assignment: str, layout: Layout | None, earlier: dict[str, str]) -> None:
-        """`earlier` has the name of each student whose work a former run took from a plain file, by its path."""
-        self._inputs, self._assignment, self._layout, self._earlier = inputs, assignment.casefold(), layout, earlier
-        self._resolved = cache(os.path.realpath)
-        self._attempts: list[Submission] = []
-        self._plain: list[tuple[Path, Listing]] = []
+    def __init__(self, inputs: Inputs, assignment: str, layout: Layout | None, paths: Paths, is_first: bool) -> None:
+        """`is_first` is whether the results hold nobody yet."""
+        self._inputs, self._assignment, self._layout = inputs, assignment.casefold(), layout
+        self._paths, self._is_first = paths, is_first
+        self._place = cache(lambda source: paths.remembered(os.path.realpath(source)))
 
     def submissions(self, paths: list[Path]) -> list[Submission]:
+        found = []
         singles: dict[Path, Listing] = defaultdict(dict)
         for real, path in {path.resolve(): path for path in paths}.items():
             if self._inputs.is_class(path):
-                self._add_class(path)
+                found += self._as_one_download(self._class(path))
             else:
                 singles[path.parent.resolve()][real.name if path.is_dir() else path.name] = self._inputs.whole(path)
         for folder, listing in singles.items():
-            self._attempts += self._recognised(listing, folder)
-            self._plain.append((folder, listing))
-        found = latest(self._attempts) + self._plain_submissions()
+            listed = self._as_one_download([*self._recognised(listing, folder), *self._plain(listing, folder)])
+            for submission in listed:
+                submission.is_named, submission.is_listed = len(listed) == 1, len(listed) > 1
+                # Every student's file may have the assignment's name, and then it is the folder that says whose it is.
+                aliases = submission.students[0].aliases
+                if submission.students[0].file_names and aliases[0].casefold() == self._assignment:
+                    aliases.insert(0, safe(folder.name))
+            found += listed
         if not found:
             raise UsageError(f"there are no submissions in {', '.join(map(str, paths))}")
-        for submission in found:
-            submission.digest = self._inputs.digest(submission.members) + submission.students[0].key
         return found
+
+    def _as_one_download(self, submissions: list[Submission]) -> list[Submission]:
+        for submission in submissions:
+            self._inputs.describe(submission)
+        download = digest(sorted((each.students[0].key, each.content) for each in submissions))
+        serial = max((each.serial for each in submissions), default=0)
+        for submission in submissions:
+            submission.download, submission.download_serial = download, serial
+        return submissions
 
     def _recognised(self, listing: Listing, origin: Path) -> list[Submission]:
         """Takes what is in a platform's layout out of the listing."""
         found = platforms.take(listing, self._inputs)
         for submission in found:
             source, entry = next(iter(submission.members.values()), (origin, ""))
-            submission.origin, submission.entry = self._resolved(source), safe(entry)
+            submission.origin, submission.entry = self._place(source), safe(entry)
             for student in submission.students:
                 student.name, student.id, student.key = safe(student.name), safe(student.id), safe(student.key)
                 student.platform_id, student.feedback_name = safe(student.platform_id), safe(student.feedback_name)
+                student.account, student.has_passing_id = student.key, has_passing_id(student)
         return found
 
-    def _add_class(self, path: Path) -> None:
-        recognised, listing = self._unwrapped(path)
-        self._attempts += recognised
+    def _plain(self, listing: Listing, folder: Path) -> list[Submission]:
+        """One for each entry, with the names that could tell it from a namesake's."""
+        found = []
+        for name, members in listing.items():
+            stem, origin = _stem(name) if "" in members else name, self._paths.remembered(str(folder / name))
+            names = list(map(safe, [stem, name, folder.name if len(listing) == 1 else f"{folder.name}/{stem}", origin]))
+            student = Student(names[0], key=plain_key(names[0]), aliases=list(dict.fromkeys(names[:2])))
+            student.file_names = names
+            found.append(Submission([student], named(name, members) if "" in members else members, origin=origin))
+        return found
+
+    def _class(self, path: Path) -> list[Submission]:
+        found, listing = self._unwrapped(path)
         folder = path.resolve()
-        if not recognised and self._earlier and not self._layout and self._is_one_students(listing):
+        if not (found or self._is_first or self._layout) and self._is_one_students(listing):
             raise UsageError(f"{path} looks like one student's work; add --one if it is, or --layout students if not")
-        if not recognised and self._layout != "students" and self._holds_sections(listing, path):
+        if not found and self._layout != "students" and self._holds_sections(listing, path):
             for name in [name for name, members in listing.items() if "" not in members]:
                 section = _entries(listing.pop(name))
-                self._attempts += self._recognised(section, path)
-                self._plain.append((folder / name, section))
-        self._plain.append((folder, listing))
+                found += [*self._recognised(section, path), *self._plain(section, folder / name)]
+        return found + self._plain(listing, folder)
 
     def _unwrapped(self, path: Path) -> tuple[list[Submission], Listing]:
         """Look through the folders that only wrap a class, and not into a lone student's."""
@@ -113,29 +137,10 @@ class Downloads:
             )
         return False
 
-    def _plain_submissions(self) -> list[Submission]:
-        """One student for each entry, under the name that they had before or the shortest that is theirs alone."""
-        entries = []
-        for folder, listing in self._plain:
-            for name, members in listing.items():
-                stem = _stem(name) if "" in members else name
-                names = [stem, name, folder.name if len(listing) == 1 else f"{folder.name}/{stem}", str(folder / name)]
-                entries.append((list(map(safe, names)), named(name, members) if "" in members else members))
-        uses = Counter(name for names, _ in entries for name in set(names))
-        # Every student's file may have the assignment's name, so that says nothing of whose it is.
-        kept = {self._earlier[names[-1]] for names, _ in entries if names[-1] in self._earlier}
-        kept |= {name for name in self._earlier.values() if _stem(name).casefold() == self._assignment}
-        found = []
-        for names, members in entries:
-            free = [name for name in names if uses[name] == 1 and name not in kept]
-            name = self._earlier.get(names[-1]) or [*free, names[-1]][0]
-            student = Student(name, key=plain_key(name), aliases=list(dict.fromkeys(names[:2])))
-            found.append(Submission([student], members, origin=names[-1]))
-        return found
 
-
-def plain_key(name: str) -> str:
-    return f"file:{name}"
+def has_passing_id(student: Student) -> bool:
+    platform = platforms.every().get(student.platform)
+    return platform is not None and not platform.has_lasting_ids
 
 
 def _stem(name: str) -> str:

@@ -3,25 +3,33 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
 
 from .. import lateness
 from ..decisions import Decisions, Paper
+from ..decisions.entries import Subject, values
 from ..errors import UsageError
-from ..people import Student, Submission
+from ..people import Register, Student, Submission
+from ..prose import listed
 from ..results import Report
 from . import sources
 from . import store as stores
 from .state import Graded, State
 from .store import Store
-from .upgrade import upgrade
+
+if TYPE_CHECKING:
+    from .discover import Request
 
 _GRADED = msgspec.msgpack.Decoder(Graded)
 _NOT_GRADED = "grading stopped before it came to this; run the same command again"
+_RIVALS = (
+    "Other work came in {}, and nothing shows that it is newer, so this mark is still for {}. "
+    "If the other should count, grade it by itself."
+)
 
 
 class ResultsFolder:
@@ -30,6 +38,7 @@ class ResultsFolder:
     def __init__(self, store: Store) -> None:
         self.store, self.path = store, store.folder
         self._revision = -1
+        self.decisions = Decisions(self.path)
         self.refresh()
 
     @property
@@ -43,10 +52,6 @@ class ResultsFolder:
     @property
     def choices(self) -> dict[str, dict[str, str]]:
         return self.state.question_choices
-
-    @cached_property
-    def decisions(self) -> Decisions:
-        return Decisions(self.path)
 
     def revision(self) -> int:
         """Changes whenever a run stores anything."""
@@ -78,7 +83,10 @@ class ResultsFolder:
         report = graded.report
         if late:  # a report from a store in format 1 comes with the penalty that it had then
             report = replace(report, late_fraction=0.0)
-        report = lateness.apply(report, late, submission.submitted, self._dues.get(student.key))
+            # A group has one submission, and so the latest of its members' dates. No extension brings that forward.
+            dues = [due for member in submission.students for due in self._dues(member)]
+            due = max(filter(None, [late.due, *dues]), key=datetime.timestamp, default=None)
+            report = lateness.apply(report, late, submission.submitted, due)
         reasons = self._reasons(student) if submission.digest else []
         return Paper(student.key, graded.work, report, reasons, handed_in=bool(submission.digest))
 
@@ -117,7 +125,12 @@ class ResultsFolder:
         self._submissions = {student.key: each for each in state.roll for student in each.students}
         self._students = [student for submission in state.roll for student in submission.students]
         self._students.sort(key=lambda each: (each.name.casefold(), each.name, each.id, each.email, each.key))
-        self._dues: dict[str, datetime] = {key: due for sheet in state.extensions for key, due in sheet.dues.items()}
+        self.register = Register(self._students)
+        self.decisions.match(self.register)
+
+    def _dues(self, student: Student) -> list[datetime]:
+        extensions = values(self.decisions.standing(Subject("due", "", student.key)))
+        return [msgspec.convert(extension.text, datetime) for extension in extensions]
 
     def _reasons(self, student: Student) -> list[str]:
         """Why a person should look, apart from what the report says."""
@@ -127,9 +140,21 @@ class ResultsFolder:
             reasons.append("This mark is from earlier checks. Grade this student's work again.")
         if late and not submission.submitted and submission.marked_late:
             reasons.append("Marked late, but the download gives no time, so no penalty was applied.")
-        elif late and submission.submitted and not (late.due or student.key in self._dues):
+        elif late and submission.submitted and not (late.due or any(map(self._dues, submission.students))):
             reasons.append("No late penalty could be applied, as assignment.toml gives no due date.")
+        if late and len(dues := sorted(map(str, self._dues(student)))) > 1:
+            reasons.append(f"Sheets give extensions until {listed(dues)}, and the latest is used.")
+        if student.rivals:
+            reasons.append(_RIVALS.format(listed(student.rivals), submission.origin or "their earlier work"))
+            reasons[-1] += " If it is a namesake's, give both folders in one run." if student.file_names else ""
         return reasons
+
+
+def bring_up_to_date(store: Store, request: "Request | None" = None) -> None:
+    if store.version != stores.STORE_VERSION:
+        from .upgrade import upgrade  # which needs this module, and which few runs need
+
+        upgrade(store, request)
 
 
 @contextmanager
@@ -139,7 +164,7 @@ def opened(path: Path) -> Iterator[ResultsFolder]:
     if not stores.exists(path):
         raise refusal
     with stores.opened(path) as store:
-        upgrade(store)
+        bring_up_to_date(store)
         folder = ResultsFolder(store)
         if not folder.students():
             raise refusal

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
-from ..decisions import record_rubrics, record_sheet
+from ..decisions import record_rows, record_rubrics
 from ..people import Members, Submission
 from .discover import Discovery, Request
 from .folder import ResultsFolder
@@ -37,14 +37,13 @@ def grade(folder: ResultsFolder, request: Request, tasks: dict[str, Task]) -> Ge
             yield owners[task.digest]
 
 
-def take_in_decisions(folder: ResultsFolder, request: Request, found: Discovery) -> None:
-    """After grading, as a mark by hand is tied to the answer that it was given for."""
-    folder.decisions.refresh()
-    record_rubrics(folder.decisions, {name: each.rubric for name, each in request.assignment.written.items()})
-    taken_in = {}
-    for source, rows in found.adjustments:
-        record_sheet(folder.decisions, source.name, [(folder.paper(student), row) for student, row in rows])
-        taken_in[source.name] = source
-    if taken_in:
-        sheets = [taken_in.get(source.name, source) for source in folder.state.adjustments]
-        folder.save(replace(folder.state, adjustments=sheets))
+def take_in_decisions(folder: ResultsFolder, request: Request) -> list[str]:
+    """Gives notices. This comes after grading, as a mark by hand is tied to the answer that it was given for."""
+    decisions, state = folder.decisions, folder.state
+    decisions.refresh()
+    notices = record_rubrics(decisions, {name: each.rubric for name, each in request.assignment.written.items()})
+    rows = state.sheet_rows()
+    notices += record_rows(decisions, state.recorded_rows, rows, folder.paper)
+    if list(rows) != state.recorded_rows:
+        folder.save(replace(state, recorded_rows=list(rows)))
+    return notices

@@ -4,14 +4,15 @@ import hashlib
 import io
 import os
 import zipfile
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from .. import limits
+from .. import faults, limits
 from ..errors import SubmissionError, UsageError
-from ..people import Members
+from ..people import Members, Submission
 from ..platforms.base import Listing
 from ..submission import files
 
@@ -54,20 +55,27 @@ class Inputs:
         source, path = members[""]
         return self._zips[source].open(path) if source in self._zips else open(source / path, "rb")
 
-    def digest(self, members: Members) -> str:
-        """Changes when the files do. A zip's own checksums save unpacking it."""
-        digest, size = hashlib.sha256(), 0
-        for name, (source, path) in members.items():
+    def describe(self, submission: Submission) -> None:
+        """Gives it the digests and the date of its files. A zip's own checksums save unpacking it."""
+        digest, size, checksums = hashlib.sha256(), 0, set()
+        for name, (source, path) in submission.members.items():
             entry = self._entry((source, path))
             size += entry.size
             content: object = None
+            checksum, saved = 0, 0.0
             if source in self._zips:
-                content = self._zips[source].getinfo(path).CRC
+                member = self._zips[source].getinfo(path)
+                content = checksum = member.CRC
+                saved = float("".join(f"{part:02}" for part in member.date_time))
+                submission.packed = max(submission.packed, saved) if submission.students[0].platform else 0
             elif size <= limits.SUBMISSION_BYTES:
                 with suppress(OSError, SubmissionError):
-                    content = hashlib.sha256(entry.read()).digest()
+                    data, saved = entry.read(), os.stat(source / path).st_mtime
+                    content, checksum = hashlib.sha256(data).digest(), zlib.crc32(data)
             digest.update(ascii((name, entry.size, content)).encode())
-        return digest.hexdigest()
+            checksums.add((entry.size, checksum))
+            submission.saved = max(submission.saved, saved)
+        submission.digest, submission.content = digest.hexdigest(), faults.digest(sorted(checksums))
 
     def is_damaged(self, members: Members) -> bool:
         """Whether reading it fails in a way that a second try, or a second download, could mend."""

@@ -1,4 +1,4 @@
-"""Gives each student a key for their decisions and a folder for their pages. Both are theirs in every later run."""
+"""Gives each student a folder for their pages. It follows from the class as it is, and not from earlier runs."""
 
 import unicodedata
 from collections import Counter
@@ -10,41 +10,38 @@ _FOLDER_BYTES = 120
 
 
 def name(roll: list[Submission], earlier_roll: list[Submission]) -> None:
-    students = [student for submission in roll for student in submission.students]
-    earlier = {key: each for submission in earlier_roll for each in submission.students for key in each.known_as}
-    taken: set[str] = set()
-    for position in (0, -1):  # by what the download calls them, and then by what the roster does
-        for student in students:
-            before = earlier.get(student.known_as[position])
-            if before and not student.folder and before.key not in taken:
-                student.key, student.folder = before.key, before.folder
-                taken.add(before.key)
-    newcomers = [student for student in students if not student.folder]
-    newcomers.sort(key=lambda student: (student.name, student.id, student.email))
-    for student in newcomers:
-        student.key = student.known_as[0]
-        while student.key in taken:
-            student.key += "+"
-        taken.add(student.key)
-    name_folders(newcomers, [*reserved_names(), *(student.folder for student in students)])
+    now, earlier = _in_order(roll), _in_order(earlier_roll)
+    if list(map(_labels, now)) != list(map(_labels, earlier)):
+        name_folders(now, reserved_names())
+        return
+    for student, before in zip(now, earlier, strict=True):
+        student.folder = before.folder
 
 
 def name_folders(students: list[Student], reserved: list[str]) -> None:
     """Give each a folder that is valid, and their own, on any file system. Namesakes are all numbered."""
     stems = [_folder_name(student) for student in students]
-    uses = Counter(map(_spelling, [*stems, *reserved]))
+    uses = Counter(map(spelling, [*stems, *reserved]))
     copies = Counter[str]()
     for student, stem in zip(students, stems, strict=True):
         student.folder = stem
-        is_shared = uses[_spelling(stem)] > 1
+        is_shared = uses[spelling(stem)] > 1
         while is_shared:
-            copies[_spelling(stem)] += 1
-            student.folder = f"{stem}-{copies[_spelling(stem)]}"
-            is_shared = _spelling(student.folder) in uses
+            copies[spelling(stem)] += 1
+            student.folder = f"{stem}-{copies[spelling(stem)]}"
+            is_shared = spelling(student.folder) in uses
+
+
+def _in_order(roll: list[Submission]) -> list[Student]:
+    return sorted((student for submission in roll for student in submission.students), key=_labels)
+
+
+def _labels(student: Student) -> tuple[str, ...]:
+    return student.name, student.id, student.email, student.key
 
 
 def _folder_name(student: Student) -> str:
-    from pathvalidate import sanitize_filename  # takes 8 ms, which a run without newcomers is spared
+    from pathvalidate import sanitize_filename  # takes 8 ms, which a run with the same class is spared
 
     label = student.name if student.id in ("", student.name) else f"{student.name}_{student.id}"
     label = "".join(each if each.isprintable() else "_" for each in label)
@@ -52,5 +49,6 @@ def _folder_name(student: Student) -> str:
     return str(sanitize_filename(label, "_", platform="universal", fs_encoding="utf-8")) or "_"
 
 
-def _spelling(name: str) -> str:
+def spelling(name: str) -> str:
+    """What is left of a name on a file system that ignores case."""
     return unicodedata.normalize("NFC", name).casefold()

@@ -4,34 +4,68 @@ It needs only the results folder, so the desk calls it too.
 """
 
 import hashlib
+from typing import NamedTuple
 
 import msgspec
 
 from .. import platforms
-from ..decisions import remember_groups
+from ..decisions import find_strays, remember_groups
 from ..people import Student
-from ..rows import Row
+from ..rows import Difference, Row
 from . import gradebook, handback, moves, output, roster
 from .folder import ResultsFolder
 from .marks import Marked, marked
 from .output import Output
 
 
+class Published(NamedTuple):
+    rows: list[Row]
+    comparison: moves.Comparison | None  # with the last run's, if this ends a later run
+
+
 def publish(folder: ResultsFolder) -> list[Row]:
-    """Rewrites whatever has changed. Publishers take turns, and each starts from the newest class and decisions."""
-    with folder.store.publishing():
+    return publish_run(folder, None).rows
+
+
+def publish_run(folder: ResultsFolder, given: list[str] | None) -> Published:
+    """Rewrites whatever has changed. Publishers take turns, and each starts from the newest class and decisions.
+
+    `given` names what a run was given, if this is its end.
+    """
+    store = folder.store
+    with store.publishing():
         folder.refresh()
         folder.decisions.refresh()
         if folder.path is None:
-            return [marked(folder, student).row for student in folder.students()]
+            return Published([marked(folder, student).row for student in folder.students()], None)
+        files = Output(folder.path, store)
+        if _is_published(folder, files) and (given is None or moves.is_as_published(store)):
+            rows = msgspec.msgpack.decode(store.get("run", "rows") or b"", type=list[Row])
+            comparison: moves.Comparison | None = moves.Comparison(Difference("", []), b"")
+        else:
+            store.put("run", "published", b"")
+            remove_stale_pages(folder)
+            remember_groups(folder.decisions, folder.papers())
+            entries = [_publish_pages(folder, files, student) for student in folder.students()]
+            rows = [entry.row for entry in entries]
+            comparison = None if given is None else moves.compare(store, folder.register, rows, given)
+            _publish_class(folder, files, entries, moves.history(store, comparison))
+        if given is not None:
+            if comparison and comparison.table:
+                files.write(output.MOVED_MARKS, comparison.table)
+            else:
+                files.remove([output.MOVED_MARKS])
+            with store.transaction():
+                moves.end(store, comparison)
+        return Published(rows, comparison)
+
+
+def remove_stale_pages(folder: ResultsFolder) -> None:
+    """This comes before any page is written, as a folder's old and new names may differ only in case."""
+    if folder.path is not None:
         files = Output(folder.path, folder.store)
-        if _is_published(folder, files):
-            return msgspec.msgpack.decode(folder.store.get("run", "rows") or b"", type=list[Row])
-        folder.store.put("run", "published", b"")
-        remember_groups(folder.decisions, folder.papers())
-        entries = [_publish_pages(folder, files, student) for student in folder.students()]
-        _publish_class(folder, files, entries)
-        return [entry.row for entry in entries]
+        pages = {page for student in folder.students() for page in output.pages(student)}
+        files.remove(files.written() - pages - set(output.reserved_names()))
 
 
 def publish_pages(folder: ResultsFolder, students: list[Student]) -> None:
@@ -84,12 +118,15 @@ def _rendered(student: Student, result: Marked) -> dict[str, bytes]:
     }
 
 
-def _publish_class(folder: ResultsFolder, files: Output, entries: list[handback.Entry]) -> None:
+def _publish_class(
+    folder: ResultsFolder, files: Output, entries: list[handback.Entry], history: list[Difference]
+) -> None:
     from ..render import report  # only here, as above
 
     rows = [entry.row for entry in entries]
+    strays = [stray.sentence for stray in find_strays(folder.decisions, folder.questions)]
     contents = {
-        output.REPORT: report.page(folder.title, rows).encode(),
+        output.REPORT: report.page(folder.title, rows, strays, history).encode(),
         output.GRADEBOOK: gradebook.gradebook(rows, folder.questions),
         **_marks_to_take_away(folder, entries),
     }
@@ -99,11 +136,10 @@ def _publish_class(folder: ResultsFolder, files: Output, entries: list[handback.
         files.write(name, content)
     handback.write(folder, files, entries)
 
-    pages = {page for entry in entries for page in output.pages(entry.student)}
-    files.remove(files.written() - pages - {*names, output.MOVED_MARKS})  # so that nothing stale is handed on
+    files.remove(set(output.reserved_names()) - {*names, output.MOVED_MARKS})  # so that nothing stale is handed on
     with folder.store.transaction():
         folder.store.keep_only("pages", {row.folder for row in rows})
-        moves.note_published(folder.store, rows)
+        moves.note_published(folder.store, folder.register, rows)
         folder.store.put("run", "files", msgspec.json.encode(names))
         folder.store.put("run", "rows", msgspec.msgpack.encode(rows))
         folder.store.put("run", "published", _class_stamp(folder))
@@ -119,7 +155,7 @@ def _marks_to_take_away(folder: ResultsFolder, entries: list[handback.Entry]) ->
     if state.roster:
         marks = {at: entry.row for entry in entries for at in entry.student.roster_rows}
         contents[output.ROSTER_MARKS] = roster.filled_in(state.roster, marks)
-        if found := roster.platform_gradebook(state.roster, state.submissions, state.choices):
+        if found := roster.platform_gradebook(state):
             platform, book = found
             contents[platform.import_file] = book.filled_in(marks)
     return contents

@@ -5,53 +5,65 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .. import platforms
+from ..decisions import find_strays
 from ..errors import UsageError
+from ..render.text import safe
 from ..rows import Row
-from . import console, grade, handback, moves, output, roster, store
+from . import console, grade, handback, moves, naming, output, roster, store
 from .discover import Discovery, Request, discover
-from .folder import ResultsFolder
+from .folder import ResultsFolder, bring_up_to_date
 from .job import Task
 from .output import Output
-from .publish import class_files, publish, publish_pages
-from .state import Standing
-from .upgrade import upgrade
+from .publish import class_files, publish_pages, publish_run, remove_stale_pages
 
 
 class Run(NamedTuple):
-    rows: list[Row]
-    given: list[Row]  # of those whose work this run was given
+    given: list[Row]  # of those whose work this run was given, and counts
+    needs_staff: bool
 
 
 def grade_class(request: Request) -> Run:
     _check_paths(request.paths, request.out)
     with store.opened(request.out) as kept, kept.grading():
-        upgrade(kept, request)
+        bring_up_to_date(kept, request)
         folder = ResultsFolder(kept)
 
         found = discover(request, folder.state)
         tasks = grade.tasks(folder, found)
         _claim(folder, found, tasks)
         console.notices(found.notices)
-        before = moves.begin(kept)
+        moves.begin(kept)
         folder.save(found.state)
 
         if tasks:
+            with kept.publishing():
+                remove_stale_pages(folder)
             with console.Progress(len(tasks)) as progress, closing(grade.grade(folder, request, tasks)) as graded:
                 for submissions in graded:
                     publish_pages(folder, [student for each in submissions for student in each.students])
                     progress.advance()
-        grade.take_in_decisions(folder, request, found)
+        console.notices(grade.take_in_decisions(folder, request))
 
-        rows = publish(folder)
+        paths = [*request.paths, request.roster, *request.adjustments, *request.extensions]
+        rows, comparison = publish_run(folder, [safe(path.resolve().name) for path in paths if path])
+        strays = find_strays(folder.decisions, folder.questions)
         digests = [folder.submission(student).digest for student in folder.students()]
         if not request.out:
             console.marks(rows)
         unchanged = sum(bool(digest) and digest not in tasks for digest in digests)
-        console.summary(rows, unchanged, has_report=bool(request.out))
+        console.summary(rows, [stray.sentence for stray in strays], unchanged, has_report=bool(request.out))
+        if comparison:
+            console.moved(comparison, output.MOVED_MARKS)
         if request.out:
-            _tell_of_moves(folder, request.out, before, rows)
             _tell_of_files(folder, rows)
-        return Run(rows, [row for row, digest in zip(rows, digests, strict=True) if digest in found.members])
+        given = [row for row, digest in zip(rows, digests, strict=True) if digest in found.members]
+        return Run(given, any(stray.is_urgent for stray in strays) or any(_needs_staff(folder, row) for row in rows))
+
+
+def _needs_staff(folder: ResultsFolder, row: Row) -> bool:
+    """Whether something that was handed in has no mark from the current checks."""
+    has_open_rivals = bool(folder.register.by_key[row.key].rivals and row.attention)
+    return row.outdated or has_open_rivals or (row.score is None and row.status != "missing")
 
 
 def _check_paths(paths: list[Path], out: Path | None) -> None:
@@ -68,32 +80,19 @@ def _claim(folder: ResultsFolder, found: Discovery, tasks: dict[str, Task]) -> N
     """Refuse before any work is done, if somebody's own file stands where a result must go."""
     if folder.path:
         graded = [student for each in found.state.roll if each.digest in tasks for student in each.students]
-        pages = [page for student in graded for page in output.pages(student)]
+        # Where case is ignored, the folder of "Ann" is still that of "ann", until the stale pages are removed.
+        stale = {student.folder for student in folder.students()} - {student.folder for student in graded}
+        taken = set(map(naming.spelling, stale))
+        pages = [page for each in graded if naming.spelling(each.folder) not in taken for page in output.pages(each)]
         with folder.store.publishing():
             Output(folder.path, folder.store).claim([output.GRADEBOOK, output.REPORT, output.HANDBACK, *pages])
-
-
-def _tell_of_moves(folder: ResultsFolder, out: Path, before: dict[str, Standing], rows: list[Row]) -> None:
-    moved, files = moves.since(before, rows), Output(out, folder.store)
-    if before:
-        console.moved(moved, rows, output.MOVED_MARKS)
-    present = {row.key for row in rows}
-    if gone := [standing.student for key, standing in before.items() if key not in present]:
-        console.say(f"No longer in the results: {console.names(gone)}.")
-    with folder.store.publishing():
-        if moved:
-            files.write(output.MOVED_MARKS, moves.table(moved))
-        else:
-            files.remove([output.MOVED_MARKS])
-    moves.end(folder.store)
 
 
 def _tell_of_files(folder: ResultsFolder, rows: list[Row]) -> None:
     names = class_files(folder)
     console.say(f"In {folder.path}: {', '.join(names)} and a folder for each student.")
     used = {student.platform for student in folder.students()}
-    state = folder.state
-    filled = roster.platform_gradebook(state.roster, state.submissions, state.choices) if state.roster else None
+    filled = roster.platform_gradebook(folder.state)
     for platform in platforms.every().values():
         if platform.name in used and platform.advice and not (filled and filled[0] is platform):
             console.say(platform.advice)

@@ -2,12 +2,14 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ..errors import UsageError
+from ..people.staff_sheet import SheetRow, SheetRows
 from ..render.text import safe
 from ..sheets import SHEET_BYTES
 from .state import Source
@@ -30,15 +32,23 @@ class Paths:
 
 
 class Found(NamedTuple):
-    source: Source
+    source: Source  # as it was last read
     path: Path
     digest: str  # of the file as it is now; empty if it is gone
     is_given: bool  # in this run
 
     @property
     def must_be_read(self) -> bool:
-        """An unchanged sheet is left alone, so that a stale copy cannot undo a colleague's newer decisions."""
         return self.is_given or self.digest not in ("", self.source.digest)
+
+    @property
+    def notice(self) -> str:
+        """For a sheet that this run was not given."""
+        return (
+            f"Using {self.path}, as before."
+            if self.digest
+            else f"{self.path} is gone. What it last said still applies."
+        )
 
     def taken_in(self) -> Source:
         return replace(self.source, digest=self.digest) if self.digest else self.source
@@ -49,19 +59,38 @@ def find(remembered: list[Source], given: list[Path], out: Path | None) -> list[
     paths, found = Paths(out), {}
     for source in remembered:
         path = Path(paths.whole(source.path))
-        found[source.name] = Found(source, path, _digest(path), is_given=False)
+        found[source.path] = Found(source, path, _digest(path), is_given=False)
     for path in given:
         if not (digest := _digest(path)):
             raise UsageError(f"there is no file {path}")
+        same = [each.source for each in found.values() if each.digest and each.path.samefile(path)]
         place = paths.remembered(str(path.parent.resolve() / path.name))
-        same = [each for each in found.values() if each.digest and each.path.samefile(path)]
-        moved = [each for each in found.values() if not each.digest and each.path.name == path.name]
-        if same or moved:
-            source = replace([*same, *moved][0].source, path=place)
-        else:
-            source = Source(f"./{place}" if safe(path.name) in found else safe(path.name), place)
-        found[source.name] = Found(source, path, digest, is_given=True)
+        is_a_namesake = any(each.source.name == safe(path.name) for each in found.values())
+        source = same[0] if same else Source(place if is_a_namesake else safe(path.name), place)
+        found[source.path] = Found(source, path, digest, is_given=True)
     return list(found.values())
+
+
+def read(sheets: list[Found], read_rows: Callable[[Path], SheetRows], notices: list[str]) -> list[Source]:
+    """Each with what it says now. One that is gone gives up the rows that another has, as it may only have moved."""
+    present = []
+    for sheet in filter(lambda sheet: sheet.digest, sheets):
+        rows, said = read_rows(sheet.path) if sheet.must_be_read else (sheet.source.rows, [])
+        present.append(replace(sheet.taken_in(), rows=rows))
+        notices += said if sheet.is_given else [sheet.notice, *said]
+    taken = {_gist(row) for source in present for row in source.rows}
+    gone = []
+    for sheet in filter(lambda sheet: not sheet.digest, sheets):
+        rows = [row for row in sheet.source.rows if _gist(row) not in taken]
+        if rows or not sheet.source.rows:
+            gone.append(replace(sheet.source, rows=rows, digest=""))
+            notices.append(sheet.notice)
+    return gone + present
+
+
+def _gist(row: SheetRow) -> object:
+    """A new date overrules an old one, but two marks that differ are a conflict, which the desk can settle."""
+    return row.labels if row.due else row
 
 
 def _digest(path: Path) -> str:

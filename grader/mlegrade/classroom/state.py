@@ -3,12 +3,10 @@
 These types are the store's format, so a change that earlier data would not fit needs an upgrade.
 """
 
-from datetime import datetime
-
 from msgspec import Struct, field
 
 from ..assignment import Late
-from ..people import Submission
+from ..people import Account, Identity, SheetRow, Submission
 from ..platforms.base import Choices
 from ..results import Report
 from ..sheets import Sheet
@@ -17,10 +15,10 @@ from ..sheets import Sheet
 class Source(Struct, omit_defaults=True):
     """A sheet that was given once, and is read again whenever it changes."""
 
-    name: str  # its own among the sheets of its kind
+    name: str  # for people to read
     path: str  # from the results folder
-    digest: str = ""  # of the file, when it was last taken in
-    dues: dict[str, datetime] = {}  # of a sheet of extensions, by student
+    digest: str = ""  # of the file, when it was last read
+    rows: list[SheetRow] = []  # of adjustments or extensions
 
 
 class State(Struct, omit_defaults=True):
@@ -30,13 +28,18 @@ class State(Struct, omit_defaults=True):
     question_choices: dict[str, dict[str, str]] = {}  # the text of each letter
     late: Late | None = None
     fingerprint: str = ""  # of the checks and the engine in the last run
-    submissions: list[Submission] = []  # each student's latest, as the downloads name them
-    roll: list[Submission] = []  # the same with the roster's people, and an empty one for each who has none
+    accounts: dict[str, Account] = {}  # everything that has come in, as the downloads name it
+    roll: list[Submission] = []  # what counts, with the roster's people, and an empty one for each who has none
     roster: Sheet | None = None
     choices: Choices = field(default_factory=Choices)
     rosters: list[Source] = []  # at most one
     adjustments: list[Source] = []
     extensions: list[Source] = []
+    recorded_rows: list[SheetRow] = []  # what the sheets said when they were last made into decisions
+
+    def sheet_rows(self) -> dict[SheetRow, str]:
+        """What the sheets say now, and which of them says it."""
+        return {row: source.name for source in [*self.adjustments, *self.extensions] for row in source.rows}
 
 
 class Graded(Struct):
@@ -49,8 +52,9 @@ class Graded(Struct):
 class Standing(Struct):
     """A student's marks as they were last published."""
 
-    student: str
-    id: str
+    who: Identity
     score: float | None
     marks: dict[str, float | None]
     late_fraction: float
+    status: str = ""  # neither this nor the maximum was kept in earlier formats
+    max_score: float | None = None

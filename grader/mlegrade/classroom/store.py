@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import MlegradeError, UsageError
 
-STORE_VERSION = 2  # of the database; results.json has a version of its own
+STORE_VERSION = 3  # of the database; results.json has a version of its own
 PRIVATE = ".mlegrade"
 _DATABASE = "store.sqlite"
 _PATIENCE_SECONDS = 600

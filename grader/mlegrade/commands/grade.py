@@ -55,10 +55,11 @@ def run(name: str, paths: list[Path], out: Path | None, json: bool, one: bool, u
         done = grade_class(Request(assignment=assignment, paths=paths, out=out, one=one, policy=policy, **options))
     if json and out:
         if not done.given:
-            raise UsageError(f"{out} has later work by this student; grade this without --out to see its result")
+            raise UsageError(
+                f"{out} has other work by this student that counts; grade this without --out to see its result"
+            )
         sys.stdout.buffer.write(Path(path_of(out, done.given[0].folder), RESULTS).read_bytes())
-    needs_staff = any(row.outdated or (row.score is None and row.status != "missing") for row in done.rows)
-    return 1 if needs_staff else 0
+    return 1 if done.needs_staff else 0
 
 
 def _grade_one(assignment: Assignment, path: Path, policy: Literal["off", "required"], json: bool) -> int:

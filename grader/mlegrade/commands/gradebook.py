@@ -18,10 +18,6 @@ def run(folders: list[Path], out: Path) -> int:
         raise UsageError(f"the gradebook is written as CSV; give --out {out.with_suffix('.csv')}")
     if store.exists(out.parent) and out.name in reserved_names():
         raise UsageError(f"{out} belongs to that folder's own results; choose another --out")
-    joined = term.join(list({folder.resolve(): folder for folder in folders}.values()))
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(joined.table)
-    for notice in joined.notices:
-        console.say(notice)
-    console.say(f"Wrote {out}, with {joined.students:,} in the class.")
+    for line in term.write(list({folder.resolve(): folder for folder in folders}.values()), out):
+        console.say(line)
     return 0

@@ -8,15 +8,18 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-FORMAT_VERSION = 1
+from ..people import Identity
+
+FORMAT_VERSION = 2
+PERSONAL = ("student", "member", "seen", "due")  # the kinds of subject that are about one student
 
 
 class Subject(NamedTuple):
     """What an entry decides."""
 
-    kind: Literal["student", "group", "member", "item", "seen"]
+    kind: Literal["student", "group", "member", "item", "seen", "due", "reworded"]
     question: str  # empty for the whole assignment
-    name: str  # the student, or the key of the group or of the rubric item
+    name: str  # the key of the student, the group or the rubric item. On disk, a student's key decides nothing.
 
 
 class Value(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -24,7 +27,7 @@ class Value(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 
     points: float | None = None  # for a written answer, it stands in place of the items' sum
     items: tuple[str, ...] = ()  # of the rubric, by key
-    text: str = ""  # a comment, an item's wording, a member's group, or the reasons that were seen
+    text: str = ""  # a comment, an item's wording, a member's group, the reasons that were seen, or a due date
 
 
 class Basis(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -37,6 +40,8 @@ class Basis(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 
 class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
     about: Subject
+    who: Identity | None = None  # the student; absent in format 1, and for a row that has fitted nobody yet
+    labels: tuple[str, ...] = ()  # what a sheet's row calls its student
     value: Value | None  # None withdraws
     by: str  # a person, or the file that it came from
     at: str = ""  # for people to read; it decides nothing

@@ -31,7 +31,7 @@ def read(path: Path) -> list[Entry]:
     try:
         header, *lines = path.read_text(encoding="utf-8-sig").split("\n")
         version = msgspec.json.decode(header, type=Header).mlegrade_decisions
-        if version != FORMAT_VERSION:
+        if version > FORMAT_VERSION:
             raise UsageError(f"{path} holds decisions in format {version}, not {FORMAT_VERSION}; upgrade mlegrade")
         for line in lines:
             number += 1

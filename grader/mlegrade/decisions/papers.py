@@ -8,7 +8,7 @@ from .entries import Basis
 
 
 class Paper(Struct):
-    student: str  # the same in every run, and on every laptop
+    student: str  # their key in the class as it is now
     work: str  # a digest of the contents of what was handed in; empty if it is not known
     report: Report  # as it was graded, without adjustments
     reasons: list[str] = []  # for a person to look, other than the report's own

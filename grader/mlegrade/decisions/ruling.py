@@ -78,6 +78,10 @@ def _find(decisions: Decisions, paper: Paper, mark: Mark, fault: Fault | None) -
 
 def _of_value(decisions: Decisions, mark: Mark, value: Value) -> Finding:
     applied = [each for key in value.items if (each := item(decisions, mark.question, key))]
+    gone = set(value.items) - {each.key for each in applied}
+    if value.points is None and any(decisions.standing(Subject("reworded", mark.question, key)) for key in gone):
+        reason = f"A rubric item that was given for `{mark.question}` has been reworded or replaced, so mark it again."
+        return Finding(trouble="reopened", reason=reason, is_held=True)
     if any(len(each.versions) > 1 for each in applied):
         reason = f"There is a conflict over an item in the rubric of `{mark.question}`."
         return Finding(trouble="conflict", reason=reason, is_held=True)

@@ -102,6 +102,8 @@ class Cohort:
         return [subject.name for subject, versions in decided if any(item.name in each.items for each in versions)]
 
     def _reached_by(self, subject: Subject) -> set[str]:
+        if subject.kind == "due":  # which holds for a whole team
+            return {seat.student.key for seat in self.seats.values()}
         if subject.kind == "item":
             return set(self.users(subject))
         if subject.kind == "group":

@@ -1,31 +1,21 @@
-"""Finds students by name."""
+"""Finds students by what a person, or a platform, would write for them."""
 
-import re
-import unicodedata
 from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
-from .names import letters, words
+from .names import letters, plain, words
 from .student import Student
+
+_Index = dict[str, set[int]]
 
 
 class Directory:
-    """Finds students by what a person, or a platform, would write for them."""
-
     def __init__(self, students: list[Student]) -> None:
         self._students = students
-        self._exact: dict[str, set[int]] = defaultdict(set)
-        self._any_order: dict[str, set[int]] = defaultdict(set)
-        self._run_together: dict[str, set[int]] = defaultdict(set)
-        for index, student in enumerate(students):
-            for label in [student.name, student.id, student.email, student.folder, student.key, *student.aliases]:
-                self._exact[_plain(label)].add(index)
-            for label in [student.name, student.email.partition("@")[0], *student.aliases]:
-                self._any_order[_sorted_words(label)].add(index)
-            for spelling in _run_together(student.name):
-                self._run_together[spelling].add(index)
 
     def exactly(self, label: str) -> list[Student]:
-        return self._look_up(self._exact, _plain(label))
+        return self._look_up(self._exact, plain(label))
 
     def find(self, label: str) -> list[Student]:
         """Exact matches or, failing those, names with the same words in another order or run together."""
@@ -36,7 +26,37 @@ class Directory:
             or self._look_up(self._any_order, *_run_together(label))
         )
 
-    def _look_up(self, index: dict[str, set[int]], *texts: str) -> list[Student]:
+    def called(self, labels: Sequence[str]) -> list[Student]:
+        """Whom a sheet's row could be about. A second label, such as an id, tells namesakes apart."""
+        found = self.find(labels[0])
+        for label in labels[1:]:
+            others = self.find(label)
+            if "@" in label:  # which needs no name to vouch for it, and is nobody else's
+                found = (found or others) if others else [student for student in found if not student.email]
+            if found and others:
+                found = [student for student in found if student in others] or found + others
+        return found
+
+    @cached_property
+    def _exact(self) -> _Index:
+        return self._index(lambda one: [*map(plain, [one.name, one.id, one.email, one.folder, one.key, *one.aliases])])
+
+    @cached_property
+    def _any_order(self) -> _Index:
+        return self._index(lambda one: [*map(_sorted_words, [one.name, one.email.partition("@")[0], *one.aliases])])
+
+    @cached_property
+    def _run_together(self) -> _Index:
+        return self._index(lambda one: _run_together(one.name))
+
+    def _index(self, spellings: Callable[[Student], list[str]]) -> _Index:
+        index = defaultdict(set)
+        for at, student in enumerate(self._students):
+            for spelling in spellings(student):
+                index[spelling].add(at)
+        return index
+
+    def _look_up(self, index: _Index, *texts: str) -> list[Student]:
         found = {at for text in texts if text for at in index.get(text, ())}
         return [self._students[at] for at in sorted(found)]
 
@@ -46,12 +66,6 @@ def _sorted_words(label: str) -> str:
 
 
 def _run_together(name: str) -> list[str]:
-    """Starting at each word in turn, as the surname may come first and may have several words."""
+    """The name starting at each word in turn, as the surname may come first and may have several words."""
     parts = [letters(word) for word in words(name)[:10]]
     return ["".join(parts[at:] + parts[:at]) for at in range(len(parts))]
-
-
-def _plain(label: str) -> str:
-    # A spreadsheet drops an id's leading zeros, and our own sheets put an apostrophe before a formula's sign.
-    text = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removeprefix("'")
-    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", text) if len(text) < 100 else text

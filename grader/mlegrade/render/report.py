@@ -1,6 +1,7 @@
 """A class's results as one page for staff."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 from statistics import mean, median
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from ..faults import Fault, Lesson, digest
-from ..rows import Row
+from ..rows import Difference, Row
 from . import pages
 from .text import number
 
@@ -32,7 +33,8 @@ class _Topic(NamedTuple):
     row: Row
 
 
-def page(title: str, rows: list[Row]) -> str:
+def page(title: str, rows: list[Row], strays: Sequence[str] = (), history: Sequence[Difference] = ()) -> str:
+    """`strays` are the decisions that reach nobody, and `history` has the newest run first."""
     scores = [row.score for row in rows if row.score is not None]
     # A student who was kept from an earlier run may have other questions.
     maximum = Counter(row.max_score for row in rows).most_common(1)[0][0]
@@ -47,6 +49,8 @@ def page(title: str, rows: list[Row]) -> str:
         topics=_topics(rows),
         checked=sum(row.status in ("graded", "unmarked") for row in rows),
         flagged=_flagged(rows),
+        strays=strays,
+        history=history,
         namesakes={name for name, count in Counter(row.student for row in rows).items() if count > 1},
         lesson_id=_lesson_id,
         mark_cells=_mark_cells,

@@ -1,7 +1,4 @@
-"""Brings a store in format 1 up to date.
-
-That format kept a row for each student and a report for each submission, and only the paths of the sheets.
-"""
+"""Reads a store in format 1, which kept a row for each student, a report for each submission, and the sheets' paths."""
 
 import os
 import re
@@ -13,18 +10,18 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..decisions import Decisions, Paper, record_sheet
-from ..errors import UsageError
-from ..people import Directory, Student, Submission
-from ..platforms import canvas, gradescope, moodle
-from ..platforms.base import Choices
-from ..render.text import safe
-from ..results import Report
-from . import adjustments, naming, output, roster, sources
-from .discover import Request
-from .download import plain_key
-from .state import Graded, Standing, State
-from .store import STORE_VERSION, Store
+from ...errors import UsageError
+from ...people import Student, Submission
+from ...people.owners import plain_key
+from ...platforms import canvas, gradescope, moodle
+from ...platforms.base import Choices
+from ...render.text import safe
+from ...results import Report
+from .. import output, roster, sources
+from ..discover import Request
+from ..state import Graded, State
+from ..store import Store
+from .earlier import Earlier, EarlierStanding, EarlierStudent, accounts
 
 _FINGERPRINT = "format 1"
 _DIGEST_LENGTH = 64  # a report's key is a digest of the files, and then the key of the submission's first student
@@ -50,17 +47,8 @@ class _Stored(NamedTuple):
     rows: list[_Row]
 
 
-def upgrade(store: Store, request: Request | None = None) -> None:
-    """`request` is that of the run, if it is one, whose sheets stand in for any that are gone."""
-    if store.version == STORE_VERSION or not store.folder:
-        return
-    with store.publishing(), store.transaction():
-        if store.version != STORE_VERSION:
-            _upgrade(store, store.folder, request)
-            store.database.execute(f"PRAGMA user_version = {STORE_VERSION}")
-
-
-def _upgrade(store: Store, out: Path, request: Request | None) -> None:
+def read(store: Store, out: Path, request: Request | None) -> Earlier:
+    """The reports are put back into the store in the present format."""
     written = output.Output(out, store).written()
     stored = _stored(store, written)
     name = safe(os.fsdecode(store.get("run", "assignment") or b""))
@@ -68,51 +56,28 @@ def _upgrade(store: Store, out: Path, request: Request | None) -> None:
     adjustments_path = _locate(store, out, "adjustments", is_needed=not (request and request.adjustments))
     store.database.execute("DELETE FROM kept")
     if not stored:
-        return
+        return Earlier(State(), [], {})
 
     state = State(name, stored[0].report.title, list(stored[0].rows[0].marks), fingerprint=_FINGERPRINT)
     state.choices = Choices([state.title, name])
     if request:
         state.choices.column, state.choices.group_column = request.column, request.group_column
-    reports, earlier_roll = {}, []
+    students = []
     for each in stored:
         submission = _submission(each, is_canvas=canvas.PLATFORM.import_file in written)
-        reports[submission.digest] = replace(each.report, late_fraction=each.rows[0].late_fraction)
-        store.put("graded", submission.digest, msgspec.msgpack.encode(Graded(reports[submission.digest], "")))
+        report = replace(each.report, late_fraction=each.rows[0].late_fraction)
+        store.put("graded", submission.digest, msgspec.msgpack.encode(Graded(report, "")))
         store.put("fingerprint", submission.digest, _FINGERPRINT.encode())
-        if submission.digest:
-            state.submissions.append(submission)
-        if len(submission.students) == len(each.rows):  # so that they keep their folders
-            earlier_roll.append(Submission(list(map(_in_folder, submission.students, each.rows))))
+        state.accounts |= accounts(submission, [])
+        keys = [student.key for student in submission.students] if len(submission.students) == len(each.rows) else []
+        students += [EarlierStudent(row.folder, row.folder, keys[at : at + 1]) for at, row in enumerate(each.rows)]
     if roster_path:
         state.roster = roster.read(roster_path)
         state.rosters = [sheet.taken_in() for sheet in sources.find([], [roster_path], out)]
-    state.roll = roster.enrol(state.submissions, state.roster, state.choices)
-    naming.name(state.roll, earlier_roll)
-
     if adjustments_path:
-        state.adjustments = [sheet.source for sheet in sources.find([], [adjustments_path], out)]
-        try:
-            _take_in(adjustments_path, state, reports, out)
-        except UsageError:
-            if not request:  # a run reads the sheet again, once it knows of any latecomer whom it names
-                raise
-    rows = {row.folder: row for each in stored for row in each.rows}
-    students = [student for submission in state.roll for student in submission.students if student.folder in rows]
-    standings = {student.key: _standing(rows[student.folder]) for student in students}
-    store.put("run", "standings", msgspec.msgpack.encode(standings))
-    store.put("run", "state", msgspec.json.encode(state))
-
-
-def _take_in(path: Path, state: State, reports: dict[str, Report], out: Path) -> None:
-    students, papers = [], {}
-    for submission in state.roll:
-        report = reports.get(submission.digest, Report(state.title, [], "error"))
-        for student in submission.students:
-            students.append(student)
-            papers[student.key] = Paper(student.key, "", report, handed_in=bool(submission.digest))
-    rows = adjustments.read(path, Directory(students), state.questions).rows
-    record_sheet(Decisions(out), state.adjustments[0].name, [(papers[student.key], row) for student, row in rows])
+        state.adjustments = [sheet.taken_in() for sheet in sources.find([], [adjustments_path], out)]
+    standings = {row.folder: _standing(row) for each in stored for row in each.rows}
+    return Earlier(state, students, {"standings": standings})
 
 
 def _stored(store: Store, written: set[str]) -> list[_Stored]:
@@ -162,13 +127,9 @@ def _on_gradescope(row: _Row, first_key: str, position: int) -> Student:
     return Student(row.student, row.id, row.email, f"gradescope:{key or unnamed}", "Gradescope", email, group=row.group)
 
 
-def _in_folder(student: Student, row: _Row) -> Student:
-    return replace(student, known_as=[student.key], folder=row.folder)
-
-
-def _standing(row: _Row) -> Standing:
+def _standing(row: _Row) -> EarlierStanding:
     marks = {question: score for question, (score, _) in row.marks.items()}
-    return Standing(row.student, row.id, row.score, marks, row.late_fraction)
+    return EarlierStanding(row.score, marks, row.late_fraction)
 
 
 def _locate(store: Store, out: Path, option: str, is_needed: bool) -> Path | None:

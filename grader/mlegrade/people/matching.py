@@ -3,13 +3,15 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from .. import platforms
-from ..people import Directory, Student, letters, words
+from .directory import Directory
+from .names import overlap
+from .student import Student
 
 
 class Match(NamedTuple):
     person: Student | None
     is_in_doubt: bool = False  # several people fit, or several students fit the one person
+    is_by_name: bool = False  # nothing else joins them
 
 
 def match(students: list[Student], people: list[Student]) -> list[Match]:
@@ -45,19 +47,14 @@ def match(students: list[Student], people: list[Student]) -> list[Match]:
                 claims[id(found[0])].append(index)
         for index, *rivals in claims.values():
             if not rivals:
-                matches[index] = Match(candidates[index][0])
+                matches[index] = Match(candidates[index][0], is_by_name=candidates is by_name)
         taken.update(claims)
     return matches
 
 
-def has_lasting_id(student: Student) -> bool:
-    platform = platforms.every().get(student.platform)
-    return not platform or platform.has_lasting_ids
-
-
 def _with_id(student: Student, directory: Directory) -> list[Student]:
     """One list's numbers can be another's by chance, so the names must not disagree."""
-    found = directory.exactly(student.id) if has_lasting_id(student) else []
+    found = [] if student.has_passing_id else directory.exactly(student.id)
     found = [person for person in found if not _differ(student, person) and _names_agree(student, person)]
     return [person for person in found if person.id == student.id] or found
 
@@ -69,12 +66,5 @@ def _differ(student: Student, person: Student) -> bool:
 
 
 def _names_agree(student: Student, person: Student) -> bool:
-    if any(each.name in (each.id, each.email) for each in (student, person)):
-        return True  # one of them has no name
-    for one, other in ((student, person), (person, student)):
-        parts = words(one.name)
-        telling = [part for part in parts if len(part) > 2]
-        spelt = letters(other.name)
-        if any(part in spelt for part in telling) or all(part in spelt for part in parts):
-            return True
-    return False
+    has_no_name = any(each.name in (each.id, each.email) for each in (student, person))
+    return has_no_name or overlap(student.name, person.name)

@@ -1,12 +1,10 @@
 """Reads a sheet of the marks and comments that staff give by hand."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from .. import sheets
-from ..people import Directory, Student
-from ..results import Adjustment
-from .staff_sheet import StaffSheet
+from .directory import Directory
+from .staff_sheet import SheetRow, SheetRows, StaffSheet, whom
 
 _TITLES: dict[str, tuple[str, ...]] = {
     "question": ("question",),
@@ -15,18 +13,13 @@ _TITLES: dict[str, tuple[str, ...]] = {
 }
 
 
-class Adjustments(NamedTuple):
-    rows: list[tuple[Student, Adjustment]]
-    notices: list[str]
-
-
-def read(path: Path, directory: Directory, questions: list[str]) -> Adjustments:
-    table = StaffSheet(path, _TITLES, ["comment"], directory)
+def read(path: Path, directory: Directory, questions: list[str]) -> SheetRows:
+    table = StaffSheet(path, _TITLES, ["comment"])
     known = {"": "", "total": ""} | {_spelling(name): name for name in questions}
     rows = []
-    first_rows: dict[tuple[str, str], int] = {}
+    first_rows: dict[object, int] = {}
     for at in table.sheet.verbatim:
-        student, asked, comment = table.student(at), table.cell(at, "question"), table.cell(at, "comment")
+        asked, comment = table.cell(at, "question"), table.cell(at, "comment")
         question = asked if asked in questions else known.get(_spelling(asked))
         if question is None:
             raise table.sheet.error(at, f"there is no question {asked!r}; use total or one of {', '.join(questions)}")
@@ -35,11 +28,12 @@ def read(path: Path, directory: Directory, questions: list[str]) -> Adjustments:
             raise table.sheet.error(at, "the question is empty; name one, or write total to set the whole mark")
         if points is None and not comment:
             continue
-        if (first := first_rows.setdefault((student.key, question), at)) != at:
-            problem = f"row {first} is also about {question or 'the total'} for {student.name!r}; keep one"
+        labels = table.labels(at)
+        if (first := first_rows.setdefault((whom(labels, directory), question), at)) != at:
+            problem = f"row {first} is also about {question or 'the total'} for {labels[0]!r}; keep one"
             raise table.sheet.error(at, problem)
-        rows.append((student, Adjustment(question, points, comment.replace("\r\n", "\n"))))
-    return Adjustments(rows, table.notices())
+        rows.append(SheetRow(labels, question, points, comment.replace("\r\n", "\n")))
+    return SheetRows(rows, table.notices())
 
 
 def _points(table: StaffSheet, at: int) -> float | None:

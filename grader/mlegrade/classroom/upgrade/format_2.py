@@ -1,0 +1,56 @@
+"""Reads a store in format 2, which kept each student's latest work, under a key that decisions used too."""
+
+from datetime import datetime
+
+import msgspec
+from msgspec import Struct
+
+from ...decisions import Decisions
+from ...decisions.ledger import unreplaced
+from ...people import SheetRow, Submission
+from ..state import State
+from ..store import Store
+from .earlier import Earlier, EarlierStanding, EarlierStudent, accounts
+
+
+class _Work(Submission):
+    replaced: list[str] = []
+
+
+class _Enrolled(Struct):
+    students: list[EarlierStudent]
+
+
+class _Extensions(Struct):
+    dues: dict[str, datetime] = {}
+
+
+class _Class(Struct):
+    """What the state held then and does not now."""
+
+    submissions: list[_Work] = []
+    roll: list[_Enrolled] = []
+    extensions: list[_Extensions] = []
+
+
+def read(store: Store) -> Earlier:
+    stored = store.get("run", "state") or b"{}"
+    state, old = msgspec.json.decode(stored, type=State), msgspec.json.decode(stored, type=_Class)
+    for work in old.submissions:
+        state.accounts |= accounts(msgspec.convert(work, Submission, from_attributes=True), work.replaced)
+    students = [student for submission in old.roll for student in submission.students]
+
+    # The sheets' rows were not kept, but what came of them was.
+    folders = {student.key: student.folder for student in students}
+    for source, extensions in zip(state.extensions, old.extensions, strict=True):
+        source.rows = [SheetRow((folders.get(key, key),), due=due) for key, due in extensions.dues.items()]
+    imported = [each for each in Decisions(store.folder).entries if each.is_imported and each.about.name in folders]
+    for source in state.adjustments:
+        source.rows = [
+            SheetRow((folders[each.about.name],), each.about.question, each.value.points, each.value.text)
+            for each in unreplaced(imported)
+            if each.by == source.name and each.value
+        ]
+    kept = {name: each for name in ("standings", "before") if (each := store.get("run", name))}
+    standings = {name: msgspec.msgpack.decode(each, type=dict[str, EarlierStanding]) for name, each in kept.items()}
+    return Earlier(state, students, standings)

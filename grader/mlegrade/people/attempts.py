@@ -1,0 +1,172 @@
+"""Which of a student's attempts counts.
+
+Work is replaced only by work that is known to be newer, or that staff name as its replacement. Where nothing tells,
+what counts goes on counting, and the other work is kept as its rival until a person settles it.
+"""
+
+from collections import defaultdict
+from enum import Enum, auto
+
+from msgspec.structs import replace
+
+from .student import Account, Student, Submission
+
+FILES_DIGEST = 64  # how much of `Submission.digest` depends on the files alone
+
+
+class _Age(Enum):
+    """How an attempt stands to the one that counts."""
+
+    SAME = auto()
+    NEWER = auto()
+    OLDER = auto()
+    UNKNOWN = auto()
+
+
+def take_in(accounts: dict[str, Account], given: list[Submission]) -> list[str]:
+    """Adds a run's submissions to the accounts that their students' keys name, and gives notices for staff."""
+    arrivals: dict[str, list[tuple[Student, Submission]]] = defaultdict(list)
+    for submission in given:
+        attempt = replace(submission, students=[], members={})
+        for student in submission.students:
+            arrivals[student.key].append((student, attempt))
+    # A place that has lost a student, or a list of files that brings new ones, may hold another class altogether.
+    changed = {account.counted.download for key, account in accounts.items() if key not in arrivals}
+    changed |= {each.download for each in given if each.is_listed and each.students[0].key not in accounts}
+    changed.discard("")
+
+    notices = []
+    for key, attempts in arrivals.items():
+        before = accounts[key].counted if key in accounts else None
+        account = accounts[key] = _after(accounts.get(key), attempts, changed)
+        name, origin = account.student.name, account.counted.origin
+        if before and before.origin != origin and not is_same_work(before, account.counted):
+            notices.append(f"For {name}, {origin} replaces {before.origin or 'their earlier work'}.")
+        elif before and not any(
+            is_same_work(attempt, account.counted) or attempt in account.rivals for _, attempt in attempts
+        ):
+            notices.append(f"For {name}, the later work from {origin or 'an earlier run'} still counts.")
+    return notices
+
+
+def is_same_work(one: Submission, other: Submission) -> bool:
+    if one.digest[:FILES_DIGEST] == other.digest[:FILES_DIGEST]:
+        return True
+    if one.content and other.content:
+        return one.content == other.content
+    return _by_platform(one, other) == 0  # a store in an earlier format kept no contents
+
+
+def _after(account: Account | None, arrivals: list[tuple[Student, Submission]], changed: set[str]) -> Account:
+    """The account once these attempts have come in, whatever their order."""
+    attempts = [attempt for _, attempt in arrivals]
+    overtaken = [
+        one for one in attempts if any(one.is_named == other.is_named and _precedes(one, other) for other in attempts)
+    ]
+    latest = [(student, attempt) for student, attempt in arrivals if attempt not in overtaken] or arrivals
+    before = account.counted if account else None
+    latest.sort(key=lambda each: (each[1].is_named, bool(before and is_same_work(each[1], before)), each[1].content))
+    if account is None:
+        account = Account(*latest.pop(0))
+    for student, attempt in latest:
+        _add(account, student, attempt, _age(attempt, account, changed))
+    for attempt in overtaken:
+        _note_as_earlier(account, attempt)
+    return account
+
+
+def _age(given: Submission, account: Account, changed: set[str]) -> _Age:
+    counted = account.counted
+    if given.is_named:
+        return _Age.NEWER
+    if is_same_work(given, counted):
+        return _Age.OLDER if _by_platform(given, counted) == -1 and not counted.is_named else _Age.SAME
+    repeated = [earlier for earlier in account.earlier if is_same_work(given, earlier)]
+    # A file that staff named may have a made-up number, so it shows nothing else to be old.
+    later = [known for known in [counted, *account.earlier] if not known.is_named and _precedes(given, known)]
+    if later:
+        # A student can hand in an earlier upload again, and a list may be of files that came by email.
+        is_in_a_later_download = given.download_serial > counted.download_serial and not counted.is_named
+        is_suspect = (given.serial and is_in_a_later_download) or (given.is_listed and not repeated)
+        return _Age.UNKNOWN if is_suspect else _Age.OLDER
+    if any(_is_given_again(given, earlier, counted) for earlier in repeated):
+        is_put_back = given.origin == counted.origin or _precedes(counted, given)
+        return _Age.UNKNOWN if is_put_back and not counted.is_named else _Age.OLDER
+    if _precedes(counted, given) or (not repeated and _is_put_in_place(given, counted, changed)):
+        return _Age.NEWER
+    return _Age.UNKNOWN
+
+
+def _is_given_again(given: Submission, earlier: Submission, counted: Submission) -> bool:
+    """Whether work that was replaced has only been given again, and not handed in again."""
+    order = _by_platform(given, earlier)
+    return order == 0 if order is not None else earlier.download in ("", given.download) or counted.is_named
+
+
+def _is_put_in_place(given: Submission, counted: Submission, changed: set[str]) -> bool:
+    """Whether staff have listed this file, or have saved it over the one that counts."""
+    if given.is_listed and given.download not in changed:
+        return True
+    if given.packed and counted.packed and _by_platform(given, counted) is None:
+        return False  # these are two downloads, and only their dates could tell
+    return given.origin == counted.origin and given.saved >= counted.saved and counted.download not in changed
+
+
+def _add(account: Account, student: Student, given: Submission, age: _Age) -> None:
+    counted = account.counted
+    if age is _Age.UNKNOWN:
+        account.rivals = [*(rival for rival in account.rivals if not is_same_work(rival, given)), given]
+        return
+    if age is _Age.OLDER:
+        _note_as_earlier(account, given)
+    else:
+        if not (given.is_named and (student.file_names or _precedes(given, counted))):
+            account.student = student  # a file that came by email says nothing new of them
+        if is_same_work(given, counted):
+            account.counted = _seen_again(account, given)
+            if not counted.content:  # decisions from an earlier format know the student by its digest
+                _note_as_earlier(account, counted)
+        else:
+            account.counted = replace(given, is_named=given.is_named or (given.is_listed and not given.serial))
+            _note_as_earlier(account, counted)
+    settled = [
+        rival
+        for rival in account.rivals
+        if given.is_named or is_same_work(rival, given) or _precedes(rival, account.counted)
+    ]
+    account.rivals = [rival for rival in account.rivals if rival not in settled]
+    for rival in settled:
+        _note_as_earlier(account, rival)
+
+
+def _seen_again(account: Account, given: Submission) -> Submission:
+    """The work that counts, at the place where it is now, with all that was known of its age."""
+    counted = account.counted
+    is_confirmed = all(_precedes(earlier, given) for earlier in account.earlier)
+    again = replace(given, is_named=given.is_named or (counted.is_named and not is_confirmed))
+    again.download_serial = max(given.download_serial, counted.download_serial)
+    again.packed = max(given.packed, counted.packed)
+    return again
+
+
+def _note_as_earlier(account: Account, attempt: Submission) -> None:
+    attempt = replace(attempt, saved=0)  # or unpacking a download again would note it again
+    if attempt not in account.earlier:
+        account.earlier = [*account.earlier, attempt]
+
+
+def _by_platform(one: Submission, other: Submission) -> int | None:
+    """-1, 0 or 1 as the platform's times or serials put the first before, with or after the second; or None."""
+    if one.submitted and other.submitted:
+        first, second = one.submitted.timestamp(), other.submitted.timestamp()
+    elif one.serial and other.serial:
+        first, second = one.serial, other.serial
+    else:
+        return None
+    return (first > second) - (first < second)
+
+
+def _precedes(one: Submission, other: Submission) -> bool:
+    """Whether the first is known to be older, from the platform's word or else from when each was downloaded."""
+    order = _by_platform(one, other)
+    return order == -1 if order is not None else 0 < one.packed < other.packed

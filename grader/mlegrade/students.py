@@ -1,5 +1,0 @@
-"""The desk still imports from here."""
-
-from .people import Student
-
-__all__ = ["Student"]
