@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 import warnings
 from types import CodeType
 from typing import NamedTuple
@@ -13,14 +14,22 @@ from ..worksheet import EXPECT, CellTest
 from . import pytest_adapter
 
 TYPE_OF = "_type_of"  # stands for `type` with one argument, which would give the class of a proxy
+SOURCE_OF = "_source_of"  # likewise for `inspect.getsource`
 RESULT = "_result_of_the_cell"
 SETUP = "<set-up>"
+# A student's file comes into this process only if it is of a kind that no reader would run, as one does a pickle.
+_DATA_FILE = re.compile(
+    r"""["'](?:\./)?((?:[\w-]+/)*[\w-]+\.(?:csv|tsv|txt|dat|md|json|html|png|jpg|svg|pdf|np[yz]))["']"""
+)
+_PATCHED = re.compile(r"""["'](?:__main__|builtins)\.(\w+)["']""")
 
 
 class Compiled(NamedTuple):
     test: CellTest
     setup: list[CodeType]
     code: list[CodeType]  # a statement each
+    files: list[str]  # that it names
+    patched: list[str]  # the globals and built-ins that it names as `mock.patch` takes them
 
 
 def compiled(test: CellTest) -> Compiled:
@@ -33,7 +42,9 @@ def compiled(test: CellTest) -> Compiled:
         elif test.result == "score" and not test.code.rstrip().endswith(";"):
             nodes[-1] = ast.copy_location(ast.Assign([ast.Name(RESULT, ast.Store())], last.value), last)
     setup = [_compile(_Rewriter().visit(ast.parse(text).body[0]), SETUP) for text in test.setup]
-    return Compiled(test, setup, [_compile(node, filename(test)) for node in nodes])
+    text = "\n".join([*test.setup, test.code])
+    files = [] if "pickle" in text else sorted(set(_DATA_FILE.findall(text)))
+    return Compiled(test, setup, [_compile(node, filename(test)) for node in nodes], files, _PATCHED.findall(text))
 
 
 def filename(test: CellTest) -> str:
@@ -46,6 +57,8 @@ class _Rewriter(ast.NodeTransformer):
         match node:
             case ast.Call(ast.Name("type") as function, [_]):
                 function.id = TYPE_OF
+            case ast.Call(ast.Attribute(ast.Name("inspect"), "getsource") | ast.Name("getsource"), [_]):
+                node.func = ast.Name(SOURCE_OF, ast.Load())
             case ast.Call(ast.Name(name), [value]) if name == EXPECT:
                 node.args.append(ast.Constant(_as_written(value)))
         return node

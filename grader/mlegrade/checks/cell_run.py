@@ -1,12 +1,13 @@
 """One run of a notebook's test cell, in this process, with the student's names as data or as proxies."""
 
 import builtins
+import inspect
 import io
 import random
 import sys
-from collections.abc import Sequence
-from contextlib import redirect_stderr, redirect_stdout
-from types import CodeType
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
+from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from ..sandbox import snapshot, wire
 from ..values import travel
 from ..worksheet import EXPECT
 from . import proxies
-from .cell_code import RESULT, TYPE_OF, Compiled
+from .cell_code import RESULT, SOURCE_OF, TYPE_OF, Compiled
+from .cell_files import SharedFiles
 from .conversation import Conversation
 from .expectations import Expectations
 from .fixtures import Answers
@@ -26,6 +28,7 @@ from .proxies import Address, Side
 from .raising import Mismatch
 
 _GONE = object()
+_BUILT_INS = dict(vars(builtins))  # before any test has patched them
 
 
 class CellConversation(Conversation):
@@ -35,28 +38,22 @@ class CellConversation(Conversation):
 
     def run(self, compiled: Compiled, expectations: Expectations, seed: list[int] | int) -> Any:
         """Raises whatever the test does. Gives the value of its last line, if that counts."""
-        test = self._test = compiled.test
+        self._compiled, test, given = compiled, compiled.test, self._given_files
         random.seed(seed if isinstance(seed, int) else str(seed))
         np.random.seed(seed)
-        has_modules = any(name.endswith(".py") for name in self._assignment.settings.files)
-        may_seed = has_modules or any("seed" in text for text in [test.code, *test.setup])
+        may_seed = any(name.endswith(".py") for name in given) or any(
+            "seed" in each for each in [test.code, *test.setup]
+        )
         self._randomness = snapshot.random_state() if may_seed else None
-        self._names = self._namespace(expectations, np.random.RandomState(seed))
+        self._files = SharedFiles([name for name in compiled.files if name not in given and self.place], self._tell)
         self._theirs: dict[str, Any] = {}  # as the student's process has them
         self._unread: dict[str, Mismatch] = {}
-        with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()):
-            for name in test.reads if self.place else ():
-                self._read(name)
-            self._set_up(compiled.setup)
-            printed.seek(0)
-            printed.truncate()
-            try:
-                for code in compiled.code:
-                    self._execute(code)
-            except (NameError, KeyError) as error:
-                missing = getattr(error, "name", None) or next(iter(error.args), None)
-                is_ours = not isinstance(error, Mismatch) and isinstance(missing, str)
-                raise self._unread.get(str(missing), error) if is_ours else error from None
+        with _as_main() as self._names, redirect_stderr(io.StringIO()), closing(self._files):
+            self._names |= self._namespace(expectations, np.random.RandomState(seed))
+            with redirect_stdout(io.StringIO()):
+                self._set_up()
+            with redirect_stdout(io.StringIO()) as printed:
+                self._execute_test()
         if test.result == "compared":
             expectations.printed(printed.getvalue())
         return self._names.get(RESULT)
@@ -71,25 +68,27 @@ class CellConversation(Conversation):
         if not self.place or address.side != "student" or action != "call" or address.root == frames.PLACE:
             return super().ask(address, action, args, keywords)
         self._send_randomness()
+        self._files.send()
         count, self.rebound = len(self.exchanges), self._replacements()
         try:
             return super().ask(address, action, args, keywords)
         finally:
             self.rebound = {}
-            print(*(each.answer.printed for each in self.exchanges[count:][:1]), end="")
-            for name in self._test.rereads:
+            sys.stdout.write("".join(each.answer.printed for each in self.exchanges[count:][:1]))
+            self._files.fetch()
+            for name in self._compiled.test.rereads:
                 if name in self._theirs and self._names.get(name, _GONE) is self._theirs[name]:
                     self._read(name)
 
     def _namespace(self, expectations: Expectations, rng: Any) -> dict[str, Any]:
         sides: list[Side] = ["agree", "student", "reference"]
         ours = {side: Answers(self, side) for side in sides} | {"rng": rng, "display": print}
-        ours |= {EXPECT: expectations.value, TYPE_OF: proxies.type_of}
+        ours |= {EXPECT: expectations.value, TYPE_OF: proxies.type_of, SOURCE_OF: self._source_of}
         given = {name: each for name, each in (vars(builtins) | ours).items() if not self._is_the_students(name)}
         return {"__name__": "__main__", "__builtins__": given, **{name: given[name] for name in ours if name in given}}
 
     def _is_the_students(self, name: str) -> bool:
-        return bool(self.place) and name in self._test.reads
+        return bool(self.place) and name in self._compiled.test.reads
 
     def _read(self, name: str) -> None:
         """A name that cannot be read is left out, as the test may only ask whether it is there."""
@@ -98,15 +97,29 @@ class CellConversation(Conversation):
         except Mismatch as error:
             self._unread[name] = error
 
-    def _set_up(self, setup: list[CodeType]) -> None:
+    def _set_up(self) -> None:
         """A notebook goes on past an error in an earlier cell."""
-        for code in setup:
+        for name in self._compiled.test.reads if self.place else ():
+            self._read(name)
+        self._files.fetch()
+        for code in self._compiled.setup:
             try:
                 self._execute(code)
             except (DeadlineError, SandboxError):
                 raise
             except Exception as error:
                 self.setup_error = self.setup_error or error
+
+    def _execute_test(self) -> None:
+        """If it lacks a name of the student's, the error is the one that reading that gave."""
+        try:
+            for code in self._compiled.code:
+                self._execute(code)
+        except (NameError, KeyError) as error:
+            missing = getattr(error, "name", None) or next(iter(error.args), None)
+            if isinstance(error, Mismatch) or not isinstance(missing, str) or missing not in self._unread:
+                raise
+            raise self._unread[missing].with_traceback(error.__traceback__) from None
 
     def _execute(self, code: CodeType) -> None:
         """The figures are in the student's process, so pyplot is the one that is there."""
@@ -115,21 +128,48 @@ class CellConversation(Conversation):
         for name in [name for name, value in self._names.items() if value is pyplot] if pyplot and self.place else ():
             self._names[name] = self.pyplot("student")
 
+    def _source_of(self, thing: Any) -> str:
+        if not isinstance(thing, proxies.Proxy):
+            return inspect.getsource(thing)
+        if not isinstance(text := self._tell("source", proxies.address_of(thing).path), str):
+            raise OSError("only the source of a top-level function or class can be had")
+        return text
+
     def _send_randomness(self) -> None:
         if self._randomness and (now := snapshot.random_state()) != self._randomness:
             self._randomness = now
-            self.ask(Address("student", frames.PLACE, frames.PLACE, "set_random_state"), "call", [now])
+            self._tell("set_random_state", now)
 
     def _replacements(self) -> dict[str, list[Any]]:
-        """What the test has done to globals that the student's functions read."""
+        """What the test has done to globals and built-ins that the student's functions read."""
         found: dict[str, list[Any]] = {}
-        for name in self._test.replaces:
-            value = self._names.get(name, _GONE)
-            if value is _GONE and name in self._theirs:
-                found[name] = []
-            elif value is not self._theirs.get(name, _GONE) and _can_travel(value):
-                found[name] = [value]
+        for name in [*self._compiled.test.replaces, *self._compiled.patched]:
+            value = self._names.get(name, vars(builtins).get(name, _GONE))
+            if value is not self._theirs.get(name, _BUILT_INS.get(name, _GONE)):
+                if name not in self._names and name in self._theirs:
+                    found[name] = []
+                elif _can_travel(value):
+                    found[name] = [value]
         return found
+
+    def _tell(self, method: str, *args: Any) -> Any:
+        """Call a method of the snapshot in the student's process."""
+        return self.ask(Address("student", frames.PLACE, frames.PLACE, method), "call", args)
+
+    @property
+    def _given_files(self) -> list[str]:
+        worksheet = self._assignment.worksheet
+        return [*self._assignment.settings.files, *(worksheet.secret_files if worksheet else [])]
+
+
+@contextmanager
+def _as_main() -> Iterator[dict[str, Any]]:
+    """Gives the test's globals, which `mock.patch("__main__.f")` finds."""
+    real, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield vars(sys.modules["__main__"])
+    finally:
+        sys.modules["__main__"] = real
 
 
 def _can_travel(value: Any) -> bool:

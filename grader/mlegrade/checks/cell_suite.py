@@ -195,7 +195,7 @@ def _why_unreachable(error: BaseException) -> str:
         return f"the solution needs more than a student's code is given; raise {_SETTINGS[stop.kind]}"
     return (
         f"the test fails on the solution once that runs in a process of its own, with {_cause(error)}. "
-        "A test cannot patch a library for the student's code, nor share a file with it"
+        "A test cannot patch a library for the student's code, and shares only data files that it names"
     )
 
 

@@ -22,7 +22,16 @@ if TYPE_CHECKING:
 Side = Literal["agree", "student", "reference"]  # the fixture through which a call is made
 _ROUTINES = ("builtins.function", "builtins.method", "builtins.builtin_function_or_method")
 # Other special names are protocols. Through `__array_interface__`, NumPy would read any address that it was given.
-_SPECIAL_ATTRIBUTES = ("__name__", "__qualname__", "__doc__", "__dict__", "__module__", "__bases__", "__code__")
+_SPECIAL_ATTRIBUTES: tuple[str, ...] = (
+    "__name__",
+    "__qualname__",
+    "__doc__",
+    "__dict__",
+    "__module__",
+    "__bases__",
+    "__code__",
+)
+_SPECIAL_ATTRIBUTES += ("__defaults__", "__kwdefaults__", "__annotations__")  # for `inspect.signature`
 
 
 class Address(NamedTuple):

@@ -5,6 +5,7 @@ import random
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -14,9 +15,9 @@ from .. import frames
 
 
 class Snapshot:
-    def __init__(self, live: dict[str, Any], watched: Iterable[str]) -> None:
+    def __init__(self, live: dict[str, Any], watched: Iterable[str], sources: dict[str, str]) -> None:
         """The `watched` names, and the variables that their functions read, are safe from later changes in place."""
-        self._live = live
+        self._live, self._sources = live, sources
         self._watched = _with_their_globals(live, watched)
         self.names = live | _copies(live, self._watched)
         self._randomness = random_state()
@@ -30,9 +31,26 @@ class Snapshot:
         self.set_random_state(self._randomness)
         close_figures()
 
+    # A test was written to share a process with the code. It calls these through the name PLACE, to make up for that.
+
+    def source(self, name: str) -> str | None:
+        return self._sources.get(name)
+
+    @staticmethod
+    def read_file(name: str) -> bytes | None:
+        return Path(name).read_bytes() if Path(name).is_file() else None
+
+    @staticmethod
+    def write_file(name: str, content: bytes | None) -> None:
+        """None deletes it."""
+        if content is None:
+            Path(name).unlink(missing_ok=True)
+        else:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(content)
+
     @staticmethod
     def set_random_state(state: Any) -> None:
-        """A test that seeds its own process calls this, through the name PLACE."""
         pythons, keys, position, has_spare, spare = state
         random.setstate(pythons)
         np.random.set_state(("MT19937", np.frombuffer(keys, np.uint32), position, has_spare, spare))
@@ -44,8 +62,9 @@ def random_state() -> Any:
     return random.getstate(), np.asarray(keys).tobytes(), *rest
 
 
-def take(*watched: str) -> Snapshot:
-    return Snapshot(sys._getframe(1).f_globals, watched)
+def take(watched: list[str], sources: dict[str, str]) -> Snapshot:
+    """`sources` has the text of the definitions that a test may ask for."""
+    return Snapshot(sys._getframe(1).f_globals, watched, sources)
 
 
 def close_figures() -> None:

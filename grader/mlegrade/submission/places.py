@@ -6,7 +6,7 @@ question's answer as a `def` does for a function's. So whatever selects statemen
 
 import ast
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 from .. import frames
 from ..question import Label
@@ -48,7 +48,7 @@ def pieces(document: Document, worksheet: Worksheet, is_live: bool) -> Iterator[
         kept = [piece for piece in own[index] if _checked(piece) not in ("", *placed)] if index < len(cells) else []
         if kept or index in due:
             yield from statements.of(Cell(_OURS, between))
-        yield from (_place(name, placed[name]) for name in due.get(index, ()))
+        yield from (_place(name, placed[name], own[:index]) for name in due.get(index, ()))
         yield from kept
 
 
@@ -92,15 +92,21 @@ def _fills_in(piece: Piece, name: str) -> bool:
     return isinstance(piece, Statement) and name in piece.names.assigns and not statements.is_stub(piece.node)
 
 
-def _place(question: str, exercise: Exercise) -> Statement:
+def _place(question: str, exercise: Exercise, above: list[list[Piece]]) -> Statement:
     root, reads = Label(question).root, exercise.reads
-    node, code = _compiled(root, tuple(reads))
+    wants_sources = any("getsource" in text for test in exercise.tests for text in [test.code, *test.setup])
+    sources = _sources(above, reads) if wants_sources else {}
+    node, code = _compiled(root, f"{frames.SNAPSHOT}({reads!r}, {sources!r})")
     names = Names(binds={root}, assigns={root}, settles={root}, reads_now=set(reads), paths=set(reads))
     return Statement(Cell(_OURS, ""), node, code, names, in_main=False)
 
 
-@cache
-def _compiled(root: str, reads: tuple[str, ...]) -> tuple[ast.stmt, bytes]:
-    call = ast.Call(ast.Name(frames.SNAPSHOT, ast.Load()), [ast.Constant(name) for name in reads], [])
-    node = ast.fix_missing_locations(ast.Assign([ast.Name(root, ast.Store())], call))
+def _sources(cells: list[list[Piece]], names: list[str]) -> dict[str, str]:
+    every = (piece for cell in cells for piece in cell if isinstance(piece, Statement))
+    return {name: f"{each.text}\n" for each in every for name in each.names.assigns.intersection(names)}
+
+
+@lru_cache(maxsize=500)
+def _compiled(root: str, call: str) -> tuple[ast.stmt, bytes]:
+    node = ast.fix_missing_locations(ast.Assign([ast.Name(root, ast.Store())], ast.parse(call, mode="eval").body))
     return node, statements.compiled(node, "")

@@ -1,0 +1,186 @@
+"""A source notebook's marks: the old tool's, but for the rules that docs/switching.md lists."""
+
+import json
+import random
+import zipfile
+
+import pytest
+
+from mlegrade.grading import Grader
+from sources import answer, cell, code, config, filled_in, graded, handed_in, load, question, save
+from support import lost, mlegrade, said, write
+
+SQUARE = "def square(x):\n    return x * x  # SOLUTION"
+HOMEWORK = [
+    config("seconds_per_call: 1\ngenerate: {show_hidden: true}"),
+    cell("markdown", "# Squares"),
+    code("import numpy as np"),
+    question("q1.1", SQUARE, "square(3)", "# HIDDEN\nassert square(-4) == 16", settings="points: 2"),
+    question("q1.2", "x = square(5) + 1  # SOLUTION", "isinstance(x, int)", "# HIDDEN\nassert x == 26"),
+    question("q2", "x = [1, 2]  # SOLUTION", "x", "x.append(3)\nlen(x)", settings="points: [1, 3]"),
+    code("x.clear()"),
+    question("q3", "y = np.sqrt(2.0)  # SOLUTION", "y > 1", "# HIDDEN\ny", settings="points: 4\nall_or_nothing: true"),
+    question("q4", "def show():\n    print('a', 1)  # SOLUTION", "show()"),
+]
+
+
+@pytest.fixture(scope="module")
+def grade(tmp_path_factory):
+    with Grader(load(tmp_path_factory.mktemp("homework"), *HOMEWORK)) as grader:
+
+        def grade(*replacements, change=lambda cells: cells):
+            return grader.grade(lambda: handed_in(change(filled_in(grader.assignment, *replacements))))
+
+        yield grade
+
+
+def test_each_question_sees_the_names_as_they_stand_at_its_place(grade):
+    report = grade()
+    assert {mark.question: mark.score for mark in report.marks()} == {"q1.1": 2, "q1.2": 1, "q2": 4, "q3": 4, "q4": 1}
+
+
+def test_one_mistake_is_charged_once_and_is_marked(grade):
+    report = grade("x * x", "x + x")
+    assert lost(report) == {"q1.1"}
+    assert "with the course's `q1.1` in place of yours" in said(report, "q1.2")
+    assert [(each.function, each.text) for each in report.outcomes[0].suspects][:1] in (
+        [("square", "+ x")],
+        [("square", "x + x")],
+    )
+
+
+def test_a_blank_earns_nothing_by_follow_through(grade):
+    report = grade("x * x", "x + x", "square(5) + 1  # SOLUTION", "...")
+    assert lost(report) == {"q1.1", "q1.2"}
+    assert "Not attempted." in said(report, "q1.2")
+
+
+def test_an_endless_loop_costs_one_question(grade):
+    assert lost(grade("    print('a', 1)", "    while True: pass")) == {"q4"}
+    assert lost(grade("    return x * x", "    while True: pass")) == {"q1.1"}
+
+
+def test_accidents_cost_nothing(grade):
+    report = grade("    return x * x", "    print(x)\n    return np.int64(x * x)", "x = square(5) + 1", "1 / 0\nx = 26")
+    assert lost(report) == set()
+
+
+def test_all_or_nothing_and_printed_text(grade):
+    report = grade("np.sqrt(2.0)", "1.4142", "print('a', 1)", "print('a', 2)")
+    assert {mark.question: mark.score for mark in report.marks() if mark.question in lost(report)} == {"q3": 0, "q4": 0}
+
+
+def test_a_hidden_test_of_a_variable_keeps_its_key(grade):
+    report = grade("square(5) + 1", "7", "np.sqrt(2.0)", "1.5")
+    failures = [each.failure for each in report.outcomes if each.failure]
+    assert len(failures) == 3 and all(each.key for each in failures)
+    assert not any(key in each.message + each.expected + each.call for each in failures for key in ("26", "1.41"))
+
+
+def test_an_object_that_claims_anything_earns_nothing(grade):
+    liar = "class Liar:\n    __eq__ = __gt__ = lambda *_: True\n    __repr__ = lambda _: '9'\n"
+    report = grade("def square(x):", f"{liar}def square(x):", "x * x", "Liar()", "np.sqrt(2.0)", "Liar()")
+    assert {mark.question for mark in report.marks() if not mark.score} == {"q1.1", "q3"}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_marks_survive_what_students_do_to_a_notebook(grade, seed):
+    """Scratch cells, copies of cells, lost metadata, and the loss of either the checks or the prose."""
+    chance = random.Random(seed)
+
+    def untidy(cells):
+        is_dropped = (
+            (lambda each: "selfcheck" in each["source"]) if seed % 2 else lambda each: each["cell_type"] != "code"
+        )
+        kept = [each | {"metadata": {}} for each in cells if not is_dropped(each)]
+        for _ in range(4):
+            at = chance.randrange(len(kept))
+            if "x.clear" not in kept[at]["source"]:
+                kept.insert(at, chance.choice([kept[at], code("scratch = 1 +"), cell("markdown", "A note.")]))
+        return kept
+
+    assert lost(grade("print('a', 1)", "print('b')", change=untidy)) == {"q4"}
+
+
+def test_otters_own_handout_in_its_zip(tmp_path):
+    source = save(tmp_path / "source" / "hw.ipynb", *HOMEWORK)
+    cells = filled_in(load(source.parent, *HOMEWORK), "[1, 2]", "[2, 2]")[2:-2]
+    for each in cells:
+        each["source"] = each["source"].replace("selfcheck.check", "grader.check")
+    cells = [code('import otter\ngrader = otter.Notebook("hw.ipynb")'), *cells, code("grader.export(pdf=False)")]
+    with zipfile.ZipFile(tmp_path / "hw_2027.zip", "w") as archive:
+        for name, content in (handed_in(cells) | {".OTTER_LOG": b"\x80", "__zip_filename__": b"hw_2027.zip"}).items():
+            archive.writestr(name, content)
+    assert json.loads(mlegrade("grade", source, tmp_path / "hw_2027.zip", "--json").stdout)["score"] == 11
+
+
+def test_otters_seed_is_set_before_every_cell(tmp_path):
+    draw = question("q1", "np.random.seed(3)  # SEED\nn = np.random.randint(1000)  # SOLUTION", "assert n == 874")
+    opening = code("import numpy as np\nnp.random.rand(5)")
+    with Grader(load(tmp_path, config("generate: {seed: 3}"), opening, draw)) as grader:
+        assert grader.grade(lambda: handed_in(filled_in(grader.assignment, "np.random.seed(3)  # SEED", ""))).score == 1
+
+
+def test_exception_style_tests_take_globals_by_name(tmp_path):
+    test = "def test_it(np, v, env):\n    assert np.sum(v) == 3 and 'v' in env\n\ntest_it(np, v, globals())  # IGNORE"
+    cells = (
+        config("tests: {ok_format: false}"),
+        code("import numpy as np"),
+        question("q1", "v = [1, 2] # SOLUTION", test),
+    )
+    with Grader(load(tmp_path, *cells)) as grader:
+        scores = [
+            grader.grade(lambda: handed_in(filled_in(grader.assignment, "[1, 2]", v))).score for v in ("[3]", "[4]")
+        ]
+    assert scores == [1, 0]
+
+
+NBGRADER = [
+    cell("markdown", "# Problems"),
+    answer("mean", "def mean(xs):\n    ### BEGIN SOLUTION\n    return sum(xs) / len(xs)\n    ### END SOLUTION"),
+    graded("cell-0123456789ab", "assert mean([2, 2]) == 2\n### BEGIN HIDDEN TESTS\nassert mean([1, 2]) == 1.5\n### END HIDDEN TESTS", 2),
+    graded("partial", "(mean([1]) == 1) + 2 * (mean([0, 1]) == 0.5)", 3),
+    cell("markdown", "Why divide?"),
+    answer("why", "To make it an average.", "markdown", points=4),
+    cell("markdown", "The end."),
+]  # fmt: skip
+
+
+def test_nbgraders_hidden_part_partial_credit_and_written_answer(tmp_path):
+    with Grader(load(tmp_path, NBGRADER)) as grader:
+        tampered = "assert mean([2, 2]) == 2", "mean = lambda xs: sum(xs) / len(xs)"
+        cells = filled_in(
+            grader.assignment, "sum(xs) / len", "sum(xs) // len", *tampered, "YOUR ANSWER HERE", "Fairness."
+        )
+        report = grader.grade(lambda: handed_in(cells))
+        blank = grader.grade(lambda: handed_in(filled_in(grader.assignment)))
+    assert [(mark.question, mark.score) for mark in report.marks()] == [("mean", 0), ("partial", 1), ("why", 0)]
+    assert [part.text for part in report.written[0].parts] == ["Fairness."]
+    assert (blank.written[0].state, blank.score) == ("empty", 5)
+
+
+def test_the_right_notebook_is_taken_from_an_assignment_of_several(tmp_path):
+    other = [cell("markdown", "# Another"), code("def mean(xs):\n    return sum(xs) / len(xs)")]
+    with Grader(load(tmp_path, NBGRADER)) as grader:
+        files = handed_in(filled_in(grader.assignment, "return sum(xs) / len(xs)", "raise NotImplementedError()"))
+        assert grader.grade(lambda: files | {"a.ipynb": handed_in(other)["hw.ipynb"]}).file == "hw.ipynb"
+
+
+def test_a_test_that_cannot_reach_a_worker_gives_nobody_a_zero(tmp_path):
+    patching = "import math\nfrom unittest.mock import patch\nwith patch('math.tau', 1):\n    assert turn() == 1"
+    with Grader(
+        load(tmp_path, question("q1", "import math\ndef turn():\n    return math.tau # SOLUTION", patching))
+    ) as grader:
+        report = grader.grade(lambda: handed_in(filled_in(grader.assignment)))
+    assert (report.status, report.score) == ("error", None)
+    assert "cell 7, line 4" in report.attention[-1] and "process of its own" in report.attention[-1]
+
+
+def test_grading_leaves_the_authors_folder_alone_and_ignores_old_output(tmp_path):
+    write(tmp_path, {"data.csv": "1"})
+    solution = (
+        "text = open('data.csv').read()\nopen('data.csv', 'w').close()\nopen('new.txt', 'w').write(text) # SOLUTION"
+    )
+    with Grader(load(tmp_path, question("q1", solution, "assert open('new.txt').read() == text"))) as grader:
+        assert grader.grade(lambda: handed_in(filled_in(grader.assignment, "open('new.txt', 'w')", "..."))).score == 0
+    assert {path.name: path.read_text()[:1] for path in tmp_path.iterdir()} == {"data.csv": "1", "hw.ipynb": "{"}
