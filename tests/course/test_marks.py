@@ -111,7 +111,7 @@ def test_otters_own_handout_in_its_zip(tmp_path):
     with zipfile.ZipFile(tmp_path / "hw_2027.zip", "w") as archive:
         for name, content in (handed_in(cells) | {".OTTER_LOG": b"\x80", "__zip_filename__": b"hw_2027.zip"}).items():
             archive.writestr(name, content)
-    assert json.loads(mlegrade("grade", source, tmp_path / "hw_2027.zip", "--json").stdout)["score"] == 11
+    assert json.loads(mlegrade("grade", source, tmp_path / "hw_2027.zip", "--json", "--one").stdout)["score"] == 11
 
 
 def test_otters_seed_is_set_before_every_cell(tmp_path):
@@ -129,21 +129,23 @@ def test_exception_style_tests_take_globals_by_name(tmp_path):
         question("q1", "v = [1, 2] # SOLUTION", test),
     )
     with Grader(load(tmp_path, *cells)) as grader:
-        scores = [
-            grader.grade(lambda: handed_in(filled_in(grader.assignment, "[1, 2]", v))).score for v in ("[3]", "[4]")
-        ]
-    assert scores == [1, 0]
+        assert grader.grade(lambda: handed_in(filled_in(grader.assignment, "[1, 2]", "[3]"))).score == 1
+        assert grader.grade(lambda: handed_in(filled_in(grader.assignment, "[1, 2]", "[4]"))).score == 0
 
 
 NBGRADER = [
     cell("markdown", "# Problems"),
     answer("mean", "def mean(xs):\n    ### BEGIN SOLUTION\n    return sum(xs) / len(xs)\n    ### END SOLUTION"),
-    graded("cell-0123456789ab", "assert mean([2, 2]) == 2\n### BEGIN HIDDEN TESTS\nassert mean([1, 2]) == 1.5\n### END HIDDEN TESTS", 2),
+    graded(
+        "cell-0123456789ab",
+        "assert mean([2, 2]) == 2\n### BEGIN HIDDEN TESTS\nassert mean([1, 2]) == 1.5\n### END HIDDEN TESTS",
+        2,
+    ),
     graded("partial", "(mean([1]) == 1) + 2 * (mean([0, 1]) == 0.5)", 3),
     cell("markdown", "Why divide?"),
     answer("why", "To make it an average.", "markdown", points=4),
     cell("markdown", "The end."),
-]  # fmt: skip
+]
 
 
 def test_nbgraders_hidden_part_partial_credit_and_written_answer(tmp_path):

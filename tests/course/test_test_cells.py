@@ -8,13 +8,24 @@ from support import lost, write
 
 # By name: a solution, its test, and a slip as the old text and the new.
 KINDS = {
-    "data": ("norms = np.sqrt((points**2).sum(0))", "assert (norms == np.linalg.norm(points, axis=0)).all()", "sum(0)", "sum(1)"),
+    "data": (
+        "norms = np.sqrt((points**2).sum(0))",
+        "assert (norms == np.linalg.norm(points, axis=0)).all()",
+        "sum(0)",
+        "sum(1)",
+    ),
     "earlier_import": ("half = 1 / 2", "assert_allclose(half, 0.5)", "1 / 2", "1 / 3"),
     "for_later_code": ("doubled = 2 * made_by_a_test", "assert doubled == 14", "2 * made", "3 * made"),
-    "lambda": ("def twice(f):\n    return lambda x: f(f(x))", "assert twice(lambda x: x + 3)(1) == 7", "f(f(x))", "f(x)"),
+    "lambda": (
+        "def twice(f):\n    return lambda x: f(f(x))",
+        "assert twice(lambda x: x + 3)(1) == 7",
+        "f(f(x))",
+        "f(x)",
+    ),
     "object": ("line = np.poly1d([2, 1])", "assert list(line([0, 1])) == [1, 3]", "[2, 1]", "[1, 2]"),
     "class": (
-        "class Stack:\n    def __init__(self):\n        self.items = []\n    def push(self, x):\n        self.items.append(x)",
+        "class Stack:\n    def __init__(self):\n        self.items = []\n"
+        "    def push(self, x):\n        self.items.append(x)",
         "s = Stack()\ns.push(4)\nassert isinstance(s, Stack) and s.items == [4]",
         "append(x)",
         "append([x])",
@@ -25,17 +36,53 @@ KINDS = {
         "raise ValueError\n",
         "raise TypeError\n",
     ),
-    "own_error": ("order = sorted([3, 1])", "if order != [1, 3]:\n    raise ValueError('Sort first')", "sorted([3", "list([3"),
-    "in_place": ("def fill(grid):\n    grid[0, 0] = 1", "grid = np.zeros((2, 2))\nfill(grid)\nassert grid[0, 0] == 1", "grid[0, 0] = 1", "grid = 1"),
-    "exact_type": ("table = pd.DataFrame({'a': [1]})\nn = int(table.a[0])", "assert type(table) == pd.DataFrame and isinstance(n, int)", "int(table", "(table"),
-    "axes": ("fig, ax = plt.subplots()\nax.set_xlabel('time')", "assert ax.get_xlabel() == 'time'", "set_xlabel('time')", "set_ylabel('time')"),
-    "pyplot": ("def draw():\n    plt.plot([1, 2])", "draw()\nassert len(plt.gca().lines) == 1", "plt.plot([1, 2])", "pass"),
+    "own_error": (
+        "order = sorted([3, 1])",
+        "if order != [1, 3]:\n    raise ValueError('Sort first')",
+        "sorted([3",
+        "list([3",
+    ),
+    "in_place": (
+        "def fill(grid):\n    grid[0, 0] = 1",
+        "grid = np.zeros((2, 2))\nfill(grid)\nassert grid[0, 0] == 1",
+        "grid[0, 0] = 1",
+        "grid = 1",
+    ),
+    "exact_type": (
+        "table = pd.DataFrame({'a': [1]})\nn = int(table.a[0])",
+        "assert type(table) == pd.DataFrame and isinstance(n, int)",
+        "int(table",
+        "(table",
+    ),
+    "axes": (
+        "fig, ax = plt.subplots()\nax.set_xlabel('time')",
+        "assert ax.get_xlabel() == 'time'",
+        "set_xlabel('time')",
+        "set_ylabel('time')",
+    ),
+    "pyplot": (
+        "def draw():\n    plt.plot([1, 2])",
+        "draw()\nassert len(plt.gca().lines) == 1",
+        "plt.plot([1, 2])",
+        "pass",
+    ),
     "helper": ("def cube(x):\n    return x**3", "from helpers import test_cube\ntest_cube(cube)", "x**3", "x**2"),
-    "unseeded": ("def total(xs):\n    return sum(xs)", "xs = np.random.rand(10)\nassert np.isclose(total(xs), xs.sum())", "sum(xs)", "max(xs)"),
-    "seeded": ("def roll():\n    return np.random.randint(1000)", "np.random.seed(1)\nassert roll() == 37", "randint(1000)", "randint(10)"),
+    "unseeded": (
+        "def total(xs):\n    return sum(xs)",
+        "xs = np.random.rand(10)\nassert np.isclose(total(xs), xs.sum())",
+        "sum(xs)",
+        "max(xs)",
+    ),
+    "seeded": (
+        "def roll():\n    return np.random.randint(1000)",
+        "np.random.seed(1)\nassert roll() == 37",
+        "randint(1000)",
+        "randint(10)",
+    ),
     "deletes": (
         "def ones(n):\n    return [1] * n\ndef count(n):\n    return len(ones(n))",
-        "kept = ones\ndel ones\ntry:\n    count(1)\nexcept NameError:\n    pass\nelse:\n    raise AssertionError\nfinally:\n    ones = kept",
+        "kept = ones\ndel ones\ntry:\n    count(1)\nexcept NameError:\n    pass\n"
+        "else:\n    raise AssertionError\nfinally:\n    ones = kept",
         "len(ones(n))",
         "n",
     ),
@@ -51,18 +98,44 @@ KINDS = {
         "input()) + 1",
         "input())",
     ),
-    "nose": ("third = 1 / 3", "from nose.tools import assert_almost_equal\nassert_almost_equal(third * 3, 1)", "third = 1", "third = 2"),
+    "nose": (
+        "third = 1 / 3",
+        "from nose.tools import assert_almost_equal\nassert_almost_equal(third * 3, 1)",
+        "third = 1",
+        "third = 2",
+    ),
     "prints": (
         "def greet():\n    print('hello')",
-        "import contextlib, io\nwith contextlib.redirect_stdout(io.StringIO()) as out:\n    greet()\nassert out.getvalue() == 'hello\\n'",
+        "import contextlib, io\nwith contextlib.redirect_stdout(io.StringIO()) as out:\n"
+        "    greet()\nassert out.getvalue() == 'hello\\n'",
         "print('hello')",
         "return 'hello'",
     ),
-    "global": ("seen = []\ndef note(x):\n    seen.append(x)", "note(3)\nassert seen == [3]", "seen.append(x)", "seen + [x]"),
+    "global": (
+        "seen = []\ndef note(x):\n    seen.append(x)",
+        "note(3)\nassert seen == [3]",
+        "seen.append(x)",
+        "seen + [x]",
+    ),
     "is_defined": ("present = 1", "assert 'present' in dir()", "present = 1", "absent = 1"),
-    "signature": ("def step(size=1):\n    return size", "import inspect\nassert inspect.getfullargspec(step).defaults == (1,)", "size=1", "size=2"),
-    "source": ("def add(xs):\n    return np.sum(xs)", "assert 'for' not in inspect.getsource(add)", "np.sum(xs)", "sum(x for x in xs)"),
-    "writes": ("with open('out.txt', 'w') as file:\n    file.write('42')", "assert open('out.txt').read() == '42'", "'out.txt', 'w'", "'other.txt', 'w'"),
+    "signature": (
+        "def step(size=1):\n    return size",
+        "import inspect\nassert inspect.getfullargspec(step).defaults == (1,)",
+        "size=1",
+        "size=2",
+    ),
+    "source": (
+        "def add(xs):\n    return np.sum(xs)",
+        "assert 'for' not in inspect.getsource(add)",
+        "np.sum(xs)",
+        "sum(x for x in xs)",
+    ),
+    "writes": (
+        "with open('out.txt', 'w') as file:\n    file.write('42')",
+        "assert open('out.txt').read() == '42'",
+        "'out.txt', 'w'",
+        "'other.txt', 'w'",
+    ),
     "reads": (
         "def first(path):\n    return open(path).read()[0]",
         "with open('in.txt', 'w') as made:\n    made.write('xy')\nassert first('in.txt') == 'x'",
@@ -70,7 +143,7 @@ KINDS = {
         "read()[1]",
     ),
     "autotest": ("ratio = 22 / 7", "### AUTOTEST ratio", "22 / 7", "23 / 7"),
-}  # fmt: skip
+}
 OPENING = [
     cell("markdown", "# Every kind"),
     code(

@@ -86,6 +86,7 @@ class Timer:
         else:
             root = Question(asked).root  # a notebook's test may call what is no question
             positions = [each.position for each in script.readings if each.name == root] or program.binders(root)
-        own = [program.statements[at] for at in program.closure(positions, end, script.lent)]
+        lent = {name for each in script.lent if not each.method for name in each.names}
+        own = [program.statements[at] for at in program.closure(positions, end, lent)]
         names = [] if isinstance(asked, Statement) else [Question(asked).root]
-        return set(own).union(*self._work.in_modules(own, names, script.lent).values()) - script.repairs.keys()
+        return set(own).union(*self._work.in_modules(own, names, lent).values()) - script.repairs.keys()

@@ -101,7 +101,7 @@ class NumPyArray(Kind):
         return hasattr(type(value), "__array__") and not isinstance(value, np.generic) and not hasattr(value, "axes")
 
     def is_more_than_data(self, value: Any) -> bool:
-        return type(value).__module__.partition(".")[0] not in ("numpy", "pandas")
+        return callable(value) or type(value).__module__.partition(".")[0] not in ("numpy", "pandas")
 
     def refill(self, value: Any, contents: Any) -> None:
         if contents.shape != value.shape:
