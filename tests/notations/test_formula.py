@@ -93,6 +93,8 @@ SPELLINGS = {
     ],
     "w_0/x_bar": ["w0/xbar", r"\frac{w_{0}}{\bar{x}}", "w₀/x̄", "w_0/\bar x", r"w_0/\overline{x}"],
     "log(n)/log(2)": ["log2(n)", r"\log_{2} n", "math.log(n, 2)", "log10(n)/log10(2)"],
+    "log(2*pi*e*sigma^2)": ["log(2πeσ²)", "log2πeσ²", "log2 + 2 log(√π√e) + 2 log|σ|"],
+    "n^sqrt(2) * (theta - 1)^4": ["n^√2 (θ - 1)^(2 + 2)"],
     "n^(1/3)": [r"\sqrt[3]{n}", "∛n"],
     "0": ["x - x", "log(exp(x)) - x", 0],
 }

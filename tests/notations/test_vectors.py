@@ -92,9 +92,12 @@ def test_python_is_read_as_numpy_runs_it(python):
         ("y - w", "y is a column vector (n × 1), and -w is a column vector (d × 1)"),
         ("inv(X) y", "needs a square matrix"),
         ("sum_i y_i w_i", "one index i"),
+        ("x_i " * 900, "more than 30 levels"),
+        ("1/2 " + "x_i " * 900, "more than 30 levels"),
         ("y / X", "Multiply by an inverse"),
         ("(sum_i y_i) y_i", "also used outside its sum"),
     ],
+    ids=lambda each: each[:20],
 )
 def test_shapes_that_do_not_fit_are_named(text, message):
     assert message in PLAIN.problem(text)

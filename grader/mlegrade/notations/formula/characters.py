@@ -77,6 +77,7 @@ def plain_characters(typed: str, names: Names, commands: Container[str]) -> Plai
         plain = _decomposed(plain)
     plain = plain.rewritten(r"\\text\{ ", lambda found: "\\quad" + found[0])  # words that are set apart
     plain = plain.rewritten(_FONT, lambda found: f" {found['inside']}" if found["joined"] == "" else found["inside"])
+    plain = plain.rewritten(r"(?<=log)(?=(?:2|10)\()", lambda found: "_")  # log2(x) has a base, and log2π has none
     return plain.rewritten(_UPPER_FIRST, lambda found: found["lower"] + found[1])
 
 

@@ -56,7 +56,7 @@ class Names:
         meanings = {word: Meaning("WORD", GREEK.get(word, word)) for word in words}
         if self.has_arrays:
             meanings["T"] = Meaning("WORD", "T")
-        meanings |= {name.replace("_", ""): Meaning("FUNCTION", name) for name in self.functions if name != "log_e"}
+        meanings |= {name: Meaning("FUNCTION", name) for name in self.functions}
         meanings |= dict.fromkeys(["Gamma", "Γ"], Meaning("FUNCTION", "gamma"))
         meanings |= {"e": Meaning("CONSTANT", "e"), "pi": Meaning("CONSTANT", "π"), "π": Meaning("CONSTANT", "π")}
         meanings |= dict.fromkeys(["const", "constant", "constants"], Meaning("CONSTANT", "const"))

@@ -46,13 +46,20 @@ def _choose(n: Array, k: Array) -> Array:
     return np.where((k >= 0) & (k <= n), _gamma(n + 1) / _gamma(k + 1) / _gamma(n - k + 1), np.nan)
 
 
+def _power(base: Array, exponent: Array) -> Array:
+    """A negative number has only whole powers, so there the shaking of the exponent is undone."""
+    whole = exponent.round()
+    return np.power(base, np.where((base < 0) & (np.abs(exponent - whole) < 1e-9), whole, exponent))
+
+
 def _inverse(matrix: Array) -> Array:
     is_regular = np.abs(np.linalg.det(matrix))[..., None, None] > 0
     return np.where(is_regular, np.linalg.inv(np.where(is_regular, matrix, np.eye(matrix.shape[-1]))), np.nan)
 
 
 _OPERATIONS: dict[str, Callable[..., Array]] = {
-    **{op: getattr(np, op) for op in "add power matmul log exp sqrt abs sin cos tan tanh".split()},
+    **{op: getattr(np, op) for op in "add matmul log exp sqrt abs sin cos tan tanh".split()},
+    "power": _power,
     "product": np.multiply,
     "over": np.divide,
     "min": np.minimum,

@@ -9,7 +9,7 @@ from typing import Any, cast
 from lark import Lark, Transformer, UnexpectedToken, v_args
 
 from . import operations, reach
-from .limits import MAX_DEPTH, Unreadable, shortened
+from .limits import Unreadable, shortened
 from .names import Names
 from .operations import apply, negative, norm, over, power, series, times, transposed
 from .plain import quoted
@@ -91,12 +91,10 @@ def _misplaced(token: Token, side: list[Token]) -> str:
 
 def _piece(node: Node, first: Piece | Token, last: Piece | Token, unclosed: Node | None = None) -> Piece:
     """A node, with the pieces or tokens at its two ends."""
-    if node.depth > MAX_DEPTH:
-        raise Unreadable(f"The formula has more than {MAX_DEPTH} levels of powers, fractions and functions.")
     start = first.first if isinstance(first, Piece) else first
     end = last.last if isinstance(last, Piece) else last
     node.span = node.span or (start.span[0], end.span[1])
-    return Piece(node, start, end, unclosed)
+    return Piece(reach.shallow(node), start, end, unclosed)
 
 
 def _called(function: Token, *arguments: Node) -> Node:

@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-from .limits import Unreadable
+from .limits import MAX_DEPTH, Unreadable
 from .operations import over, times
 from .plain import quoted
 from .tokens import Token
@@ -34,16 +34,22 @@ class Piece(NamedTuple):
         return self.first.type == "OPEN" and self.first.value != "{"
 
 
+def shallow(node: Node) -> Node:
+    if node.depth > MAX_DEPTH:
+        raise Unreadable(f"The formula has more than {MAX_DEPTH} levels of powers, fractions and functions.")
+    return node
+
+
 def product(pieces: tuple[Piece, ...]) -> Node:
-    return reduce(times, (piece.node for piece in pieces))
+    return reduce(lambda left, right: shallow(times(left, right)), (piece.node for piece in pieces))
 
 
 def quotient(top: Piece, below: tuple[Piece, ...], slash: Token) -> Node:
     """For a slash before factors that stand side by side. By custom RSS/2σ² has them all below the line."""
     count = next((place for place in range(1, len(below)) if _ends_denominator(top, below, place)), len(below))
-    wide = reduce(times, (piece.node for piece in below[count:]), over(top.node, product(below[:count])))
+    wide = product((top._replace(node=over(top.node, product(below[:count]))), *below[count:]))
     if count > 1 and _may_be_narrower(top, slash, below[:count], is_followed=count < len(below)):
-        raise either(reduce(times, (piece.node for piece in below[1:]), over(top.node, below[0].node)), wide)
+        raise either(product((top._replace(node=over(top.node, below[0].node)), *below[1:])), wide)
     return wide
 
 
@@ -69,7 +75,9 @@ def argument_length(function: Token, after: tuple[Piece, ...]) -> int:
     """How many of the factors after a function are inside it. By custom log 2πσ² and log λe⁻ˣ are each one log."""
     is_root = function.value in ("sqrt", "cbrt")
     for place, piece in enumerate(after[1:], 1):
-        if piece.starts_afresh and (is_root or not piece.node.is_exponential):
+        is_loose_root = piece.node.op == "sqrt" and (is_root or not after[place - 1].last.touches(piece.first))
+        is_afresh = piece.starts_afresh and (is_root or not piece.node.is_exponential)
+        if is_afresh or is_loose_root or after[0].first.value == "|":
             return place
         if is_root or (piece.is_bracketed and piece.node.op != "power"):
             raise _unclear(piece.node, f"inside {function.value}({quoted(after[0].node)})")

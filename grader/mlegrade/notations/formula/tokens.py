@@ -31,7 +31,8 @@ _VOCABULARY = {
         "l": r"\ell",
         "∂": r"∂ \partial",
         "…": r"... \dots \ldots \cdots",
-        "that": "that",
+        "that": "that",  # which is no t with a hat
+        "the": "the",  # nor a product of t, h and e
     },
     "BOX": {"": r"\boxed \fbox \underline"},
     "RELATION": {"=": r"= == := ≡ \equiv equals", "≈": r"≈ \approx", "∝": r"∝ \propto"},
@@ -195,9 +196,6 @@ class _Scanner:
 
     def _letters(self, run: str) -> None:
         end, pieces = self._end, self._names.split(run)
-        is_power = self._plain.text.startswith(("^", "**"), end)
-        if len(run) > 1 and "e" in [meaning.value for _, meaning in pieces[: -1 if is_power else None]]:
-            pieces = [(run, Meaning("WORD", run))]  # "the" is no product of t, h and e
         for spelling, meaning in pieces:
             self._end = end - len(run) + len(spelling)
             run = run[len(spelling) :]
