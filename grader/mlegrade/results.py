@@ -136,6 +136,7 @@ class Written(Struct, omit_defaults=True):
     state: Literal["answered", "empty", "lost"]
     parts: list[Part] = []
     prompt: str = ""  # the handout's Markdown that asks it
+    elsewhere: str = ""  # for the marker: the student's prose that is in no answer's place
 
 
 class Cell(Struct, frozen=True):

@@ -1,5 +1,7 @@
 """The desk shows all that was written, as Jupyter set it, in a window of any size."""
 
+import json
+
 import pytest
 
 import typed_answers
@@ -16,6 +18,7 @@ $$
 so $\hat\theta = \arg\max_\theta L$, as $\frac{\cancel{n} k}{\cancel{n}}$ and $\frac{1}{$.
 
 $\renewcommand{\frac}[2]{wrong}$ $\def\a{\a\a}\a$"""
+ASIDE = "I forgot to say that x<b is the case."
 RANDOM = [typed_answers.answer(seed) for seed in range(40)]
 ANSWERS = {
     1: f"{WORDS}\n\n{TABLE}\n\n{LONG}",
@@ -38,6 +41,10 @@ def course(graded, tmp_path_factory):
     with graded.copy(tmp_path_factory.mktemp("answers") / "course") as copy:
         for id, answer in ANSWERS.items():
             copy.hand_in(id, "x ** 3", answer)
+        [path] = copy.folder.glob("download/sample5_*")
+        notebook = json.loads(path.read_text())
+        notebook["cells"].insert(0, {"cell_type": "markdown", "source": ASIDE})
+        path.write_text(json.dumps(notebook))
         copy.grade()
         copy.address = copy.open_desk()
         yield copy
@@ -55,6 +62,11 @@ def formulas(marker):
 
 def test_what_only_looks_like_html_is_shown(marker):
     assert WORDS.split() == marker.open(1).text("article").split()[: len(WORDS.split())]
+
+
+def test_prose_from_outside_the_answer_is_shown_under_it(marker):
+    assert ASIDE in marker.open(5).text("#elsewhere")
+    assert not marker.open(1).find_all("#elsewhere")
 
 
 def test_every_word_typed_is_on_the_desk_and_on_the_feedback_page(browser, course, marker):

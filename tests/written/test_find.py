@@ -221,6 +221,11 @@ def test_headings_that_were_typed_afresh_serve(waits):
         code('why = "sums"'),
         code("It is the second since it has more waits"),
         code("plt.plot([1])", FIGURE),
+        code("peak = 2  # it is the second, as it has more waits"),
+        code("def f():\n    # it is the second, as it has more waits\n    pass"),
+        code("answer = 'It is the second, as it has more waits'"),
+        code("answer = '因为第二个的等待次数更多'"),
+        {"cell_type": "raw", "source": "The second."},
     ],
 )
 def test_writing_in_the_wrong_place_is_never_an_earned_zero(waits, cells, stray):
@@ -242,6 +247,19 @@ def test_writing_at_the_very_top_reaches_a_marker(waits, cells, form, prose):
     ]:
         answer = found(waits, form([*opening, *cells[1:]]))["why"]
         assert answer.state == "lost" and prose.split("\n")[-1] in text(answer)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_prose_elsewhere_comes_with_an_answer_that_is_in_its_place(waits, cells, form):
+    cells[heading(cells, "why") + 1]["source"] = "See the top."
+    assert found(waits, form(cells))["why"].elsewhere == ""
+    answer = found(waits, form([markdown("Sums are easier."), *cells]))["why"]
+    assert (answer.state, text(answer), answer.elsewhere) == ("answered", "See the top.", "Sums are easier.")
+
+
+def test_prose_in_another_file_reaches_a_marker(waits, cells):
+    answer = found(waits, cells, {"notes.ipynb": saved([markdown("Sums are easier.")])})["why"]
+    assert (answer.state, answer.elsewhere) == ("lost", "In notes.ipynb:\nSums are easier.")
 
 
 def test_two_answers_in_one_place_are_not_one_answer_and_a_zero(waits, cells):

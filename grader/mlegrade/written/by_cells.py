@@ -8,11 +8,12 @@ from ..ipynb import NotebookCell
 from ..submission import alignment
 from ..submission.alignment import key
 from ..worksheet import Worksheet
+from . import landmarks, writing
 from .search import Line
 
 # How the cells begin that Otter or we add to a handout.
 _ADDED = re.compile(
-    r"""importselfcheck$|(grader\.|selfcheck\.)?check(_all|_saved)?\((["'].*["'])?\)$|(\#Saveyournotebookfirst.*)?grader\.export\(
+    r"""importselfcheck$|\#InitializeOtter|(grader\.|selfcheck\.)?check(_all|_saved)?\((["'].*["'])?\)$|(\#Saveyournotebookfirst.*)?grader\.export\(
     |Keep`selfcheck\.py`|\#\#SubmissionMakesureyouhaverun|---Todouble-checkyourwork""",
     re.VERBOSE,
 )
@@ -26,7 +27,8 @@ class CellSearch:
         self._cells, self._worksheet = cells, worksheet
         ids = [alignment.grade_id(cell.metadata) for cell in cells]
         self._found = alignment.align(worksheet.cells, [cell.source for cell in cells], ids)
-        self._untouched = {"", *map(key, [wording.HANDING_IN, *added, *(cell.starter for cell in worksheet.cells)])}
+        self._given = [wording.HANDING_IN, *added, *(cell.starter for cell in worksheet.cells)]
+        self._untouched = {"", *map(key, self._given)}
 
     def answer(self, question: str) -> list[Line]:
         written = [index for index in self._zone(question) if self._is_the_students(index)]
@@ -37,7 +39,7 @@ class CellSearch:
         """Whether its starter is there untouched, and no prose elsewhere could be its answer."""
         starters = {key(self._worksheet.cells[at].starter) for at in self._worksheet.exercises[question].cells}
         there = {key(self._cells[index].source) for index in self._zone(question)} | {""}
-        return bool(starters) and starters <= there and not self.answer(question) and not self._has_stray_prose
+        return bool(starters) and starters <= there and not self.answer(question) and not self.stray
 
     def _zone(self, question: str) -> range:
         exercise, found = self._worksheet.exercises[question], self._found
@@ -57,9 +59,16 @@ class CellSearch:
         return text not in self._untouched and not _ADDED.match(text)
 
     @cached_property
-    def _has_stray_prose(self) -> bool:
+    def stray(self) -> list[Line]:
+        """The student's own prose outside every written answer, even within a cell that was given."""
         written = [name for name, exercise in self._worksheet.exercises.items() if not exercise.tests]
-        claimed = {*self._found.values(), *(index for name in written for index in self._zone(name))}
-        after_the_start = range(min(self._found.values(), default=0), len(self._cells))
-        unclaimed = (index for index in after_the_start if index not in claimed and self._cells[index].kind != "code")
-        return any(map(self._is_the_students, unclaimed))
+        claimed = {index for name in written for index in self._zone(name)}
+        known = {"", *(key(line) for text in self._given for line in text.split("\n"))}
+        no_answers = writing.no_answers(self._cells)
+        return [
+            Line(index, number, text)
+            for index, cell in enumerate(self._cells)
+            if index not in claimed and self._is_the_students(index)
+            for number, text in enumerate(cell.source.split("\n"))
+            if key(text) not in known and landmarks.key(text) not in no_answers and writing.is_prose(cell, text)
+        ]

@@ -17,6 +17,7 @@ from .parts import Parts
 from .search import Search
 
 LINES = 100_000  # in a file, beyond which its answers are not looked for and so are lost
+ELSEWHERE = 20_000  # characters of prose from outside the answers that are kept for a marker
 OTHER_WORK = 10  # notebooks and modules that are searched besides the graded one
 
 _Searcher = Callable[[list[NotebookCell]], Search | CellSearch]
@@ -38,16 +39,23 @@ def find(assignment: Assignment, path: str, data: bytes, files: Mapping[str, byt
     code = [name for name in beside if name.lower().endswith((".ipynb", ".py"))]
     others = [_File(name, beside[name], new_search, beside) for name in code[:OTHER_WORK]]
     documents = [name for name in beside if name not in code]  # any of which could hold an answer
+    in_others = [line for file in others if file.stray() for line in [f"In {file.path}:", *file.stray()]]
     answers = []
     for name, question in questions.items():
         answer = Written(name, question.points or 0, "answered", prompt=prompts[name])
         answer.parts = graded.answer(name) or _in_another_file(name, others)
-        if not answer.parts and graded.is_surely_blank(name) and not documents:
+        if not answer.parts and graded.is_surely_blank(name) and not documents and not in_others:
             answer.state = "empty"
         elif not answer.parts:
             answer.state, answer.parts = "lost", graded.whole(documents)
+        elsewhere = in_others if answer.state == "lost" else [*graded.stray(), *in_others]
+        answer.elsewhere = _shortened("\n".join(elsewhere))
         answers.append(answer)
     return answers
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= ELSEWHERE else f"{text[:ELSEWHERE]}\n[There is more in the student's file.]"
 
 
 def _searcher(assignment: Assignment) -> tuple[_Searcher, dict[str, str]]:
@@ -75,6 +83,9 @@ class _File:
 
     def is_surely_blank(self, question: str) -> bool:
         return self._search is not None and self._search.is_surely_blank(question)
+
+    def stray(self) -> list[str]:
+        return [line.text for line in self._search.stray] if self._search else []
 
     def whole(self, documents: list[str]) -> list[Part]:
         parts = self._new_parts()

@@ -78,7 +78,13 @@ def _landmarks(assignment: Assignment, pieces: list[source.Piece], in_notebook: 
         wording.CHOOSE_ALL,
         *instructions.values(),
     )
-    return Landmarks(numbers, around, ours, known | ours | body, body)
+    return Landmarks(numbers, around, ours, known | ours | body | _commented(assignment), body)
+
+
+def _commented(assignment: Assignment) -> set[str]:
+    """The reference's lines that have a comment, which a stub may keep. A kit has no reference."""
+    text = assignment.reference.read_text("utf-8-sig") if assignment.reference.is_file() else ""
+    return {key(line) for line in text.split("\n") if "#" in line}
 
 
 def _keys(piece: source.Piece, in_notebook: bool) -> list[str]:

@@ -11,21 +11,12 @@ from typing import NamedTuple
 
 from ..handout_text import wording
 from ..ipynb import NotebookCell
+from . import writing
 from .landmarks import Landmarks, key
 
-# What stands in a file besides the handout's fixed words, and is surely no answer.
-_NO_ANSWER = re.compile(
-    r"""^(?:This\sassignment\sis\sworth\s(?:[^.]|\.\d){1,300}\.  # whose numbers depend on the checks
-    |(?i:name|student|id|email)\W?:(?:[ ]\S+){1,5}
-    |!/\S*(?:[ ]python\S*)?|(?:-\*-[ ])?coding:[ ]\S+(?:[ ]-\*-)?  # the rest are exporters' headers
-    |\A.*\n\nAutomatically[ ]generated[ ]by[ ]Colab\w*\.(?:\n\nOriginal[ ]file[ ]is[ ]located[ ]at\s+\S+)?
-    )[ ]*$""",
-    re.MULTILINE | re.VERBOSE,
-)
 _RETYPED_HEADING = re.compile(r"(?i)\W*(?:question|q) ?(?P<number>\d{1,4})(?:\W{1,9}(?P<name>\w+))?\W*")
 _SPELT = re.compile(r"""(?ms)^(?P<name>\w+) *= *[rR]?(?P<quote>"{3}|'{3}).*?(?:(?P=quote)|\Z)""")  # as a formula is
 _SELF_CHECK = re.compile(r"""check(?:_saved)?\((?:["'][\w.]*["'])?\)""")
-_PROSE_IN_CODE = re.compile(r"""[#"']\W*\w|(?!from \S+ import |import )(?:print\(\W*)?(?:[^\W\d]+,? ){5}""")
 
 
 class Line(NamedTuple):
@@ -74,7 +65,7 @@ class Search:
         is_intact = any(
             wording.HEADING.match(self._keys[zone.heading]) and len(zone.prompt) == len(around.prompt) for zone in zones
         )
-        if not is_intact or self._answers[question] or self._has_stray_writing:
+        if not is_intact or self._answers[question] or self.stray or self._has_stray_figure():
             return False
         name = re.escape(question)
         mention = re.compile(rf"(?i)\b(?:question|q) ?{around.number}\b|`{name}`|^\W*{name}\W* ?[:=]")
@@ -169,23 +160,22 @@ class Search:
         return self._heading_lines[place - 1] if place else -1
 
     @cached_property
-    def _has_stray_writing(self) -> bool:
-        """Whether there is prose or a figure of the student's own outside every answer."""
+    def stray(self) -> list[Line]:
+        """The student's own prose outside every answer."""
+        return [line for line in self._unclaimed if writing.is_prose(self._blocks[line.block], line.text)]
+
+    def _has_stray_figure(self) -> bool:
+        given = {line.block for line, each in zip(self._lines, self._keys, strict=True) if each in self._handout.body}
+        own = {line.block for line in self._unclaimed if not _SELF_CHECK.fullmatch(key(line.text))} - given
+        return any(b'"image/' in bytes(self._blocks[block].outputs_json) for block in own)
+
+    @cached_property
+    def _unclaimed(self) -> list[Line]:
+        """The lines that are neither the handout's nor an answer's."""
         handout = self._handout
         claimed = self._bare_headings.union(*self._answers.values())
-        given_blocks = {line.block for line, each in zip(self._lines, self._keys, strict=True) if each in handout.body}
-        no_answers = (found[0] for block in self._blocks for found in _NO_ANSWER.finditer(block.source))
         spelt = (found for block in self._blocks if block.kind == "code" for found in _SPELT.finditer(block.source))
         formulas = [found[0] for found in spelt if found["name"] in handout.numbers.keys() - handout.around.keys()]
-        known = handout.known | {key(line) for text in [*no_answers, *formulas] for line in text.split("\n")}
-        for index, (line, line_key) in enumerate(zip(self._lines, self._keys, strict=True)):
-            if line_key in known or index in claimed:
-                continue
-            block = self._blocks[line.block]
-            if block.kind != "code" or _PROSE_IN_CODE.match(line.text):
-                return True
-            if line.block not in given_blocks and not _SELF_CHECK.fullmatch(line_key):
-                if b'"image/' in bytes(block.outputs_json):
-                    return True
-                given_blocks.add(line.block)  # so that its outputs are looked at once
-        return False
+        known = handout.known | writing.no_answers(self._blocks)
+        known |= {key(line) for text in formulas for line in text.split("\n")}
+        return [line for at, line in enumerate(self._lines) if self._keys[at] not in known and at not in claimed]
