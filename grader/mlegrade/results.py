@@ -211,7 +211,7 @@ class Report(Struct, omit_defaults=True):
         for question in [name for name in self.order or asked if name in asked]:
             outcomes = asked[question]
             score, maximum = (0.0, written[question].max_score) if question in written else total(outcomes)
-            change = self.adjustment(question)
+            change = self.adjustment(question) if self.adjustments else None
             if change and change.points is not None:
                 score = change.points
             marks.append(Mark(question, score, maximum, outcomes, change, written.get(question)))
@@ -231,7 +231,7 @@ class Report(Struct, omit_defaults=True):
         """With nothing for what is not marked yet."""
         if self.total_by_hand is not None:
             return self.total_by_hand
-        return round(sum(mark.score for mark in self.marks()) * (1 - self.late_fraction), 4)
+        return self._sum(self.marks())
 
     @property
     def score(self) -> float | None:
@@ -242,7 +242,10 @@ class Report(Struct, omit_defaults=True):
         by_hand = all(mark.is_by_hand for mark in marks)
         if self.status != "graded" and not (marks and by_hand):
             return None
-        return None if any(mark.is_unmarked for mark in marks) else self.score_so_far
+        return None if any(mark.is_unmarked for mark in marks) else self._sum(marks)
+
+    def _sum(self, marks: list[Mark]) -> float:
+        return round(sum(mark.score for mark in marks) * (1 - self.late_fraction), 4)
 
     @property
     def all_passed(self) -> bool:

@@ -61,7 +61,7 @@ def _pdf(report: Report, student: str) -> bytes:
 
     lines = [part for line in _text(report, student).split("\n") for part in textwrap.wrap(line, _PDF_COLUMNS) or [""]]
     file = io.BytesIO()
-    with warnings.catch_warnings(), PdfPages(file, metadata={"CreationDate": None}) as pages:  # type: ignore[no-untyped-call]
+    with warnings.catch_warnings(), PdfPages(file, metadata={"CreationDate": None}) as pages:
         warnings.simplefilter("ignore")  # of letters that the font lacks
         for start in range(0, len(lines), _PDF_LINES):
             figure = Figure(figsize=(8.27, 11))
