@@ -83,7 +83,7 @@ class Benchmark:
         for command in ("--help", "list"):
             (taken,) = median(self.repeats, partial(self._command_seconds, command))
             yield Row(f"`mlegrade {command}`", seconds(taken))
-        for folder in assignments.assignment_paths(ROOT):
+        for folder in filter(Path.is_dir, assignments.assignment_paths(ROOT)):
             name = folder.name
             (taken,) = median(self.repeats, partial(self._reference_seconds, folder))
             yield Row(f"`mlegrade grade {name}`, one module", seconds(taken))

@@ -18,7 +18,7 @@ def work(tmp_path):
 def test_list_shows_the_built_in_course_from_anywhere(tmp_path):
     done = mlegrade("list", cwd=tmp_path)
     assert done.returncode == 0
-    assert done.stdout.count("(100 points)") == 6
+    assert done.stdout.count("(100 points)") == 7
     assert "gradient_ascent(flips, theta0, step_size, n_steps)" in done.stdout
 
 

@@ -19,7 +19,7 @@ from mlegrade.selfcheck import contents
 from selfcheck.kits import carried, selfcheck
 from support import ROOT, mlegrade, write
 
-NAMES = [folder.name for folder in assignments.assignment_paths(ROOT)]
+NAMES = [folder.name for folder in assignments.assignment_paths(ROOT) if folder.is_dir()]
 HANDOUT = "{{square}}\n\n{{cube}}\n"
 READS_A_FILE = (
     f"from pathlib import Path\n{small_course.HEADER}"

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from nbformat import v4, validate
 
 from ..assignment import Assignment
+from ..course.folder import definitions
 from ..handout_text import source, wording
 from ..handout_text.comments import comment
 from ..render.text import number
@@ -116,7 +117,8 @@ def _asking(assignment: Assignment, name: str, points: dict[str, float], in_note
     worth = points[name] if name in assignment.outline else question.points or 0
     paragraphs = [wording.heading(assignment, name, number(worth))]
     if question.kind == "choice":
-        paragraphs.append(wording.CHOOSE_ALL if stubs.takes_several(assignment, name) else wording.CHOOSE_ONE)
+        several = stubs.takes_several(definitions(assignment.reference)[name])
+        paragraphs.append(wording.CHOOSE_ALL if several else wording.CHOOSE_ONE)
     paragraphs.append(wording.instructions(assignment, name, in_notebook))
     return "\n\n".join(paragraphs).strip()
 

@@ -1,14 +1,17 @@
 """Lays out the students' copy of a source notebook. It is made afresh, without the saved outputs and the metadata."""
 
+import ast
 import json
 from typing import Any
 
+from msgspec.structs import replace
 from nbformat import v4
 
 from ..assignment import Assignment
+from ..course.folder import defined_by
 from ..handout_text import wording
 from ..worksheet import SourceCell, Worksheet
-from . import handout
+from . import handout, stubs
 
 _NEW_CELL: dict[str, Any] = {"code": v4.new_code_cell, "markdown": v4.new_markdown_cell, "raw": v4.new_raw_cell}
 
@@ -23,7 +26,7 @@ def notebook(assignment: Assignment) -> bytes:
         if index < len(worksheet.cells):
             asked = [name for name, exercise in worksheet.exercises.items() if exercise.cells[:1] == [index]]
             cells += [new_cell("markdown", text) for name in asked if (text := _instructions(assignment, name))]
-            cells.append(_given(worksheet.cells[index]))
+            cells.append(_given(_with_stub(assignment, worksheet.cells[index])))
     cells += [new_cell("markdown", wording.HANDING_IN), new_cell("code", "selfcheck.check_saved()")]
     return handout.saved(cells)
 
@@ -39,6 +42,17 @@ def _check_goes_before(worksheet: Worksheet, question: str) -> int | None:
 def _instructions(assignment: Assignment, name: str) -> str:
     """What the settings know and the author's prose need not repeat, such as a question's choices."""
     return "" if name in assignment.written else wording.instructions(assignment, name, in_notebook=True)
+
+
+def _with_stub(assignment: Assignment, source: SourceCell) -> SourceCell:
+    """A cell that has only a blank for a formula or a choice says how to fill it, as a folder's handout does."""
+    name, _, blank = (part.strip() for part in source.starter.partition("="))
+    question = assignment.settings.questions.get(name)
+    if not question or blank.strip("()\n ") != "...":
+        return source
+    if question.kind == "choice":
+        return replace(source, starter=stubs.choice_stub(name, defined_by(ast.parse(source.solution).body)[name]))
+    return replace(source, starter=stubs.formula_stub(name)) if question.kind == "formula" else source
 
 
 def _given(source: SourceCell) -> Any:

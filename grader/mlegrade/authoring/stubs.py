@@ -25,12 +25,9 @@ def stub(assignment: Assignment, placed: Placed) -> str:
     if markers.has_solution(code := _as_written(assignment, node)):
         return _marked(assignment, node, code)
     if kind == "formula":
-        return f'{name} = r"""\n...\n"""'
+        return formula_stub(name)
     if kind == "choice":
-        wanted = (
-            "a list of your choices, each in quotes" if takes_several(assignment, name) else "your choice, in quotes"
-        )
-        return f"{name} = ...  # {wanted}"
+        return choice_stub(name, node)
     if isinstance(node, ast.FunctionDef):
         return _with_imports(assignment, node, _function(node, _BLANK))
     if isinstance(node, ast.ClassDef):
@@ -57,9 +54,18 @@ def _marked(assignment: Assignment, node: ast.stmt, code: str) -> str:
         raise AuthorError(f"{assignment.reference}, line {node.lineno}: {cause}") from None
 
 
-def takes_several(assignment: Assignment, choice: str) -> bool:
+def formula_stub(name: str) -> str:
+    return f'{name} = r"""\n...\n"""'
+
+
+def choice_stub(name: str, node: ast.stmt) -> str:
+    wanted = "a list of your choices, each in quotes" if takes_several(node) else "your choice, in quotes"
+    return f"{name} = ...  # {wanted}"
+
+
+def takes_several(choice: ast.stmt) -> bool:
     """Whether the reference gives a collection, even of one, or names several choices in a string."""
-    value = getattr(definitions(assignment.reference)[choice], "value", None)
+    value = getattr(choice, "value", None)
     return not isinstance(value, ast.Constant) or "," in str(value.value)
 
 
