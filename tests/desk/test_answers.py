@@ -9,13 +9,15 @@ from desk.marker import Marker
 
 TABLE = "|" + " θ |" * 10 + "\n|" + "---|" * 10 + "\n|" + " -1234.5678 | 1.5e-07 |" * 5
 LONG = "\n\n".join(f"Paragraph {at} of a long answer." for at in range(60))
-WORDS = "For theta<p the curve rises and for theta>p it falls.\n\n<style>\nAnd the rest."
+WORDS = "For theta<p the curve rises and for theta>p it falls as 3*4*5.\n\n<style>\nAnd the rest."
 MATHEMATICS = r"""The slope is
 $$
 \frac{k}{\theta}
 - \frac{n-k}{1-\theta}
 $$
 so $\hat\theta = \arg\max_\theta L$, as $\frac{\cancel{n} k}{\cancel{n}}$ and $\frac{1}{$.
+
+$\argmax_{\bm{w}} \text{95% sure}$
 
 $\renewcommand{\frac}[2]{wrong}$ $\def\a{\a\a}\a$"""
 ASIDE = "I forgot to say that x<b is the case."
@@ -24,7 +26,7 @@ ANSWERS = {
     1: f"{WORDS}\n\n{TABLE}\n\n{LONG}",
     2: f"{MATHEMATICS}\n\n{LONG}",
     3: "\n\n".join(RANDOM),
-    5: rf"$\frac{{a}}{{b}}$ {LONG}",
+    5: rf"$\frac{{a}}{{b}}$ ${'x + ' * 60} y$ {LONG}",
 }
 # A formula is drawn, and what it says is in the MathML beside the drawing.
 SEEN = """const page = arguments[0];
@@ -78,14 +80,26 @@ def test_every_word_typed_is_on_the_desk_and_on_the_feedback_page(browser, cours
 
 
 def test_mathematics_is_set_as_in_jupyter_and_no_macro_reaches_the_next_student(marker):
-    slope, estimate, cancelled, *_ = formulas(marker.open(2))
+    slope, estimate, cancelled, from_vs_code, *_ = formulas(marker.open(2))
     assert slope == "kθ−n−k1−θ"
     assert not marker.find_all("article li")
     assert estimate.replace("\u2061", "") == "θ^=argmaxθL"
     assert (cancelled, len(marker.find_all("article svg [data-mml-node=menclose] line"))) == ("nkn", 2)
+    assert "".join(from_vs_code.split()) == "argmaxw95%sure"
     assert [each.text for each in marker.find_all("article code")] == [r"$\frac{1}{$", r"$\def\a{\a\a}\a$"]
     seen = [formulas(marker.press("j")) for _ in ANSWERS]
     assert ["ab"] in seen
+
+
+def test_a_long_formula_scrolls_where_it_stands_and_all_the_keys_fit_a_small_window(browser, marker):
+    browser.resize(683, 500)
+    marker.open(5)
+    scrolls = "return arguments[0].scrollWidth > arguments[0].clientWidth"
+    assert [browser.execute_script(scrolls, marker.find(each)) for each in ("article p", "article .rich")] == [
+        True,
+        False,
+    ]
+    assert marker.press("?").sees(marker.find("#help h2"))
 
 
 @pytest.mark.parametrize("width", [1300, 683, 400])

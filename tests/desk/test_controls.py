@@ -86,6 +86,14 @@ def test_no_click_is_dropped_during_a_save(course, marker):
     assert marker.settled().score == "2 / 6"
 
 
+def test_the_second_half_of_a_double_click_presses_nothing_that_the_first_brought_up(marker):
+    marker.open(1).press("1")
+    second_click = "arguments[0].dispatchEvent(new MouseEvent('click', {detail: 2, bubbles: true, cancelable: true}))"
+    for button in ("[name=give]", "[name=clear]"):
+        marker.browser.execute_script(second_click, marker.find(button))
+        assert marker.settled().score == "4 / 6"
+
+
 def test_removing_an_item_counts_whom_it_lowers_and_can_be_undone_after_a_reload(marker):
     marker.press("n12n12n1e", Keys.BACKSPACE, Keys.TAB).press_with(Keys.CONTROL, "a").press(Keys.BACKSPACE)
     assert "removes it from the marks of 3 students" in marker.text("#rubric")
@@ -112,6 +120,7 @@ def test_a_member_who_resubmits_is_kept_or_cleared_and_a_misspelt_answer_is_show
     course.hand_in(3, "x ** 5", "Minus times minus.")
     work = course.folder / "download/sample5_5_1_powers.ipynb"
     work.write_text(work.read_text().replace("def cube(x)", "def third_power(x)"))
+    (course.folder / "download/sample7_7_1_Sam_Ple.py").write_text("def cube(x):\n    return x**3\n")
     course.grade()
 
     assert "30 points\n“Only a sign.”" in marker.open(2, "cube").text("aside")
@@ -120,6 +129,8 @@ def test_a_member_who_resubmits_is_kept_or_cleared_and_a_misspelt_answer_is_show
     assert marker.press("u").score == "– / 60"
     marker.click("aside .trouble [name=clear]").settled()
     assert "def third_power(x)" in marker.open(5, "cube").text()
+    assert "def cube" in marker.open(7, "cube").press("w").text() and "Sam_Ple" not in marker.text()
+    assert "Still to be marked" in marker.open(1).press("w").text("header")
     course.close_desk()
     assert course.scores() == {2: 70, 3: 40, 4: 70}
 
@@ -134,8 +145,8 @@ def test_questions_and_items_past_the_ninth_have_keys(browser, course):
     course.grade()
     marker = Marker(browser, course.open_desk()).open(1).press("w")
     assert "⇧B q11" in marker.text()
-    assert marker.press("B").text("h1") == "q11"
-    assert marker.press("C").score == "12 / 20"
+    assert marker.press_with(Keys.SHIFT, "b").text("h1") == "q11"
+    assert marker.press_with(Keys.SHIFT, "c").score == "12 / 20"
     assert marker.press(",").text("h1") == "q10"
 
 
@@ -145,6 +156,10 @@ def test_the_markers_name_outlasts_a_restart_and_is_not_in_the_results(browser, 
     with course.copy(tmp_path / "laptop") as laptop:
         (laptop.folder / ".config/mlegrade/marker.txt").unlink()
         assert Marker(browser, laptop.open_desk(), name="").find("#marker").get_property("value") != "first"
+        (laptop.folder / ".config/mlegrade/marker.txt").mkdir()
+        homeless = Marker(browser, laptop.open_desk(), name="second")
+        assert "until the desk closes" in homeless.notice
+        assert "Decided by second" in homeless.open(2).press("2").text("aside")
 
 
 @pytest.mark.skipif(not Path("/bin/sh").exists(), reason="the stand-in for a browser is a shell script")

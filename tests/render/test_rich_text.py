@@ -53,7 +53,9 @@ def test_working_keeps_its_lines(environment):
         (r"$\def\a{\a\a}\a$", r"$\def\a{\a\a}\a$"),
         ("$" + "{" * 1400 + "}" * 1400 + "$", "$" + "{" * 1400 + "}" * 1400 + "$"),
         ("So\n$$\na\n- b\n* c\n$$", "So\na−b∗c"),
-        ("$95% of them$", "95 % of them"),
+        (r"$95% of$ $\text{5% or 6\%}$", "95%of 5%\xa0or\xa06%"),
+        ("3*4*5, p**k * (1-p)**(n-k), $a$*$b$*$c$", "3*4*5, p**k * (1-p)**(n-k), a*b*c"),
+        ("*so* (**this**), **$a$**", "so (this), a"),
         (r"on \[0, 1\] and `$a$`", "on [0, 1] and $a$"),
         ("E[X](1-p) and [a source](https://127.0.0.1/)", "E[X](1-p) and [a source](https://127.0.0.1/)"),
         ("if a<b>c then <font color=red>so</font>", "if a<b>c then so"),
@@ -61,7 +63,7 @@ def test_working_keeps_its_lines(environment):
         ("> " * 50 + "deep", "> " * 50 + "deep"),
         ("<div>" * 20_000, "<div>" * 20_000),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_no_words_are_lost(typed, seen):
     assert shown(typed).text.strip() == seen

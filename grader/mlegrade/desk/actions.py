@@ -102,8 +102,14 @@ def undo() -> Response:
 @blueprint.post("/marker")
 def name_marker() -> Response:
     desk().default_marker = marker()
-    remember_name(marker())
-    desk().tabs[tab_id()].notice = effects.Notice(f"Marking as {marker()}.")
+    try:
+        remember_name(marker())
+        notice = effects.Notice(f"Marking as {marker()}.")
+    except OSError as error:
+        notice = effects.Notice(
+            f"Marking as {marker()} until the desk closes. {error.filename}: {error.strerror}", "warn"
+        )
+    desk().tabs[tab_id()].notice = notice
     return redirect(_page_shown(), 303)
 
 

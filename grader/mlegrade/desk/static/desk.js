@@ -115,8 +115,8 @@ addEventListener("click", (event) => {
   const control = target.closest("label")?.control ?? target.closest(CONTROLS);
   if (target.matches(".rich img")) target.classList.toggle("enlarged");
   if (!control || (control.href && (event.ctrlKey || event.metaKey || event.shiftKey))) return;
-  if (control.name === "toggle" && event.detail > 1) {
-    event.preventDefault(); // a double click would take the item off again
+  if (control.matches("aside button") && event.detail > 1) {
+    event.preventDefault(); // a double click would take an item off again, or hit whatever the first click brought up
   } else if (isBusy) {
     event.preventDefault();
     waiting.push(() => replayClick(purpose(control)));

@@ -1,6 +1,13 @@
 // Typesets formulas with MathJax 3.2.2, as JupyterLab 4 does. mathjax/ holds two files of that release, unchanged.
 // Left out of TeX: links and styles, which could act on the page; whatever hides text; and whatever loads more.
 const LEFT_OUT = ["html", "unicode", "bbox", "action", "noerrors", "require", "autoload"];
+// The commonest of those that KaTeX adds, which sets the notebooks of VS Code.
+const KATEX_MACROS = {
+  argmax: "\\operatorname*{arg\\,max}",
+  argmin: "\\operatorname*{arg\\,min}",
+  bm: "\\boldsymbol",
+  R: "\\mathbb{R}",
+};
 let loading;
 
 function load() {
@@ -9,7 +16,7 @@ function load() {
     options: { enableMenu: false },
     tex: {
       packages: { "[-]": LEFT_OUT },
-      macros: { require: ["", 1], bbox: ["{#2}", 2, ""] },
+      macros: { require: ["", 1], bbox: ["{#2}", 2, ""], ...KATEX_MACROS },
       formatError(_jax, error) {
         throw error;
       },

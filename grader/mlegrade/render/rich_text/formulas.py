@@ -23,7 +23,7 @@ _INLINE_CODE = r"(?<!`)(?P<ticks>`+)(?!`).*?(?<!`)(?P=ticks)(?!`)"
 _OPENER = re.compile(
     rf"{_FENCED_CODE}|{_INLINE_CODE}|(?P<opener>\$\$?|\\?\\[(\[]|\\begin\{{[a-zA-Z]+\*?\}})|\\.", re.MULTILINE
 )
-_COMMENT = re.compile(r"(\\.)|(%.*)")
+_PER_CENT = re.compile(r"(\\[^%])|\\?%")
 _END_OF_LINE = re.compile(r"[ \t]*\n")
 
 
@@ -89,12 +89,11 @@ def as_code(text: str) -> Markup:
 
 
 def _shown(formula: Formula, typeset: Typeset) -> Markup:
-    """TeX drops whatever follows a `%`, as in $95% of them$, so that is shown after the formula."""
+    """TeX drops whatever follows a `%`, as in $95% of them$, so that sign is escaped."""
     if len(formula.tex) > MOST_CHARACTERS:
         return as_code(formula.typed)
-    comments = [comment for _, comment in _COMMENT.findall(formula.tex) if comment]
-    tex = _in_rows(_COMMENT.sub(lambda found: found[1] or "", formula.tex))
-    return Markup(" ").join([typeset(formula._replace(tex=tex)), *map(as_code, comments)])
+    tex = _PER_CENT.sub(lambda found: found[1] or r"{\%}", formula.tex)
+    return typeset(formula._replace(tex=_in_rows(tex)))
 
 
 def _in_rows(tex: str) -> str:

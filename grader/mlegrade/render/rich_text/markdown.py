@@ -1,11 +1,13 @@
 """Markdown as HTML that is still to be sanitised. Wherever Markdown would drop some words, they are kept."""
 
+import re
 from collections.abc import Iterator
 from html import escape
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_block.table import escapedSplit, getLine
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from . import tags
@@ -13,6 +15,7 @@ from .formulas import Formulas
 from .gallery import Gallery
 
 _DEEPEST = 40  # of lists and quotations. The parser drops whatever lies deeper.
+_OPERATOR = re.compile(r"(?<=[a-zA-Zα-ω0-9)\]\x1a])\*+(?=[a-zA-Zα-ω0-9(\x1a])")  # \x1a is the edge of a formula
 
 
 def render(formulas: Formulas, gallery: Gallery) -> str:
@@ -45,6 +48,7 @@ def _replacements(pieces: list[Token], formulas: Formulas, gallery: Gallery) -> 
         caption = " ".join(filter(None, map(attributes.get, ("alt", "title"))))
         return gallery.figure(formulas.as_typed(attributes.get("src", "")), caption)
 
+    candidates = [piece for piece in pieces if piece.type == "html_inline"]
     link: dict[str, str] = {}
     for piece in pieces:
         attributes = {name: str(value) for name, value in piece.attrs.items()}
@@ -57,10 +61,7 @@ def _replacements(pieces: list[Token], formulas: Formulas, gallery: Gallery) -> 
             yield piece, "" if piece.markup == "autolink" else "["
         elif piece.type == "link_close":
             yield piece, "" if piece.markup == "autolink" else _target(link)
-        elif piece.type == "html_inline":
-            piece.meta["is_typed"] = True
 
-    candidates = [piece for piece in pieces if piece.meta.get("is_typed")]
     meant = tags.meant([piece.content for piece in candidates])
     for index, piece in enumerate(candidates):
         if (tag := meant.get(index)) is None:
@@ -95,6 +96,16 @@ def _whole_table(state: StateBlock, start: int, end: int, is_silent: bool) -> bo
     return is_table
 
 
+def _operator(state: StateInline, is_silent: bool) -> bool:
+    """Stars between two operands are arithmetic. As emphasis, they would turn `3*4*5` into 345."""
+    found = _OPERATOR.match(state.src, state.pos, state.posMax)
+    if found:
+        state.pos = found.end()
+        if not is_silent:
+            state.pending += found[0]
+    return bool(found)
+
+
 class _Parser(MarkdownIt):
     """Addresses are only ever shown, so they stay as they were typed."""
 
@@ -112,3 +123,4 @@ class _Parser(MarkdownIt):
 _PARSER = _Parser("commonmark", {"inline_definitions": True, "maxNesting": _DEEPEST})
 _PARSER.enable(["table", "strikethrough"]).disable("html_block")
 _PARSER.block.ruler.at("table", _whole_table, {"alt": ["paragraph", "reference"]})
+_PARSER.inline.ruler.before("emphasis", "operator", _operator)

@@ -7,10 +7,10 @@ from html import unescape
 from msgspec import Struct
 
 KEPT = set(
-    """b blockquote br caption center code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre s
-    small span strike strong sub sup table tbody td tfoot th thead tr tt u ul""".split()
+    """b blockquote br caption center code dd del div dl dt em figcaption figure h1 h2 h3 h4 h5 h6 hr i img ins kbd li
+    mark ol p pre s small span strike strong sub summary sup table tbody td tfoot th thead tr tt u ul""".split()
 )
-_KNOWN = KEPT | {"a", "big", "details", "figcaption", "figure", "font", "summary"}  # of these, the content is kept
+_KNOWN = KEPT | {"a", "big", "details", "font"}  # of these, the content is kept
 _VOID = {"br", "hr", "img"}
 
 _ATTRIBUTE = re.compile(r"""\s+([\w:.-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s"'>]+)""")
