@@ -65,7 +65,7 @@ class SampleClass:
     def copy(self, folder):
         return SampleClass(shutil.copytree(self.folder, folder))
 
-    def hand_in(self, id, cube, why, **cell):
+    def hand_in(self, id, cube, why, *more_cells, **cell):
         assignment = assignments.load(self.folder / "assignments/powers")
         notebook = json.loads(handout.notebook(assignment, {"square": 40, "cube": 60}, 30))
         for each in notebook["cells"]:
@@ -76,6 +76,9 @@ class SampleClass:
                 each["source"] = f"def cube(x):\n    return {cube}"
             elif "Your answer here" in source and why:
                 each.update(source=why, **cell)
+                after = notebook["cells"].index(each) + 1
+                added = [{"cell_type": "markdown", "metadata": {}, "source": text} for text in more_cells]
+                notebook["cells"][after:after] = added
         (self.folder / f"download/sample{id}_{id}_1_powers.ipynb").write_text(json.dumps(notebook))
 
     def grade(self, *options):

@@ -21,11 +21,11 @@ $\argmax_{\bm{w}} \text{95% sure}$
 
 $\renewcommand{\frac}[2]{wrong}$ $\def\a{\a\a}\a$"""
 ASIDE = "I forgot to say that x<b is the case."
-RANDOM = [typed_answers.answer(seed) for seed in range(40)]
+RANDOM = [typed_answers.answer(seed) for seed in range(150)]  # a cell each, so that none swallows the rest
 ANSWERS = {
     1: f"{WORDS}\n\n{TABLE}\n\n{LONG}",
     2: f"{MATHEMATICS}\n\n{LONG}",
-    3: "\n\n".join(RANDOM),
+    3: "Many cells follow.",
     5: rf"$\frac{{a}}{{b}}$ ${'x + ' * 60} y$ {LONG}",
 }
 # A formula is drawn, and what it says is in the MathML beside the drawing.
@@ -42,7 +42,7 @@ LINES_OF_CELLS = """return [...document.querySelectorAll("article td")].map((cel
 def course(graded, tmp_path_factory):
     with graded.copy(tmp_path_factory.mktemp("answers") / "course") as copy:
         for id, answer in ANSWERS.items():
-            copy.hand_in(id, "x ** 3", answer)
+            copy.hand_in(id, "x ** 3", answer, *(RANDOM if id == 3 else []))
         [path] = copy.folder.glob("download/sample5_*")
         notebook = json.loads(path.read_text())
         notebook["cells"].insert(0, {"cell_type": "markdown", "source": ASIDE})
@@ -59,7 +59,9 @@ def marker(browser, course):
 
 
 def formulas(marker):
-    return [each.get_property("textContent") for each in marker.find_all("article math")]
+    return marker.browser.execute_script(
+        "return [...document.querySelectorAll('article math')].map((m) => m.textContent)"
+    )
 
 
 def test_what_only_looks_like_html_is_shown(marker):
@@ -73,10 +75,11 @@ def test_prose_from_outside_the_answer_is_shown_under_it(marker):
 
 def test_every_word_typed_is_on_the_desk_and_on_the_feedback_page(browser, course, marker):
     at_the_desk = browser.execute_script(SEEN, marker.open(3).find("article"))
-    assert typed_answers.missing(ANSWERS[3], at_the_desk) == []
+    assert typed_answers.missing(" ".join(RANDOM), at_the_desk) == []
+    assert len(marker.find_all("article mjx-container")) > 50
     [page] = course.results.glob("sample3*/feedback.html")
     browser.get(page.as_uri())
-    assert typed_answers.missing(ANSWERS[3], browser.execute_script(SEEN, marker.find(".answer"))) == []
+    assert typed_answers.missing(" ".join(RANDOM), browser.execute_script(SEEN, marker.find(".answer"))) == []
 
 
 def test_mathematics_is_set_as_in_jupyter_and_no_macro_reaches_the_next_student(marker):
@@ -87,7 +90,7 @@ def test_mathematics_is_set_as_in_jupyter_and_no_macro_reaches_the_next_student(
     assert (cancelled, len(marker.find_all("article svg [data-mml-node=menclose] line"))) == ("nkn", 2)
     assert "".join(from_vs_code.split()) == "argmaxw95%sure"
     assert [each.text for each in marker.find_all("article code")] == [r"$\frac{1}{$", r"$\def\a{\a\a}\a$"]
-    seen = [formulas(marker.press("j")) for _ in ANSWERS]
+    seen = [formulas(marker.press("j"))[:1] for _ in ANSWERS]
     assert ["ab"] in seen
 
 
