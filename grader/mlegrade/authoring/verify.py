@@ -171,8 +171,8 @@ class Verifier:
         for name, outcomes in marked.items():
             for lost in [outcome for outcome in outcomes if outcome.verdict != "passed"][:1]:
                 failure = lost.failure
-                seen = failure and (failure.message or f"got {failure.got}, expected {failure.expected}")
-                if failure and re.fullmatch(r"-?0\.0|\S+e-1\d", failure.expected):
+                seen = failure and (failure.message or f"got {failure.got}, expected {failure.expected or failure.key}")
+                if failure and re.fullmatch(r"-?0\.0|\S+e-1\d", failure.expected or failure.key):
                     seen = f"{seen}. Near zero, give the check a `scale=`"
                 yield f"{name} earns {out_of(*total(outcomes))}. It fails “{lost.title}”: {seen}"
 

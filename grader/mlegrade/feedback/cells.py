@@ -11,6 +11,7 @@ from ..marking.scoring import Result
 from ..marking.trials import Trial
 from ..question import Label, Question
 from ..results import Failure, Outcome
+from . import key
 
 _LONGEST = 600
 
@@ -27,7 +28,7 @@ def reword(result: Result, outcome: Outcome, shows_answers: bool) -> None:
         has_inputs = any(call.inputs() and not call.previous for call, _ in result.run.exchanges)
         is_open = shows_answers or has_inputs or check.visibility == "visible"
         failure = _failure(check, result.run.error, failure, has_inputs)
-        failure = failure if is_open else _without_key(result.run.error, failure)
+        failure = failure if is_open else key.of_assertion(result.run.error, failure)
     if failure.kind not in ("unattempted", "not-run"):
         failure = replace(failure, message=f"{check.test.failure_message}\n{failure.message}".strip())
     outcome.failure = failure
@@ -50,15 +51,6 @@ def _failure(check: CellCheck, error: BaseException, usual: Failure, has_inputs:
     quoted = f"This line of the test fails: `{line[:200]}`" if line and line != check.title else ""
     shown = usual if has_inputs else replace(usual, call="", got="")
     return replace(shown, message=message if line.startswith("raise ") else f"{message}\n{quoted}".strip())
-
-
-def _without_key(error: BaseException, failure: Failure) -> Failure:
-    """A hidden test of variables spells their right values. Its author's own message is for the student."""
-    if isinstance(error, Unexpected):
-        return Failure("This is not the right value.", got=failure.got, kind="value", key=failure.expected)
-    own_words, is_assert, _ = str(error).partition("\nassert ")
-    message = own_words[:_LONGEST] if is_assert else "Your answer does not pass this test."
-    return Failure(message, kind="assertion", key=failure.message)
 
 
 def _line(check: CellCheck, error: BaseException) -> str:

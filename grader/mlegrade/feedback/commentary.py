@@ -11,7 +11,7 @@ from ..marking.scoring import Result
 from ..marking.trials import Judgement, Trial
 from ..question import Label
 from ..results import Failure, Outcome
-from . import cells, failures, slips, transcript
+from . import cells, failures, key, slips, transcript
 from .explain import Explainer
 
 BROKEN = "This check could not be run. The fault is the course's, not yours."
@@ -39,9 +39,14 @@ def on(judgement: Judgement, index: AnswerIndex, oracle: Oracle) -> tuple[dict[C
     """The outcomes, and whether there is a mistake left to diagnose."""
     counted, check = judgement.counted, judgement.own.checks[0]
     # Student code can ask a lent answer anything, so what came of that is kept back until marks are published.
+    # What came of a lent value is kept back for good, as it would show the key.
+    shows_answers = index.assignment.settings.show_answers
     is_kept_back = bool(counted.lent) and check.visibility in ("visible", "after_due_date")
+    is_kept_back |= not shows_answers and any(map(index.is_value, counted.lent))
     shown = judgement.own if is_kept_back else counted
     outcomes = {result.check: plain(result, oracle) for result in shown.results}
+    for result in () if shows_answers else shown.failed:
+        key.withhold(result, outcomes[result.check])
     is_explained = bool(shown.failed) and _explain(shown, index, oracle, outcomes)
     for result in judgement.results:
         if result.verdict == "passed":
@@ -51,7 +56,7 @@ def on(judgement: Judgement, index: AnswerIndex, oracle: Oracle) -> tuple[dict[C
     if check.hides_errors:
         return outcomes, False
     for result in shown.results if index.assignment.worksheet else ():
-        cells.reword(result, outcomes[result.check], index.assignment.settings.show_answers)
+        cells.reword(result, outcomes[result.check], shows_answers)
     _note_other_answers(judgement, outcomes, is_kept_back)
     _note_place(judgement, index, outcomes[check])
     for result in shown.results:

@@ -66,7 +66,8 @@ def _results(submission: Path, assignment: Assignment, given: Metadata, attempts
         report = grader.grade(partial(files.read, submission))
     if late and not (given.submitted and (given.due or late.due)):
         report.attention = [*report.attention, "No late penalty was applied: the metadata lacks a time or a due date."]
-    for reason in report.attention:
+    keys = [f"{each.question}: {each.failure.key}" for each in report.outcomes if each.failure and each.failure.key]
+    for reason in [*report.attention, *(f"The key to {key}" for key in dict.fromkeys(keys))]:
         print("For staff:", ascii(reason)[1:-1], flush=True)
     if attempts:
         report.notes = [*report.notes, attempts.note(is_graded=report.status == "graded")]
