@@ -17,6 +17,12 @@ LOOP = """def gradient_ascent(f, t, s, n):
         t += s * gradient(t, f)
         i += 1
     return t"""
+BATCHES = """def stochastic_ascent(waits, rate, step_size, n_steps, batch_size, rng):
+    for _ in range(n_steps):
+        batch = rng.choice(waits, size=batch_size)
+        rate += step_size * (len(batch) / rate - np.sum(batch))
+    return rate"""
+SLOPED = "def gradient(w, X, y):\n    p = 1 / (1 + np.exp(-X @ w))\n    return X.T @ ((y - p) * p * (1 - p))"
 COUNTED = {
     "parse_flips": "def size(flips):\n    return len(flips) - 1\n\n"
     "def parse_flips(text):\n    return [int(c == 'H') for c in text]",
@@ -108,3 +114,45 @@ def test_nothing_is_marked_by_a_search_that_was_cut_short(grade, monkeypatch):
     assert marked(grade(work))
     monkeypatch.setattr(limits, "EDITS", 10)
     assert not marked(grade(work))
+
+
+@pytest.mark.parametrize(
+    ("assignment", "question", "answer", "part"),
+    [
+        ("coin", "likelihood", "def likelihood(t, f): return np.prod([t if x == 'H' else 1 - t for x in f])", "'H'"),
+        ("arrivals", "stochastic_ascent", BATCHES.replace("rng.choice", "np.random.choice"), "np.random"),
+        ("logistic", "gradient", SLOPED, "(y - p) * p * (1 - p)"),
+    ],
+)
+def test_the_mark_is_on_the_cause_and_not_on_what_could_make_up_for_it(grade, assignment, question, answer, part):
+    assert marked(grade(f"import numpy as np\n{answer}", assignment)) == {(question, question, part)}
+
+
+@pytest.mark.parametrize(
+    ("body", "parts"),
+    [
+        ("k, n = sum(f), len(f) - 1\n return k / t + (n - k) / (1 - t)", ["- 1", "+ (n - k)"]),
+        ("k, n = sum(f), len(f)\n return k * t - (n + k) / (1 - t)", ["* t", "+ k"]),
+        ("g = 1\n for x in f:\n  g += x / t - (1 - x) / (1 - t)\n  return g", ["1", "return g"]),
+    ],
+)
+def test_one_of_two_slips_is_marked_and_is_not_said_to_be_all(grade, body, parts):
+    report = grade(changed(gradient=f"def gradient(t, f):\n {body}"))
+    [(_, _, text)] = marked(report)
+    assert any(part in text for part in parts)
+    assert "may need more than one change" in results_json.dumps(report).decode()
+
+
+def test_an_edit_that_only_turns_the_answer_into_a_known_mistake_is_not_marked(grade):
+    overwritten = BATCHES.replace("batch =", "waits =").replace("(batch)", "(waits)")
+    assert not marked(grade(f"import numpy as np\n{overwritten}", "arrivals"))
+
+
+def test_a_failing_print_does_not_hide_the_fault(grade):
+    work = changed(mle="def mle(f):\n    print('%d' % 'x')\n    return np.sum(f) // len(f)")
+    assert marked(grade(work)) == {("mle", "mle", "// len(f)")}
+
+
+def test_an_edit_that_stops_the_worker_does_not_take_the_others_with_it(grade):
+    fragile = "def mle(f):\n    if f is None:\n        __import__('os')._exit(1)\n    return np.sum(f) // len(f)"
+    assert marked(grade(changed(mle=fragile))) == {("mle", "mle", "// len(f)")}

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import combinations, pairwise
 
 from .code import Change, Code, Splice
 from .roles import is_negation, is_product
@@ -21,29 +20,6 @@ def missing(code: Code, node: ast.AST) -> Iterator[Change]:
             is_signed = code.text[start - 1] == "-"
             if (start, end) not in grouped and not (is_signed and (start - 1, end) in grouped and is_product(node)):
                 yield _bracketed(code, first, last)
-
-
-def two_missing(code: Code, node: ast.AST) -> Iterator[Change]:
-    """`n - k / 1 - theta`, as it is read aloud."""
-    if not _is_row(code, node):
-        return
-    operands = _operands(code, node)[: 2 * _REACH]
-    sums = [
-        (first, last)
-        for first, last in pairwise(operands)
-        if code.text[code.end[first] : code.start[last]] in (" + ", " - ")
-    ]
-    for one, other in combinations(sums, 2):
-        if one[1] is not other[0]:
-            yield Change(_bracketed(code, *one).splices + _bracketed(code, *other).splices, (node,))
-
-
-def missing_root(code: Code, node: ast.AST) -> Iterator[Change]:
-    """Over the last few factors of a product, where no brackets show that they belong together."""
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult) and isinstance(node.left, ast.BinOp):
-        for first in _operands(code, node)[1:-1][-_REACH:]:
-            start, end = _outer(code, first)[0], code.end[node]
-            yield Change((Splice(start, start, "("), Splice(end, end, ") ** 0.5")), (node,))
 
 
 def needless(code: Code, node: ast.AST) -> Iterator[Change]:

@@ -5,7 +5,7 @@ The layout has one statement to a line and no needless brackets, however the stu
 """
 
 import ast
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -160,6 +160,9 @@ class Code:
             binder: next((each for each in self.ancestors(binder) if isinstance(each, kinds)), self.root)
             for _, binder in self.bindings
         }
+
+
+Family = Callable[[Code, ast.AST], Iterator[Change]]  # the edits of one kind at one node
 
 
 def _only_speaks(node: ast.AST) -> bool:

@@ -27,10 +27,10 @@ def number(code: Code, node: ast.AST) -> Iterator[Change]:
         yield code.replace(node, code.library("pi") or repr(math.pi))
 
 
-def extra_item(code: Code, node: ast.AST) -> Iterator[Change]:
-    """A list that should start empty."""
-    if isinstance(node, ast.List) and len(node.elts) == 1 and isinstance(code.parent[node], ast.Assign):
-        yield code.replace(node, "[]")
+def text_for_label(code: Code, node: ast.AST) -> Iterator[Change]:
+    """The letter that a label stands for, where the data has the label."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        yield from (code.replace(node, label) for label in "01")
 
 
 def text(code: Code, node: ast.AST) -> Iterator[Change]:

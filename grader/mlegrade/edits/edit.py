@@ -2,18 +2,17 @@
 
 import ast
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 from itertools import pairwise
 
-from .code import Change, Code, Splice
+from .code import Change, Code, Family, Splice
 from .spans import Span
 
 
 class Edit:
     """Most edits are tried once and dropped, so all but the text is worked out on demand."""
 
-    def __init__(self, code: Code, changes: list[Change], cost: int, general: str = "") -> None:
-        self.code, self._changes = code, changes
+    def __init__(self, code: Code, changes: list[Change], cost: int, family: Family, general: str) -> None:
+        self.code, self._changes, self.family = code, changes, family
         self.cost = cost  # lower is likelier
         self.change = changes[0].general or general  # for grouping students, so it has none of their own names
         self.marks, self.splices = changes[0].marks, changes[0].splices
@@ -38,15 +37,6 @@ class Edit:
         if len(described) < len(self._changes):
             return f"{' and '.join(described)}, in {len(self._changes)} places"
         return " and ".join(described)
-
-    def followed_by(self, other: "Edit") -> "Edit | None":
-        """Both edits at once. None if one rewrites text that the other changes."""
-        splices = [*self.splices, *other.splices]
-        if not are_apart(splices):
-            splices = [least for splice in splices for least in _least(self.code.text, splice)]
-        if other.code is not self.code or not are_apart(splices):
-            return None
-        return Edit(self.code, [Change(tuple(splices), self.marks)], self.cost + other.cost)
 
     def _before_and_after(self, change: Change) -> str:
         part = change.marks[0]
@@ -73,18 +63,6 @@ def shifted(splices: Iterable[Splice], origin: int) -> list[Splice]:
 
 def are_apart(splices: Iterable[Splice]) -> bool:
     return all(one.end <= other.start for one, other in pairwise(sorted(splices)))
-
-
-def _least(text: str, splice: Splice) -> list[Splice]:
-    """The same splice, less the text that it keeps, so that another edit can be made there."""
-    start, end, new = splice
-    old = text[start:end]
-    if old in new or new in old:
-        i, j, kept = max(old.find(new), 0), max(new.find(old), 0), min(len(old), len(new))
-    else:
-        i, j, kept = SequenceMatcher(None, old, new, autojunk=False).find_longest_match()
-    ends = [Splice(start, start + i, new[:j]), Splice(start + i + kept, end, new[j + kept :])]
-    return [each for each in ends if each.text or each.start < each.end]
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

@@ -21,6 +21,13 @@ def extra(code: Code, node: ast.AST) -> Iterator[Change]:
         yield code.replace(node, f"1 / {code.operand(node.right)}")
 
 
+def two_extra(code: Code, node: ast.AST) -> Iterator[Change]:
+    """The last two factors of a product, such as a slope of `p * (1 - p)`."""
+    match node:
+        case ast.BinOp(ast.BinOp(kept) as left) if is_product(node) and is_product(left):
+            yield code.replace(node, code[kept])
+
+
 def complement(code: Code, node: ast.AST) -> Iterator[Change]:
     if is_value(code, node) and not isinstance(node, ast.BinOp | ast.UnaryOp) and not _is_subtracted(code, node):
         yield code.replace(node, f"1 - {code.operand(node)}")
@@ -75,24 +82,6 @@ def missing_term(code: Code, node: ast.AST) -> Iterator[Change]:
         yield code.replace(node, f"{other} - {text}")
         if isinstance(code.parent[node], ast.Assign) or isinstance(node, ast.Name):  # where it is set, or used
             yield code.replace(node, f"{other} + {text}")
-
-
-def missing_rarer(code: Code, node: ast.AST) -> Iterator[Change]:
-    """A reciprocal, π, a count, a factor of two parts, or a power that is a variable."""
-    if is_term(code, node):
-        text = code.operand(node)
-        yield code.replace(node, f"1 / {text}")
-        if pi := code.library("pi"):
-            yield code.replace(node, f"{text} * {pi}")
-            yield code.replace(node, f"{text} * 2 * {pi}")
-        for name in code.variables(node):
-            yield code.replace(node, f"{text} / len({name})")
-            yield code.replace(node, f"{text} * len({name})")
-            yield code.replace(node, f"{text} * (1 - {name})")
-            yield code.replace(node, f"{text} / (1 - {name})")
-            yield code.replace(node, f"{text} / (2 * {name})")
-    if is_value(code, node) and is_product(code.parent[node]) and not is_product(node):
-        yield from (code.replace(node, f"{code.operand(node)} ** {name}") for name in code.variables(node))
 
 
 def _measures(code: Code) -> list[str]:

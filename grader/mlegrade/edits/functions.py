@@ -91,19 +91,6 @@ def missing_call(code: Code, node: ast.AST) -> Iterator[Change]:
         yield from _called(code, node, ["linalg.inv"])
 
 
-def missing_rarer_call(code: Code, node: ast.AST) -> Iterator[Change]:
-    if not is_value(code, node):
-        return
-    if isinstance(node, ast.Name) or is_term(code, node):
-        yield code.replace(node, f"abs({code[node]})")
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult) and is_partial(code, node):
-        yield from _called(code, node, ["linalg.inv"])
-    if isinstance(code.parent[node], ast.Assign) and (array := code.library("array")):
-        yield code.replace(node, f"{array}({code[node]}, dtype=float)")
-    if isinstance(node, ast.Name) and not _is_assigned(code, node.id):  # a function that is never called
-        yield from (code.replace(node, f"{node.id}({name})") for name in code.variables(node) if name != node.id)
-
-
 def missing_own_call(code: Code, node: ast.AST) -> Iterator[Change]:
     """One of the student's functions, or one that is passed in, is not applied."""
     if is_value(code, node) and not is_partial(code, node):
@@ -120,11 +107,7 @@ def _renamed(code: Code, node: ast.AST, old: str, written: str) -> Change:
 
 
 def _confused_with(name: str) -> list[str]:
-    return [other for group in _CONFUSED if name in group for other in group if other not in (name, "ln")]
-
-
-def _is_assigned(code: Code, name: str) -> bool:
-    return any(bound == name and isinstance(binder, ast.Name) for bound, binder in code.bindings)
+    return [other for group in _CONFUSED if name in group for other in group if other not in (name, "ln", "empty")]
 
 
 def _called(code: Code, node: ast.AST, functions: list[str]) -> Iterator[Change]:

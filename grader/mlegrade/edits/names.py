@@ -14,8 +14,9 @@ def variable(code: Code, node: ast.AST) -> Iterator[Change]:
 
 
 def worked_out(code: Code, node: ast.AST) -> Iterator[Change]:
-    """A call where a variable belongs, such as `np.zeros(d)` for the given start."""
-    if isinstance(node, ast.Call) and is_value(code, node):
+    """Where a variable belongs: `np.zeros(d)` for the given start, or `np.random` for the given generator."""
+    is_library = isinstance(node, ast.Attribute) and code[node.value] in LIBRARIES and not code.is_called(node)
+    if is_library or (isinstance(node, ast.Call) and is_value(code, node)):
         yield from (code.replace(node, name) for name in code.variables(node))
 
 

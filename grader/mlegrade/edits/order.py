@@ -6,10 +6,9 @@ somewhere else: `n - k + 1` mends a wrong `n = len(flips) - 1` as well as taking
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from . import (
-    arguments,
     brackets,
     constants,
     factors,
@@ -24,17 +23,14 @@ from . import (
     statements,
     swaps,
 )
-from .code import Change, Code
+from .code import Change, Code, Family
 from .edit import Edit, are_apart
 from .spans import Written
 
-_Family = Callable[[Code, ast.AST], Iterator[Change]]
-
 _LONGEST = 10_000  # characters in a statement
-_COSTLIEST_ALIKE = 2
 
 # Each family, with what it does in words that hold for any student's code.
-_BY_COST: list[dict[_Family, str]] = [
+_BY_COST: list[dict[Family, str]] = [
     {
         returns.printed: "`print` to `return`",
         returns.dropped: "a value kept or returned",
@@ -44,6 +40,7 @@ _BY_COST: list[dict[_Family, str]] = [
         operators.update: "an update changed",
         operators.caret: "`^` to `**`",
         factors.extra: "a factor taken away",
+        factors.two_extra: "two factors taken away",
         operators.operator: "an operator changed",
         operators.comparison: "a condition changed",
         functions.function: "a function changed",
@@ -52,21 +49,19 @@ _BY_COST: list[dict[_Family, str]] = [
         statements.into_block: "a statement moved into a loop or branch",
         swaps.operands: "two operands swapped",
         signs.missing_from_product: "a minus sign added",
+        signs.missing_from_exponent: "a minus sign added",
         functions.extra_call: "a call or a transpose taken away",
-        arguments.extra: "an argument taken away",
         notation.calls: "brackets changed to Python's notation",
         notation.matrices: "matrix and entry-by-entry arithmetic exchanged",
-        constants.extra_item: "a list emptied",
         indices.index: "an index or a slice changed",
         indices.position_for_item: "a position changed to its item",
         constants.number: "a number changed",
         constants.text: "a literal changed",
+        constants.text_for_label: "a letter changed to a number",
         brackets.missing: "brackets added",
         brackets.needless: "brackets taken away",
         brackets.misplaced: "a bracket moved",
         brackets.misnested: "two operations done in the other order",
-        statements.needless: "a statement left out",
-        statements.out_of_order: "two statements swapped",
         swaps.items: "arguments or items reordered",
         swaps.counterparts: "two operands swapped",
         names.variable: "a name changed",
@@ -86,26 +81,19 @@ _BY_COST: list[dict[_Family, str]] = [
         indices.missing_index: "an index added",
         functions.missing_call: "a call added",
         constants.written_in: "a fixed number changed to a variable",
-        names.worked_out: "a call changed to a variable",
+        names.worked_out: "a variable used in its place",
         swaps.moved_argument: "arguments or items reordered",
-        brackets.two_missing: "brackets added",
     },
     {
         factors.missing_term: "a term added",
         factors.missing_factor: "a factor added",
-        brackets.missing_root: "a square or a root added",
-        arguments.missing: "an argument added",
-    },
-    {
-        factors.missing_rarer: "a factor added",
-        functions.missing_rarer_call: "a call added",
         functions.missing_own_call: "a call added",
     },
 ]
 
 
 def of(
-    node: ast.stmt, source: str, names: Iterable[str], first_line: int = 1, only: Iterable[_Family] = ()
+    node: ast.stmt, source: str, names: Iterable[str], first_line: int = 1, only: Iterable[Family] = ()
 ) -> Iterator[Edit]:
     """The edits of a top-level statement, by rising cost.
 
@@ -119,23 +107,22 @@ def of(
     if len(code.text) > _LONGEST:
         return
     seen = {code.text}
-    for edit in _candidates(code, [dict.fromkeys(only, "")] if only else _BY_COST):
+    for edit in _candidates(code, [dict.fromkeys(only, ""), {}] if only else _BY_COST):
         if edit.text not in seen:
             seen.add(edit.text)
             yield edit
 
 
-def _candidates(code: Code, by_cost: list[dict[_Family, str]]) -> Iterator[Edit]:
-    """An edit of the likeliest kinds is also made at every like place, which costs one more."""
+def _candidates(code: Code, by_cost: list[dict[Family, str]]) -> Iterator[Edit]:
+    """An edit is also made at every like place, which costs one more."""
     alike: list[Edit] = []
-    for cost, families in enumerate([*by_cost, {}], start=1):
+    for cost, families in enumerate(by_cost, start=1):
         yield from alike
         alike = []
         for family, general in families.items():
             changes = [change for node in code.nodes for change in family(code, node)]
-            yield from (Edit(code, [change], cost, general) for change in changes)
-            if cost <= _COSTLIEST_ALIKE:
-                alike += [Edit(code, group, cost + 1, general) for group in _like_places(changes)]
+            yield from (Edit(code, [change], cost, family, general) for change in changes)
+            alike += [Edit(code, group, cost + 1, family, general) for group in _like_places(changes)]
 
 
 def _like_places(changes: list[Change]) -> Iterator[list[Change]]:

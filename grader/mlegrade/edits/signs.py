@@ -17,6 +17,11 @@ def missing_from_product(code: Code, node: ast.AST) -> Iterator[Change]:
         yield from _negated(code, node)
 
 
+def missing_from_exponent(code: Code, node: ast.AST) -> Iterator[Change]:
+    if isinstance(node, ast.Call) and len(node.args) == 1 and code[node.func].endswith("exp"):
+        yield from _negated(code, node.args[0])
+
+
 def missing_elsewhere(code: Code, node: ast.AST) -> Iterator[Change]:
     """Less likely than a sign that is there and wrong, as nearly any line could be negated to make up for that one."""
     if is_number(node) and not is_negation(code.parent[node]) and term(code, node) is node:

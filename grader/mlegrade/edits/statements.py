@@ -1,4 +1,4 @@
-"""A statement that is needless, out of order, or on the wrong side of a loop or a condition."""
+"""A statement that is on the wrong side of a loop or a condition."""
 
 import ast
 from collections.abc import Iterator
@@ -10,14 +10,6 @@ _SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Return)
 _LOOPS = (ast.For, ast.While)
 _REACH = 4  # the most statements that move together, or that one moves past
 _INDENT = "    "
-
-
-def needless(code: Code, node: ast.AST) -> Iterator[Change]:
-    if isinstance(node, (*_SIMPLE, ast.Break, ast.Continue, ast.Assert, ast.Raise)) and _is_active(code, node):
-        parent = code.parent[node]
-        is_whole_branch = isinstance(parent, ast.If) and parent.body == [node] and not parent.orelse
-        marks = (parent, node) if is_whole_branch else (node,)
-        yield Change((_removed(code, node),), marks, words=f"`{code[node]}` is left out")
 
 
 def out_of_block(code: Code, node: ast.AST) -> Iterator[Change]:
@@ -50,15 +42,6 @@ def into_block(code: Code, node: ast.AST) -> Iterator[Change]:
         yield _moved(code, run, _before(code, node.body[0], run), "into the loop")
     if later:
         yield _moved(code, later, _after(code, node.body[-1], later), "into the loop")
-
-
-def out_of_order(code: Code, node: ast.AST) -> Iterator[Change]:
-    if isinstance(node, ast.stmt) and _can_move(code, node):
-        block = _block(code, node)
-        for following in block[block.index(node) + 1 :][:1]:
-            if _can_move(code, following):
-                words = f"`{code[node]}` and `{code[following]}` change places"
-                yield code.exchange(node, following, node)._replace(marks=(node, following), words=words)
 
 
 def _is_active(code: Code, node: ast.AST) -> bool:

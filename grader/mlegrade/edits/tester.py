@@ -114,7 +114,7 @@ class Tester:
         for some in (calls[:2], calls[2:]):  # so that a lucky one costs little
             for call, results in zip(some, self.results(found, some), strict=True):
                 found = self.passing(call, {each: results[each] for each in found if each in results})
-            self.has_given_up |= len(found) > _MOST_FINALISTS
+        self.has_given_up |= len(found) > _MOST_FINALISTS
         return found
 
     def accepts(self, call: Call, answer: Answer) -> bool:

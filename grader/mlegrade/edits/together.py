@@ -19,24 +19,23 @@ _CHOSEN = (
 
 def together(edits: Sequence[Edit]) -> tuple[str, set[int]]:
     """The program, and the numbers of the edits that it holds. It leaves out those that span statements."""
-    code, held = edits[0].code, set()
-    choices: dict[ast.AST, list[str]] = defaultdict(list)
+    code = edits[0].code
+    choices: dict[ast.AST, dict[int, str]] = defaultdict(dict)
     for number, edit in enumerate(edits):
-        if found := _changed_part(code, edit):
-            part, text = found
-            if isinstance(part, ast.stmt):
-                choices[part].append(f"if {EDIT} == {number}: {text}\n{' ' * part.col_offset}el")
-            else:
-                choices[part].append(f"({text}) if {EDIT} == {number} else ")
-            held.add(number)
+        if (found := _changed_part(code, edit)) and "\n" not in found[1]:
+            choices[found[0]][number] = found[1]
     inserted: dict[int, str] = defaultdict(str)
     for part in filter(choices.__contains__, code.nodes):  # outer parts first
+        own = choices[part]
         if isinstance(part, ast.stmt):
-            inserted[code.start[part]] += f"{''.join(choices[part])}se: "
-        else:
-            inserted[code.start[part]] += f"({''.join(choices[part])}"
+            chain = "".join(f"if {EDIT} == {number}: {text}\n{' ' * part.col_offset}el" for number, text in own.items())
+            inserted[code.start[part]] += f"{chain}se: "
+        else:  # one test passes over all of a part's choices
+            chain = "".join(f"({text}) if {EDIT} == {number} else " for number, text in own.items())
+            inserted[code.start[part]] += f"(({chain}0) if {EDIT} in {set(own)} else "
             inserted[code.end[part]] += ")"
-    return spliced(code.text, [Splice(at, at, text) for at, text in inserted.items()]), held
+    program = spliced(code.text, [Splice(at, at, text) for at, text in inserted.items()])
+    return program, {number for own in choices.values() for number in own}
 
 
 def _changed_part(code: Code, edit: Edit) -> tuple[ast.AST, str] | None:

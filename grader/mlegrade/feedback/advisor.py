@@ -21,6 +21,7 @@ from ..results import Outcome
 from ..sandbox.selftest import Sandbox
 from . import cells, commentary, file_notes, plots, spelt
 from .finder import FaultFinder
+from .patterns import VAGUE
 from .tutor import Tutor
 
 
@@ -116,7 +117,8 @@ class Advisor:
             is_own = not (has_rivals or curve in trial.lent or runner.script.repairs)
             if remarks := tutor.slope_remarks(runner, first.run.mismatch, is_own):
                 failure.message = " ".join([failure.message if failure.kind == "form" else "", *remarks]).strip()
-        suspects = finder.suspects(trial, runner, tutor, outcomes[first.check].diagnosis is not None)
+        named = outcomes[first.check].diagnosis
+        suspects = finder.suspects(trial, runner, tutor, is_named=bool(named and named.id not in VAGUE))
         for check in failed:
             outcomes[check].suspects = suspects
 

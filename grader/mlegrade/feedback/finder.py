@@ -38,8 +38,7 @@ class FaultFinder:
         if question in self._found:  # a search that failed on fewer calls would fail on more
             located = search.confirm(self._found[question])
         elif targets := self._targets(trial, trial.version):
-            smallest = min(wrong, key=lambda call: call.observations)
-            located = self._found[question] = search.run(targets, self._names(targets), smallest, is_named)
+            located = self._found[question] = search.run(targets, self._names(targets), wrong, is_named)
             runner.unload()
         else:
             return []

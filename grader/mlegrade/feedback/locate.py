@@ -1,21 +1,27 @@
 """Finds the faulty part of a wrong answer: a place where one small edit makes every call agree, or one of two."""
 
+import ast
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from .. import edits, limits
+from .. import edits, limits, values
 from ..checks.calls import Call
 from ..checks.oracle import Oracle
 from ..edits.tester import Candidate, Results, Target, Tester, Workshop
+from ..question import Question
 from ..results import Place, Suspect
 from .explain import USUAL_IMPORTS
-from .two_slips import TwoSlips
+from .two_slips import hunches
+
+_Tier = list[tuple[Target, edits.Edit]]
 
 _LEAST_EFFORT = 300  # that an edit may take on the first call, however little the student's own code does
 _EFFORT_AFTER_ERROR = 1_500  # as code that stops early does not show what the whole takes
 _MOST_EFFORT = 20_000  # past which the student's own code is taken to be endless
+_MOST_HUNCHES = 3
+_TIERS_OF_SECOND = 2  # that are searched for the second of two edits
 
 
 class Located(NamedTuple):
@@ -42,56 +48,81 @@ class Search:
     def __init__(self, workshop: Workshop, oracle: Oracle, calls: Sequence[Call]) -> None:
         """An edit must make all of `calls` agree."""
         self._tester, self._oracle, self._calls = Tester(workshop, oracle, limits.EFFORT), oracle, calls
-        self._results: Results = {}  # of the failing call, with each edit so far
-        self._tried = 0
+        self._tried = self._effort = 0
 
-    def run(self, targets: Sequence[Target], names: Sequence[str], failing: Call, is_named: bool) -> Located:
-        """`failing` is a small call that goes wrong, on which most edits can be dropped at little cost.
-
-        Where the mistake `is_named` already, two slips are not looked for.
-        """
-        [before] = self._tester.unchanged(targets[0], [failing], _MOST_EFFORT)
-        lacks_import = before.error and before.error.name in USUAL_IMPORTS  # so the code itself may be right
-        if before.stopped or lacks_import or self._tester.accepts(failing, before):
+    def run(self, targets: Sequence[Target], names: Sequence[str], wrong: Sequence[Call], is_named: bool) -> Located:
+        """A small `wrong` call rules out most edits. Two slips are looked for unless the mistake `is_named`."""
+        for failing in [*sorted(wrong, key=lambda call: call.observations), *self._calls]:
+            [before] = self._tester.unchanged(targets[0], [failing], _MOST_EFFORT)
+            if not self._tester.accepts(failing, before):  # a random answer can be right this time
+                break
+        else:
+            return Located([])
+        if before.stopped or (before.error and before.error.name in USUAL_IMPORTS):  # the code itself may be right
             return Located([])
         is_endless = before.error and before.error.kind == "effort"
-        effort = max(_EFFORT_AFTER_ERROR if before.error else _LEAST_EFFORT, 0 if is_endless else 3 * before.effort)
-        found = Located(self._single(_tiers(targets, names), targets, failing, effort))
-        if not (found.candidates or is_named or self._tester.has_given_up):
-            own = {each: value for each, value in self._results.items() if not each.target.witnesses}
-            first = TwoSlips(self._tester, self._oracle, self._calls, targets[0]).first(failing, own, effort)
-            found = Located(first, is_enough=False)
-        return Located([]) if self._tester.has_given_up or self._tried >= limits.EDITS else found
+        least = _EFFORT_AFTER_ERROR if before.error else _LEAST_EFFORT
+        self._effort = least if is_endless else max(least, 3 * before.effort)
+        results: Results = {}
+        found = Located(self._single(targets, names, failing, results))
+        is_whole = self._tried < limits.EDITS
+        if is_whole and not (found.candidates or is_named):
+            found = Located(self._one_of_two(targets[0], names, failing, results), is_enough=False)
+        return found if is_whole and not self._tester.has_given_up else Located([])
 
     def confirm(self, earlier: Located) -> Located:
         """What an earlier search found, if these calls bear it out. A slip stays one of two whatever they give."""
         return Located(self._tester.mending(earlier.candidates, self._calls)) if earlier.is_enough else earlier
 
     def _single(
-        self, tiers: Iterator[list[tuple[Target, edits.Edit]]], targets: Sequence[Target], failing: Call, effort: int
+        self, targets: Sequence[Target], names: Sequence[str], failing: Call, results: Results
     ) -> list[Candidate]:
+        """Adds what the failing call gives with each edit to `results`."""
+        tiers = _tiers([_edits(target, names) for target in targets])
         ranks: dict[Candidate, tuple[int, int]] = {}
         for tier in tiers:
-            ranks = self._ranked(tier, failing, effort)
+            self._tried += len(tier)
+            ranks = self._ranked(self._mending(tier, failing, results))
             if ranks or self._tester.has_given_up or self._tried > limits.EDITS_BEFORE_RARER:
                 break
         if ranks and not any(others_mended for others_mended, _ in ranks.values()):
             # An edit where a helper is called can make up for a larger slip in the helper, which others suffer too.
             shared = [target for target in targets if not all(self._verdicts(target))]
             for tier in islice(tiers, bool(shared)):
-                more = self._ranked([each for each in tier if each[0] in shared], failing, effort)
+                more = self._ranked(self._mending([each for each in tier if each[0] in shared], failing, results))
                 ranks |= {each: rank for each, rank in more.items() if rank[0]}
         return [each for each, rank in ranks.items() if rank == max(ranks.values())]
 
-    def _ranked(
-        self, tier: list[tuple[Target, edits.Edit]], failing: Call, effort: int
-    ) -> dict[Candidate, tuple[int, int]]:
-        """The edits that mend the answer and break no other: better if they mend others too, or mark less."""
-        self._tried += len(tier)
-        [results] = self._tester.results(_compiled(tier), [failing], effort)
-        self._results |= results
+    def _one_of_two(self, target: Target, names: Sequence[str], failing: Call, results: Results) -> list[Candidate]:
+        """Edits of the answer's own code, after which one more mends it."""
+        answers = zip(self._calls, self._tester.unchanged(target, self._calls), strict=False)
+        wrong = {call: answer.value for call, answer in answers if not self._tester.accepts(call, answer)}
+        others = [call for call in wrong if call is not failing and call.name == failing.name]
+        if not others or values.numbers(self._oracle.right(failing).value) is None:
+            return []
+        first = {each: value for each, value in results.items() if each.target is target}
+        own = {call: wrong.get(call) for call in (failing, others[-1])}
+        both = [first, *self._tester.results(first, others[-1:], 10 * self._effort)]
+        for alike, partners in islice(hunches(self._oracle, Question(target.name), own, both), _MOST_HUNCHES):
+            text = alike[0].edit.text
+            second = (
+                (target, edit) for edit in edits.of(ast.parse(text).body[0], text, names, only=dict.fromkeys(partners))
+            )
+            if any(self._mending(tier, failing, {}) for tier in islice(_tiers([second]), _TIERS_OF_SECOND)):
+                return alike
+        return []
+
+    def _mending(self, tier: _Tier, failing: Call, results: Results) -> list[Candidate]:
+        by_target = groupby(tier, lambda each: each[0])
+        found = [each for target, own in by_target for each in target.candidates([edit for _, edit in own])]
+        [more] = self._tester.results(found, [failing], self._effort)
+        results |= more
+        return self._tester.mending(self._tester.passing(failing, more), self._calls)
+
+    def _ranked(self, mending: list[Candidate]) -> dict[Candidate, tuple[int, int]]:
+        """The edits that break no other answer: better if they mend others too, or mark less."""
         ranks = {}
-        for each in self._tester.mending(self._tester.passing(failing, results), self._calls):
+        for each in mending:
             witnesses = each.target.witnesses
             after = map(self._tester.passing, witnesses, self._tester.results([each], witnesses))
             changes = [bool(now) - before for before, now in zip(self._verdicts(each.target), after, strict=False)]
@@ -104,17 +135,12 @@ class Search:
         return list(map(self._tester.accepts, target.witnesses, self._tester.unchanged(target, target.witnesses)))
 
 
-def _tiers(targets: Sequence[Target], names: Sequence[str]) -> Iterator[list[tuple[Target, edits.Edit]]]:
-    """The edits, in groups that are equally likely."""
-    merged = heapq.merge(*(_edits(target, names) for target in targets), key=lambda each: each[1].cost)
-    return (list(tier) for _, tier in groupby(islice(merged, limits.EDITS), lambda each: each[1].cost))
-
-
 def _edits(target: Target, names: Sequence[str]) -> Iterator[tuple[Target, edits.Edit]]:
     cell = target.statement.cell
     return ((target, edit) for edit in edits.of(target.node, cell.text, names, cell.first_line))
 
 
-def _compiled(tier: Iterable[tuple[Target, edits.Edit]]) -> Iterator[Candidate]:
-    for target, own in groupby(tier, lambda each: each[0]):
-        yield from target.candidates([edit for _, edit in own])
+def _tiers(found: list[Iterator[tuple[Target, edits.Edit]]]) -> Iterator[_Tier]:
+    """The edits of each target, in groups that are equally likely."""
+    merged = heapq.merge(*found, key=lambda each: each[1].cost)
+    return (list(tier) for _, tier in groupby(islice(merged, limits.EDITS), lambda each: each[1].cost))

@@ -174,7 +174,7 @@ def _at_fault(suspects: list[Suspect]) -> Pointer:
     runs = groupby(shown, lambda index: index in marked)
     pieces = tuple(("".join(first.line[index] for index in run), is_marked) for is_marked, run in runs)
     parts = "part" if sum(is_marked for _, is_marked in pieces) == 1 else "parts"
-    lead = "Look at" if first.is_enough else "This needs more than one change. Start with"
+    lead = "Look at" if first.is_enough else "This may need more than one change. Start with"
     return Pointer(f"{lead} the marked {parts} of `{first.function}`, in", first.place, pieces)
 
 

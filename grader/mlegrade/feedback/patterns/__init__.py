@@ -1,7 +1,7 @@
 """Ways in which wrong results can relate to the right ones, whatever the assignment.
 
 Each module has `find(observed)` and an `ORDER`. A sentence states only what was seen, so it is true whatever the
-cause. `causes` adds a guess where the student's code bears it out.
+cause. The marked part of the code is what shows a cause.
 """
 
 import importlib
@@ -10,6 +10,7 @@ import pkgutil
 from ...results import Diagnosis
 from ..observed import Observed
 
+VAGUE = ("wrong-term", "wrong-factor", "not-finite")  # these leave a student little to go on
 _PATTERNS = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
 _PATTERNS.sort(key=lambda pattern: pattern.ORDER)
 
