@@ -102,6 +102,17 @@ def test_removing_an_item_counts_whom_it_lowers_and_can_be_undone_after_a_reload
     assert marker.reload().press("u").score == "4 / 6"
 
 
+def test_an_item_that_the_file_replaces_is_shown_until_the_answer_is_marked_again(course, marker):
+    marker.open(1).press("12")
+    settings = course.folder / "assignments/powers/assignment.toml"
+    settings.write_text(settings.read_text().replace('4, text = "The idea"', '3, text = "The reason"'))
+    course.grade()
+    assert "It was +4 The idea" in marker.reload().text("aside .trouble")
+    assert marker.score == "– / 6"
+    assert marker.press("1").score == "5 / 6"
+    assert not marker.find_all("aside .trouble")
+
+
 def test_a_total_is_named_wherever_it_hides_a_mark(marker):
     assert "questions come to 40" in marker.open(2).press("wp70", ENTER).text("aside")
     for keys in ("2p10", "3p5"):

@@ -16,7 +16,7 @@ from . import display
 from .cohort import Group, Seat
 from .identical import identical
 from .lookup import find_group, find_seat
-from .panel import former_groups, panel
+from .panel import former_groups, former_items, panel
 from .queues import Queue, queue, queues
 from .state import desk, marker, tab_id
 
@@ -60,6 +60,7 @@ def answer(question: str, alias: str) -> str:
         mark=mark,
         panel=panel(cohort.decisions, Subject("student", question, paper.student), paper),
         former_groups=former_groups(cohort.decisions, question, paper),
+        former_items=former_items(cohort.decisions, question, paper),
         membership=cohort.decisions.latest(Subject("member", question, paper.student)),
         rubric=rubric(cohort.decisions, question),
         group=next((group for group in cohort.groups.get(question, []) if _has(group, seat)), None),

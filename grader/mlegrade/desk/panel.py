@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from ..decisions import Decisions, Paper
 from ..decisions.entries import Entry, Subject, Value, values
+from ..decisions.rubric import item
 
 
 class Panel(Struct):
@@ -21,6 +22,13 @@ def panel(decisions: Decisions, subject: Subject, paper: Paper | None = None) ->
     if len(values(current)) == 1:
         return Panel(decisions.latest(subject), values(current)[0], current[0].by, [], False)
     return Panel(decisions.latest(subject), Value(), "", current or standing, bool(standing) and not current)
+
+
+def former_items(decisions: Decisions, question: str, paper: Paper) -> list[Value]:
+    """The rubric items that this answer was given, and that assignment.toml has since reworded or replaced."""
+    given = values(decisions.standing(Subject("student", question, paper.student)))
+    keys = dict.fromkeys(key for value in given for key in value.items if not item(decisions, question, key))
+    return [old for key in keys for old in values(decisions.standing(Subject("reworded", question, key)))]
 
 
 def former_groups(decisions: Decisions, question: str, paper: Paper) -> list[tuple[Entry, list[Entry]]]:

@@ -10,8 +10,6 @@ from . import wording
 from .text import LABEL_WIDTH, labelled, out_of, safe, underlined
 from .wording import Pointer
 
-__all__ = ["render", "safe", "wants_colour"]
-
 _WIDTH = 100
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "31", "32", "33", "36"
 # Words, not symbols: they survive any locale, and can be searched for in a log.
