@@ -88,8 +88,7 @@ MISTAKES = [
     ),
     Mistake(
         "too-careful",
-        "More changes are safe than these. While σ is held fixed it is just a positive number. Sketch a hill, and draw "
-        "what each change does to it.",
+        "More changes are safe than these. Sketch a hill, and draw what each change does to it.",
         harmless=tuple(answer for answer in picks(having="", lacking="bd") if len(answer) < 3),
     ),
     Mistake(

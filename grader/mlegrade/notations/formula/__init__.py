@@ -20,10 +20,10 @@ from ... import prose
 from ...assignment import QuestionSettings
 from ..base import Advice
 from . import mathml, working
-from .advice import Adviser
+from .advice import FormulaAdviser
 from .conclusion import conclusion, problem_with
 from .limits import MAX_CHARACTERS, MAX_LINES, Unreadable
-from .lines import Line, LineReader
+from .lines import LineReader, WorkingLine
 from .operations import negative, slope
 from .plain import plain
 from .rules import Rules
@@ -34,19 +34,19 @@ _MOST_REMARKS = 3  # of each kind
 _SIGNS = {"start": "", "followed": "✓ ", "not followed": "? ", "not read": "? ", "wrong": "✗ "}
 
 
-def notation(name: str, questions: Mapping[str, QuestionSettings]) -> "Formula":
+def notation(name: str, questions: Mapping[str, QuestionSettings]) -> "FormulaNotation":
     rules = Rules(questions[name])
     if not rules.builds_on:
-        return Formula(name, rules)
-    return Formula(name, rules, Formula(rules.builds_on, rules.of_earlier(questions[rules.builds_on])))
+        return FormulaNotation(name, rules)
+    return FormulaNotation(name, rules, FormulaNotation(rules.builds_on, rules.of_earlier(questions[rules.builds_on])))
 
 
-class _Reading:
+class _ParsedAnswer:
     """One answer, of which each aspect is worked out when it is first asked for."""
 
     def __init__(self, text: str, name: str, rules: Rules, problem: str = "") -> None:
         self.text, self._rules, self.problem = text, rules, problem
-        self.lines: list[Line] = []
+        self.lines: list[WorkingLine] = []
         self.formula: Node | None = None
         self.marked_line = 0
         if problem:
@@ -68,7 +68,7 @@ class _Reading:
         if not self.formula:
             return []
         last = self.lines[-1]
-        readings = [[last], [Line(1, last.sides[-1:], [""], last.tokens[-1:], "")]] if self._ends_later else []
+        readings = [[last], [WorkingLine(1, last.sides[-1:], [""], last.tokens[-1:], "")]] if self._ends_later else []
         if self._reader.ends_with_a_minus:
             readings += [self._reader.lines(joins) for joins in (True, False)]
         return [formula for lines in readings if (formula := conclusion(lines, self._rules).formula)]
@@ -79,17 +79,17 @@ class _Reading:
         return self.marked_line < len(self.lines) or (isinstance(last, Node) and not last.symbols)
 
     @cached_property
-    def steps(self) -> list[working.Step]:
+    def steps(self) -> list[working.LineCheck]:
         return working.follow(self.lines, self._rules)
 
 
-class Formula:
+class FormulaNotation:
     """Reads the answers to one formula question."""
 
-    def __init__(self, name: str, rules: Rules, earlier: "Formula | None" = None) -> None:
+    def __init__(self, name: str, rules: Rules, earlier: "FormulaNotation | None" = None) -> None:
         self._name, self._rules, self._earlier = name, rules, earlier
-        self._remembered = lru_cache(maxsize=_REMEMBERED)(lambda text: _Reading(text, name, rules))
-        self._adviser = Adviser(rules, self._is_right)
+        self._remembered = lru_cache(maxsize=_REMEMBERED)(lambda text: _ParsedAnswer(text, name, rules))
+        self._adviser = FormulaAdviser(rules, self._is_right)
         self.form = f"a formula in {rules.names.listed()}"
         self.builds_on = rules.builds_on
 
@@ -186,16 +186,16 @@ class Formula:
             return True
         return rules.trials.equal(got, expected)
 
-    def _read(self, value: Any) -> _Reading:
+    def _read(self, value: Any) -> _ParsedAnswer:
         if _is_number(value):
             value = repr(float(value)).removesuffix(".0")
         elif _is_list_of_lines(value):
             value = "\n".join(value)
         if not isinstance(value, str):
-            return _Reading("", self._name, self._rules, f"{self._name} should be {self.form}, in quotes.")
+            return _ParsedAnswer("", self._name, self._rules, f"{self._name} should be {self.form}, in quotes.")
         if len(value) > MAX_CHARACTERS:
             length = f"{self._name} has {len(value):,} characters. The limit is {MAX_CHARACTERS:,}, with the working."
-            return _Reading("", self._name, self._rules, length)
+            return _ParsedAnswer("", self._name, self._rules, length)
         return self._remembered(value)
 
 
@@ -209,7 +209,7 @@ def _compared(got: Node, expected: Node) -> tuple[Node, Node]:
     return _without_peak(got), negative(expected.parts[0]) if is_opposite else _without_peak(expected)
 
 
-def _not_followed(lines: list[Line]) -> str:
+def _not_followed(lines: list[WorkingLine]) -> str:
     numbers = prose.listed([str(line.number) for line in lines])
     subject = f"Lines {numbers} were" if len(lines) > 1 else f"Line {numbers} was"
     remark = f"{subject} not followed from the lines above, and so not checked. That need not mean a mistake."

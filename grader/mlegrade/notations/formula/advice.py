@@ -9,7 +9,7 @@ from ... import prose
 from ...results import Diagnosis
 from ..base import Advice, FaultyPart
 from . import examples
-from .faults import FaultFinder, Path, part_at
+from .faults import PartFinder, Path, part_at
 from .operations import column, described, minus, negative, over
 from .rules import Rules
 from .spelling import shown
@@ -23,7 +23,7 @@ _ONE_STEP = Diagnosis(
 )
 
 
-class Adviser:
+class FormulaAdviser:
     def __init__(self, rules: Rules, is_right: Callable[[Node, Node], bool]) -> None:
         self._rules, self._is_right = rules, is_right
         self._faulty_paths = lru_cache(maxsize=256)(self._find_paths)  # as spellings of one formula share their faults
@@ -38,7 +38,7 @@ class Adviser:
         return Advice(diagnosis, parts, self._example(got, expected))
 
     def _find_paths(self, got: Node, expected: Node) -> list[Path]:
-        return FaultFinder(got, expected, self._rules.trials, lambda edited: self._is_right(edited, expected)).parts()
+        return PartFinder(got, expected, self._rules.trials, lambda edited: self._is_right(edited, expected)).parts()
 
     def _pattern(self, got: Node, expected: Node) -> Diagnosis | None:
         """How the whole of it stands to the right formula."""

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
-from .names import Names
+from .names import Lexicon
 from .spelling import ACCENTS
 from .tree import Span
 
@@ -57,7 +57,7 @@ class Plain(NamedTuple):
         return Plain(text + self.text[done:], [*origins, *self.origins[done:]]) if done else self
 
 
-def plain_characters(typed: str, names: Names, commands: Container[str]) -> Plain:
+def plain_characters(typed: str, names: Lexicon, commands: Container[str]) -> Plain:
     """`commands` are the words that LaTeX may have after a backslash."""
 
     def restored(found: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from ... import prose
 from .limits import MAX_COST
-from .lines import Label, Line, Side, Unread
+from .lines import LineLabel, Side, Unread, WorkingLine
 from .operations import minus
 from .plain import quoted
 from .rules import Rules
@@ -28,7 +28,7 @@ class Ending(NamedTuple):
     problem: str = ""
 
 
-def conclusion(lines: list[Line], rules: Rules) -> Ending:
+def conclusion(lines: list[WorkingLine], rules: Rules) -> Ending:
     starts = [place for place, line in enumerate(lines) if not (place and line.continues)]
     chains = [lines[start:end] for start, end in zip(starts, [*starts[1:], len(lines)], strict=True)]
     best = following = _ending(chains.pop(), rules)
@@ -53,7 +53,7 @@ def _is_better(earlier: Ending, best: Ending, following: Ending, rules: Rules) -
         return True
     if rules.is_solved or not rules.unknown:
         return earlier.kind == "solved"
-    if earlier.kind == "zero" or any(isinstance(side, Label) and side.kind == "slope" for side in earlier.sides):
+    if earlier.kind == "zero" or any(isinstance(side, LineLabel) and side.kind == "slope" for side in earlier.sides):
         return True
     return earlier.kind == "formula" and best.kind != "zero" and _is_set_to_zero(earlier, following, rules)
 
@@ -68,7 +68,7 @@ def _is_set_to_zero(ending: Ending, equation: Ending, rules: Rules) -> bool:
     return _is_true(formula, minus(left, right), rules) or _is_true(formula, minus(right, left), rules)
 
 
-def _ending(chain: list[Line], rules: Rules) -> Ending:
+def _ending(chain: list[WorkingLine], rules: Rules) -> Ending:
     sides = [side for each in chain for side in each.sides]
     if sides[0] == ZERO:
         sides.append(sides.pop(0))
@@ -85,11 +85,11 @@ def _ending(chain: list[Line], rules: Rules) -> Ending:
     return Ending(kind, sides, line, None if problem else last, problem)
 
 
-def _kind(sides: list[Side], chain: list[Line], rules: Rules) -> tuple[_Kind, Side]:
+def _kind(sides: list[Side], chain: list[WorkingLine], rules: Rules) -> tuple[_Kind, Side]:
     """What a chain is, and its last side that is no label and no check with numbers."""
     head = sides[0]
     has_name = len(sides) > 1 and is_name(head, rules)
-    values: list[Side] = [side for side in sides[has_name:] if not isinstance(side, Label)] or sides
+    values: list[Side] = [side for side in sides[has_name:] if not isinstance(side, LineLabel)] or sides
     if _is_remark(chain, values):
         return "remark", values[-1]
     while len(values) > 1 and _is_number(values[-1]) and any(map(_is_algebra, values)):
@@ -100,7 +100,7 @@ def _kind(sides: list[Side], chain: list[Line], rules: Rules) -> tuple[_Kind, Si
         values.pop()  # as in θ = h/(h + t) = heads/flips
     last = values[-1]
     is_restated = isinstance(head, Unread) and head.kind == "algebra"  # in names of the student's own
-    if isinstance(head, Label) or is_restated or not isinstance(last, Node) or last.op in PEAKS:
+    if isinstance(head, LineLabel) or is_restated or not isinstance(last, Node) or last.op in PEAKS:
         return "formula", last
     if has_name and isinstance(head, Node):
         return ("solved" if head.symbols.isdisjoint(last.symbols) or head == last else "equation"), last
@@ -113,7 +113,7 @@ def _kind(sides: list[Side], chain: list[Line], rules: Rules) -> tuple[_Kind, Si
     return ("formula" if is_formula else "equation"), last
 
 
-def _is_remark(chain: list[Line], values: list[Side]) -> bool:
+def _is_remark(chain: list[WorkingLine], values: list[Side]) -> bool:
     """Whether it is prose, an inequality or a check with numbers. A lone word may be meant as the answer."""
     if any(token.type == "COMPARISON" for line in chain for token in line.tokens):
         return True
@@ -126,7 +126,7 @@ def _is_remark(chain: list[Line], values: list[Side]) -> bool:
 def is_name(side: Side, rules: Rules) -> bool:
     """Whether it is a label, or what an equation can be solved for: one symbol, or σ²."""
     if not isinstance(side, Node):
-        return isinstance(side, Label)
+        return isinstance(side, LineLabel)
     if side.op == "power" and side.parts[1] == TWO and GREEK.get(side.parts[0].text, side.parts[0].text) in ("σ", "s"):
         side = side.parts[0]
     return side.is_symbol

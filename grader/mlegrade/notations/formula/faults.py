@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 from .limits import MAX_OPERATIONS
 from .operations import apply, minus, negative, over, times
 from .tree import ONE, SERIES, TWO, ZERO, Node
-from .trials import Trials
+from .trials import TrialPoints
 
 Path = tuple[int, ...]  # which part to take at each level, from the whole formula down
 _Edit = tuple[Path, Node]  # a place, and what goes there
@@ -14,8 +14,8 @@ _Edit = tuple[Path, Node]  # a place, and what goes there
 _NOTHING = {"add": ZERO, "product": ONE}  # for the operations whose parts may come in any order
 
 
-class FaultFinder:
-    def __init__(self, got: Node, expected: Node, trials: Trials, is_right: Callable[[Node], bool]) -> None:
+class PartFinder:
+    def __init__(self, got: Node, expected: Node, trials: TrialPoints, is_right: Callable[[Node], bool]) -> None:
         self._got, self._expected, self._trials, self._is_right = got, expected, trials, is_right
         self._places = list(_places(got))
         self._tries = MAX_OPERATIONS // (2 * trials.cost(got) + trials.cost(expected))

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from .limits import MAX_LINES, Unreadable, shortened
-from .names import Names
+from .names import Lexicon
 from .parser import parse
 from .plain import SERIES_SIGNS
 from .spelling import ACCENTS, shown
@@ -27,7 +27,7 @@ _LOG = re.compile(r"(?:log|ln)[-_ ]*(.*)|l|ll|LL")
 
 
 @dataclass(frozen=True)
-class Label:
+class LineLabel:
     """What a formula is called, such as `slope`, log L(θ) or dℓ/dθ."""
 
     text: str
@@ -44,11 +44,11 @@ class Unread:
     kind: Literal["algebra", "remark", "other"]  # a remark is prose, or a check with numbers
 
 
-Side = Node | Label | Unread
+Side = Node | LineLabel | Unread
 
 
 @dataclass(frozen=True)
-class Line:
+class WorkingLine:
     number: int
     sides: list[Side]
     relations: list[str]  # the sign before each side: none before the first, unless it carries on the line above
@@ -68,7 +68,7 @@ class Line:
 class LineReader:
     """Reads one student's text."""
 
-    def __init__(self, text: str, name: str, names: Names) -> None:
+    def __init__(self, text: str, name: str, names: Lexicon) -> None:
         self._text, self._name, self._names = text, name, names
         rows = list(_rows(_unboxed(tokens(text, names))))
         if len(rows) > 1 and all(_NUMBERING.match(self._typed(row)) for row in rows):
@@ -83,9 +83,9 @@ class LineReader:
     def ends_with_a_minus(self) -> bool:
         return len(self._statements) > 1 and self._statements[-1][0].value == "-"
 
-    def lines(self, joins: bool | None = None) -> list[Line]:
+    def lines(self, joins: bool | None = None) -> list[WorkingLine]:
         """`joins` settles whether a last line that starts with a minus goes on from the one above."""
-        lines: list[Line] = []
+        lines: list[WorkingLine] = []
         for statement in self._statements:
             line = self._line(len(lines) + 1, statement)
             if lines and line.may_be_a_term and sum(isinstance(side, Node) for side in lines[-1].sides[-2:]) == 1:
@@ -96,7 +96,7 @@ class LineReader:
             lines.append(line)
         return lines
 
-    def _is_a_term(self, above: Line, line: Line) -> bool:
+    def _is_a_term(self, above: WorkingLine, line: WorkingLine) -> bool:
         """A new step has the same symbols as the line above, or repeats it. A term brings its own."""
         before, after = above.sides[-1], line.sides[0]
         if not (isinstance(before, Node) and isinstance(after, Node)) or before.symbols == after.symbols:
@@ -106,13 +106,13 @@ class LineReader:
         is_new = len(above.sides) == 1 and not after.symbols < before.symbols
         return (is_set_off or is_new) and not (after.op == "add" and after.symbols > before.symbols)
 
-    def _line(self, number: int, statement: Tokens) -> Line:
+    def _line(self, number: int, statement: Tokens) -> WorkingLine:
         signs, parts = zip(*_cut(statement, {"RELATION"}), strict=True)
         relations = [sign.value if sign else "" for sign in signs]
         if not parts[0]:
             relations, parts = relations[1:], parts[1:]
         is_alone = len(parts) == 1 and not relations[0]
-        return Line(
+        return WorkingLine(
             number, [self._side(part, is_alone) for part in parts], relations, statement, self._typed(statement)
         )
 
@@ -259,7 +259,7 @@ def _is_label(side: Tokens) -> bool:
     return is_named and bool(_LABEL.fullmatch(letters))
 
 
-def _label(side: Tokens) -> Label:
+def _label(side: Tokens) -> LineLabel:
     if side[0].type == "PEAK" and _outermost(side[1:]):
         return replace(_label(side[1:]), text=shortened(_printed(side)), peak=side[0])
     outside = _outermost(side)
@@ -270,10 +270,10 @@ def _label(side: Tokens) -> Label:
     name, arguments = " ".join(words), "".join(inside)
     text = shortened(_printed(side))
     if _SLOPE.fullmatch(name):
-        return Label(text, "slope", name, arguments)
+        return LineLabel(text, "slope", name, arguments)
     if log := _LOG.fullmatch(name):
-        return Label(text, "log", log[1] or "", arguments)
-    return Label(text, "value", name, arguments)
+        return LineLabel(text, "log", log[1] or "", arguments)
+    return LineLabel(text, "value", name, arguments)
 
 
 def _printed(side: Tokens) -> str:

@@ -3,7 +3,7 @@
 from html import escape
 
 from .limits import MAX_MATHML, shortened
-from .lines import Label, Line, Side
+from .lines import LineLabel, Side, WorkingLine
 from .plain import SERIES_SIGNS, ends_open, subscripts
 from .spelling import ACCENTS, shown
 from .tree import Node
@@ -12,13 +12,13 @@ _ACCENT_SIGNS = {ACCENTS["hat"]: "^", ACCENTS["bar"]: "¯", ACCENTS["tilde"]: "~
 _THIN_SPACE = '<mspace width="0.17em"></mspace>'
 
 
-def typeset(lines: list[Line], remarks: list[str]) -> list[str]:
+def typeset(lines: list[WorkingLine], remarks: list[str]) -> list[str]:
     """Each line, with its remark beside it."""
     bodies = [_line(line) for line in lines]
     if sum(map(len, bodies)) > MAX_MATHML:
         bodies = [_text(shortened(line.text)) for line in lines]
     beside = [
-        remark and f'<mspace width="1.5em"></mspace><mtext class="verdict">{escape(remark)}</mtext>'
+        remark and f'<mspace width="1.5em"></mspace><mtext mathsize="75%" class="verdict">{escape(remark)}</mtext>'
         for remark in remarks
     ]
     return [
@@ -27,7 +27,7 @@ def typeset(lines: list[Line], remarks: list[str]) -> list[str]:
     ]
 
 
-def _line(line: Line) -> str:
+def _line(line: WorkingLine) -> str:
     signs = (_operator(relation) if relation else "" for relation in line.relations)
     return _row(*(sign + _side(side) for sign, side in zip(signs, line.sides, strict=True)))
 
@@ -35,7 +35,7 @@ def _line(line: Line) -> str:
 def _side(side: Side) -> str:
     if isinstance(side, Node):
         return _formula(side)
-    return _text(side.text if isinstance(side, Label) else shortened(side.text))
+    return _text(side.text if isinstance(side, LineLabel) else shortened(side.text))
 
 
 def _text(text: str) -> str:

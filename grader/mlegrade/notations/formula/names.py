@@ -26,7 +26,7 @@ class Meaning(NamedTuple):
 Pieces = list[tuple[str, Meaning]]
 
 
-class Names:
+class Lexicon:
     """What each spelling means in one question."""
 
     def __init__(self, shapes: Mapping[str, Shape], unknown: str = "") -> None:

@@ -10,7 +10,7 @@ from lark import Lark, Transformer, UnexpectedToken, v_args
 
 from . import operations, reach
 from .limits import Unreadable, shortened
-from .names import Names
+from .names import Lexicon
 from .operations import apply, negative, norm, over, power, series, times, transposed
 from .plain import quoted
 from .reach import Piece
@@ -22,7 +22,7 @@ _PARTNERS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⟨": "⟩"}
 _BOUNDS = re.compile(r"(?P<index>[^\W\d_])(?:=(?P<low>[0-9]+)(?:(?:\.\.+|to|:|,l?dots,|,\.\.\.,)(?P<high>.+))?)?")
 
 
-def parse(side: list[Token], names: Names) -> Node:
+def parse(side: list[Token], names: Lexicon) -> Node:
     _check_brackets(side)
     parser = _parser().parse_interactive("")
     end = Token("$END", "", (0, 0), names)
@@ -63,7 +63,7 @@ def _check_brackets(side: list[Token]) -> None:
         raise Unreadable(f"There is a {opened[-1]} that is never closed.")
 
 
-def _check_range(node: Node, formula: Node, names: Names) -> None:
+def _check_range(node: Node, formula: Node, names: Lexicon) -> None:
     """An index must run over one size, and stay inside its sum."""
     if not names.has_arrays:
         raise Unreadable(f"This question has no vector for a {node.op} to run over. It uses {names.listed()}.")
@@ -283,7 +283,7 @@ def _two_storeys(op: str, top: Node, bottom: Node) -> Node:
     return over(top, bottom) if op == "over" else apply(op, top, bottom)
 
 
-def _limits(bounds: list[Piece | Token], names: Names) -> tuple[str, tuple[Node, ...]]:
+def _limits(bounds: list[Piece | Token], names: Lexicon) -> tuple[str, tuple[Node, ...]]:
     """The index of a series, and its first and last values if they are given."""
     below = next((each.value for each in bounds if isinstance(each, Token) and each.type == "SUB"), "")
     high = next((each.node for each in bounds if isinstance(each, Piece)), None)

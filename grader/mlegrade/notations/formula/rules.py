@@ -6,9 +6,9 @@ from functools import cached_property
 
 from ...assignment import QuestionSettings
 from .limits import MAX_SIZE
-from .names import Names
+from .names import Lexicon
 from .tree import SCALAR, Node, Shape
-from .trials import Range, Trials
+from .trials import Range, TrialPoints
 
 _DECLARATION = re.compile(r"([^\W\d_]\w*)(?:\[ *(\w+) *(?:, *(\w+) *)?\])?")
 # What may be forbidden besides symbols, and the operation that each comes to.
@@ -34,7 +34,7 @@ class Rules:
             raise ValueError('it needs one of its symbols as its unknown, as in unknown = "theta"')
         if question.slope_of and question.root_of:
             raise ValueError("it may have slope_of or root_of, but not both")
-        self.names = Names(self._shapes, self.unknown)
+        self.names = Lexicon(self._shapes, self.unknown)
         self._forbidden = {name: self._meaning(name) for name in question.forbid}
         if self.root_of:
             self._forbidden.setdefault(self.unknown, self.unknown)
@@ -51,8 +51,8 @@ class Rules:
         return earlier
 
     @cached_property
-    def trials(self) -> Trials:
-        return Trials(self._ranges, self._shapes, self._sizes, self._counts)
+    def trials(self) -> TrialPoints:
+        return TrialPoints(self._ranges, self._shapes, self._sizes, self._counts)
 
     def forbidden_in(self, formula: Node) -> list[str]:
         """Which of the question's forbidden names it holds."""

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from .characters import plain_characters
-from .names import Meaning, Names
+from .names import Lexicon, Meaning
 from .operations import FUNCTIONS
 from .spelling import GREEK
 from .tree import Span
@@ -115,20 +115,20 @@ class Token:
     type: str
     value: str
     span: Span
-    names: Names  # of its question, as one parser serves them all
+    names: Lexicon  # of its question, as one parser serves them all
 
     def touches(self, following: "Token") -> bool:
         return self.span[1] >= following.span[0]
 
 
-def tokens(typed: str, names: Names) -> list[Token]:
+def tokens(typed: str, names: Lexicon) -> list[Token]:
     return _Scanner(typed, names).tokens
 
 
 class _Scanner:
     """Has a method for each group of the pattern whose token depends on the question, or on the token before."""
 
-    def __init__(self, typed: str, names: Names) -> None:
+    def __init__(self, typed: str, names: Lexicon) -> None:
         self._plain, self._names = plain_characters(typed, names, _COMMANDS), names
         self.tokens: list[Token] = []
         self._open: list[str] = []  # brackets and bars

@@ -19,14 +19,14 @@ _PRECISE = 0.01  # the largest error, as a share of the value, at which agreemen
 Range = tuple[float, float]
 
 
-class Comparison(NamedTuple):
+class Agreement(NamedTuple):
     """At which points of a sample two formulas are seen to be the same, and at which they are seen to differ."""
 
     same: Array
     different: Array
 
 
-class Trials:
+class TrialPoints:
     """Half of the points give counts whole values, which make examples easy to check. The rest rule out flukes."""
 
     def __init__(
@@ -124,20 +124,20 @@ class Trials:
         return Sample({name: np.stack([each[turn::count]] * COPIES) for name, each in columns.items()}, sizes)
 
 
-def compare(got: Measured, expected: Measured) -> Comparison:
+def compare(got: Measured, expected: Measured) -> Agreement:
     with np.errstate(all="ignore"):
         slack, gap = got.error + expected.error, np.abs(got.entries - expected.entries).max(axis=-1)
         size = expected.size
         is_telling = (slack <= _PRECISE * size) | ((size <= expected.error) & (slack < 1e-6))
-        return Comparison((gap <= slack) & is_telling, gap > slack)
+        return Agreement((gap <= slack) & is_telling, gap > slack)
 
 
-def vanishes(value: Measured, elsewhere: Measured) -> Comparison:
+def vanishes(value: Measured, elsewhere: Measured) -> Agreement:
     """Compares a value with zero. Its size `elsewhere` says what is small."""
     with np.errstate(all="ignore"):
         slack = value.error + 1e-7 * elsewhere.size
         is_telling = (slack <= _PRECISE * elsewhere.size) & (elsewhere.size > elsewhere.error)
-        return Comparison((value.size <= slack) & is_telling, value.size > slack)
+        return Agreement((value.size <= slack) & is_telling, value.size > slack)
 
 
 def is_count(bounds: Range) -> bool:
