@@ -67,6 +67,7 @@ class Settings(_Table):
     files: list[str] = []  # beside the settings; answers find them in their working folder
     python: Annotated[str, Meta(pattern=r"^3\.[1-9]\d$")] = "3.13"  # on Gradescope
     seconds_per_call: _Positive = 3
+    megabytes: Annotated[int, Meta(ge=50, le=1_000_000)] = limits.MEMORY_BYTES // limits.MB
     seconds_per_submission: _Positive = 480
     late: Late | None = None
     max_attempts: Annotated[int, Meta(gt=0)] | None = None

@@ -44,6 +44,7 @@ class Grader:
             self.marker = Marker(self.assignment, self._hidden, self._record)
             self.advisor = Advisor(self.marker)
             self._sandbox = establish(launcher, self._policy)
+            launcher.room = self.marker.suite.room()
             if self.assignment.worksheet and not self._record:
                 self._try_solution(self.assignment.worksheet)
             self._resources = stack.pop_all()

@@ -13,8 +13,7 @@ CELLS = 10_000
 NOTEBOOK_VALUES = 3_000_000
 
 # One reply from student code
-REPLY_BYTES = 4 * MB
-MESSAGE_BYTES = REPLY_BYTES + 20_000  # with what was printed, and the wrapping
+REPLY_BYTES = 4 * MB  # unless the reference's values need more
 VALUE_DEPTH = 30
 VALUE_ITEMS = 200_000
 VALUE_KEYS = 2_000  # of a set or a dict; keys that are made to collide cost quadratic time
@@ -37,11 +36,12 @@ HELPER_ROWS = 2_000  # of data passed to the grader's function, unless the check
 HELPER_VECTOR = 20_000
 
 # One worker
-MEMORY_BYTES = 400 * MB
+MEMORY_BYTES = 400 * MB  # unless `megabytes` is set
+RUNTIME_BYTES = {"jax": 400 * MB, "torch": 400 * MB}  # more, where answers may use these
 OPEN_FILES = 64
 THREADS = 64
 SCRATCH_FILES = 32  # made or changed, even if deleted since
-SCRATCH_FILE_BYTES = 4 * MB
+SCRATCH_FILE_BYTES = 4 * MB  # which grows with `megabytes`
 
 # What only shows things. Student code may import these whatever the assignment allows.
 DISPLAY_PACKAGES = ("matplotlib", "mpl_toolkits", "pylab", "tqdm", "IPython", "selfcheck")

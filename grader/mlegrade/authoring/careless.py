@@ -1,4 +1,4 @@
-"""Wrong answers that need no author: every question's checks must reject each of them."""
+"""Answers that need no author and are nearly always wrong, though not for an eigenvector or a decision boundary."""
 
 from collections.abc import Callable
 from functools import partial

@@ -18,6 +18,7 @@ from ..selfcheck.history import defines
 
 _RUN_CELLS = Path(__file__).with_name("run_cells.py")
 _BESIDE = re.compile(rb"\bfrom \.(\w+) import ")
+_WHOLE = re.compile(rb"\bfrom \. import ([\w, ]+)")
 _ANSWERS = "reference_answers"  # the reference's name as a student's module
 
 
@@ -38,9 +39,26 @@ def run(assignment: Assignment, handout: bytes) -> str:
         return ""
     # A reference may use what students may not. Then it is no fault of the kit's.
     with Grader(assignment, hidden=False, policy="preferred") as grader:
-        if grader.grade(trial.answers, main=f"{_ANSWERS}.py").all_passed:
+        if grader.grade(reference_as_work(assignment).copy, main=f"{_ANSWERS}.py").all_passed:
             raise trial.fault("the self-check fails the reference", failure)
     return f"The handout was not tried with answers in it, as the reference does not run as a student's work. {failure}"
+
+
+def reference_as_work(assignment: Assignment) -> dict[str, bytes]:
+    """The reference, and then the modules beside it that it imports, as a student's own files."""
+    if worksheet := assignment.worksheet:
+        return {f"{_ANSWERS}.ipynb": worksheet.notebook(solved=True)}
+    found: dict[str, bytes] = {}
+    wanted = {f"{_ANSWERS}.py": assignment.reference}
+    while wanted:
+        name, path = wanted.popitem()
+        text = path.read_bytes()
+        found[name] = _BESIDE.sub(rb"from \1 import ", text).replace(b"from . import ", b"import ")
+        for module in [*_BESIDE.findall(text), *b",".join(_WHOLE.findall(text)).replace(b",", b" ").split()]:
+            beside = path.with_name(f"{module.decode()}.py")
+            if beside.name not in found and beside.exists():
+                wanted[beside.name] = beside
+    return found
 
 
 class _Trial:
@@ -51,7 +69,7 @@ class _Trial:
 
     def kit(self) -> str:
         """What the self-check says of the first check that the reference fails. Empty if it passes them all."""
-        answers = self.answers()
+        answers = reference_as_work(self._assignment)
         done = self._run("selfcheck.py", next(iter(answers)), "--json", more=answers)
         if not done.stdout:
             raise self.fault("the self-check does not start", _last_line(done.stderr))
@@ -76,27 +94,12 @@ class _Trial:
         for cell in self._cells:
             cells.append(cell)
             cells += [f"from {_ANSWERS} import {name}" for name in self._assignment.roots if defines(cell, name)]
-        self._run_cells("solved", cells, self.answers())
+        self._run_cells("solved", cells, reference_as_work(self._assignment))
 
     def _run_cells(self, state: str, cells: list[str], more: dict[str, bytes]) -> None:
         done = self._run(str(_RUN_CELLS), stdin=json.dumps(cells), more=more)
         if done.returncode:
             raise self.fault(f"the {state} notebook does not run from top to bottom", _last_line(done.stderr))
-
-    def answers(self) -> dict[str, bytes]:
-        """The reference, and the modules beside it that it imports, as a student's own."""
-        if worksheet := self._assignment.worksheet:
-            return {f"{_ANSWERS}.ipynb": worksheet.notebook(solved=True)}
-        found: dict[str, bytes] = {}
-        wanted = {f"{_ANSWERS}.py": self._assignment.reference}
-        while wanted:
-            name, path = wanted.popitem()
-            found[name] = _BESIDE.sub(rb"from \1 import ", path.read_bytes())
-            for module in _BESIDE.findall(path.read_bytes()):
-                beside = path.with_name(f"{module.decode()}.py")
-                if beside.name not in found and beside.exists():
-                    wanted[beside.name] = beside
-        return found
 
     def _run(
         self, *arguments: str, stdin: str = "", more: dict[str, bytes] | None = None

@@ -11,6 +11,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from .. import limits
 from ..assignment import Assignment
 from ..checks.calls import Call, Trusted
 from ..checks.checks import Check
@@ -22,7 +23,7 @@ from ..question import Question
 from ..render.text import number, out_of
 from ..results import Outcome, total
 from ..sandbox import wire
-from . import careless, handout
+from . import careless, handout, kit_requirements, trial
 
 OTHER_SEEDS = 4
 
@@ -75,7 +76,8 @@ class Verifier:
         found.problems += self._structure()
         if found.problems:
             return found
-        found.problems += [*self._right(), *self._handout(), *self._careless()]
+        found.problems += [*(list(self._right()) or self._confined()), *self._handout()]
+        found.weaknesses += self._careless()
         for name in self._assignment.questions:
             question = self._assignment.settings.questions[name]
             if question.kind == "written":
@@ -169,12 +171,35 @@ class Verifier:
             report = self._grader.grade(partial(dict, {path.name: path.read_bytes()}))
             marked[str(path)] = report.outcomes
         for name, outcomes in marked.items():
-            for lost in [outcome for outcome in outcomes if outcome.verdict != "passed"][:1]:
-                failure = lost.failure
-                seen = failure and (failure.message or f"got {failure.got}, expected {failure.expected or failure.key}")
-                if failure and re.fullmatch(r"-?0\.0|\S+e-1\d", failure.expected or failure.key):
-                    seen = f"{seen}. Near zero, give the check a `scale=`"
-                yield f"{name} earns {out_of(*total(outcomes))}. It fails “{lost.title}”: {seen}"
+            yield from _first_loss(name, outcomes)
+
+    def _confined(self) -> Iterator[str]:
+        """The reference as a real submission, which meets every limit that a student's does."""
+        if not self._questions:
+            return
+        files = trial.reference_as_work(self._assignment)
+        report = self._grader.grade((self._assignment.secret_files() | files).copy, self._questions, next(iter(files)))
+        kinds = {(each.question, each.failure.kind) for each in report.outcomes if each.failure}
+        forbidden = sorted(name for name, kind in kinds if kind == "forbidden")
+        self._found.remarks += [
+            f"the reference's {name} uses what is forbidden, so it was not run confined" for name in forbidden
+        ]
+        outcomes, unlisted = [each for each in report.outcomes if each.question not in forbidden], self._unlisted(files)
+        for loss in _first_loss("as a confined submission, the reference", outcomes):
+            if unlisted and self._answers:  # which have shown that students can do without them
+                self._found.remarks.append(f"the reference does not run as a submission, since it imports {unlisted}")
+            elif unlisted:
+                yield f"{loss}\nList {unlisted} under packages, or put a right answer without it in reference/answers."
+            elif any(kind == "stopped" for _, kind in kinds):
+                yield f"{loss}\nIf it needs more room, raise megabytes or seconds_per_call."
+            else:
+                yield " ".join([loss, *report.attention])
+
+    def _unlisted(self, files: dict[str, bytes]) -> str:
+        """The packages that these import, and that a student may not."""
+        own = {name.partition("/")[0].removesuffix(".py") for name in (*files, *self._assignment.settings.files)}
+        allowed = {*self._marker.assignment.packages, *limits.DISPLAY_PACKAGES, *own}
+        return ", ".join(sorted(kit_requirements.imports(files) - allowed))
 
     def _handout(self) -> Iterator[str]:
         name, points = self._assignment.name, self._found.points
@@ -195,7 +220,7 @@ class Verifier:
         for question in self._questions:
             for description, respond in careless.answers(question, self._marker).items():
                 if not self._marker.rejects(Trusted(respond), question):
-                    yield f"{question}: an answer that always gives {description} survives"
+                    yield f"{question}: an answer that always gives {description} earns full marks"
 
     def _mistakes(self, question: Question) -> Iterator[str]:
         forms: dict[str, list[Known]] = defaultdict(list)
@@ -238,6 +263,15 @@ class Verifier:
                     if not self._marker.rejects(Trusted(partial(self._oracle.wrong, question, known)), question):
                         problems.append(f"{question}: the mistake {known.id} survives")
             yield from (f"a hidden check is flaky: with the seed {seed}, {problem}" for problem in problems)
+
+
+def _first_loss(name: str, outcomes: list[Outcome]) -> Iterator[str]:
+    for lost in [outcome for outcome in outcomes if outcome.verdict != "passed"][:1]:
+        failure = lost.failure
+        seen = failure and (failure.message or f"got {failure.got}, expected {failure.expected or failure.key}")
+        if failure and re.fullmatch(r"-?0\.0|\S+e-1\d", failure.expected or failure.key):
+            seen = f"{seen}. Near zero, give the check a `scale=`"
+        yield f"{name} earns {out_of(*total(outcomes))}. It fails “{lost.title}”: {seen}"
 
 
 def _constructors(check: Check) -> set[str]:

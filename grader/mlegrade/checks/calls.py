@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol, get_args
 import numpy as np
 from msgspec.structs import replace as replace_fields
 
-from .. import values
+from .. import limits, values
 from ..notations.base import Notation
 from ..question import Question
 from ..sandbox import wire
@@ -45,6 +45,16 @@ class Answer:
     @property
     def packed(self) -> values.Node:
         return values.pack(self.value, fidelity="exact") if self.node is None else self.node
+
+    @property
+    def size(self) -> int:
+        """About how many bytes it takes to send."""
+        changed = sum(travel.size(node) for _, node in self.changes.contents) if self.changes else 0
+        return changed + (
+            self.value.nbytes
+            if type(self.value) is np.ndarray and self.value.dtype != object
+            else travel.size(self.packed)
+        )
 
     @property
     def handle(self) -> values.Handle | None:
@@ -89,6 +99,16 @@ class Call:
             name for each in self.known.values() for held in travel.handles_in(each.node) for name in held.classes
         )
         return self.step.purpose == "plot" or any(name.startswith(("matplotlib.", "seaborn.")) for name in classes)
+
+    @cached_property
+    def size(self) -> int:
+        """About how many bytes its arguments take."""
+        return sum(map(travel.size, (*self.step.args, *self.step.keywords.values())))
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether it is too slow or too large to be made again and again for the feedback."""
+        return self.gives_plot or max([self.size, *(each.size for each in self.known.values())]) > limits.REPLY_BYTES
 
     @property
     def history(self) -> list["Call"]:

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 import pytest
 
-from .. import notations
+from .. import limits, notations
 from ..assignment import HIDDEN_CHECKS, VISIBLE_CHECKS, Assignment
 from ..errors import AuthorError, DeadlineError, SandboxError
 from ..notations.base import Notation
 from ..results import Ranking
+from ..sandbox.room import Room
 from . import checks, pytest_adapter
 from .calls import Exchange, Respondent, Trusted
 from .checks import Check
@@ -84,6 +85,14 @@ class Suite:
             check.author_error = _fault(check, run.error) if run.error else ""
             if check.item.get_closest_marker("xfail"):
                 check.author_error = f"{check.item.path}: {check.item.name} is marked xfail, so it can earn nothing"
+
+    def room(self) -> Room:
+        """What a worker needs for these checks, as the rehearsal shows."""
+        calls = [call for check in self.checks for call in check.calls]
+        sizes = [size for call in calls for size in (call.size, *(answer.size for answer in call.known.values()))]
+        memory = self._assignment.settings.megabytes * limits.MB
+        runtime = sum(limits.RUNTIME_BYTES.get(name, 0) for name in self._assignment.packages)
+        return Room(memory, sum(call.size for call in calls), max(sizes, default=0), runtime)
 
     def run(self, check: Check, student: Respondent) -> Run:
         if check.only_compares:

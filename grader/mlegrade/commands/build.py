@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from .. import course
-from ..authoring import autograder_zip, handout_zip, trial
+from ..authoring import autograder_zip, container, handout_zip, trial
 from ..errors import AuthorError, UsageError
+from ..marking.marker import Marker
 from ..render.text import safe
 from ..shell import Parser, add_assignment, refuse
 from . import verify as verify_command
@@ -32,4 +33,5 @@ def run(name: str, out: Path) -> int:
     for file, content in zips.items():
         (out / file).write_bytes(content)
     print(f"Upload {out / 'autograder.zip'} to Gradescope, and give {out / 'handout.zip'} to students.")
+    print(container.advice(Marker(assignment, hidden=True).suite.room()))
     return 0

@@ -25,7 +25,7 @@ class Diagnoser:
             for known in oracle.mistakes(question)
         ]
         # The calls in an object's history differ in kind, so nothing can be said of their parameters.
-        are_alike = all(call.name == question and call.inputs() and call.step.purpose != "plot" for call in first_calls)
+        are_alike = all(call.name == question and call.inputs() and not call.is_costly for call in first_calls)
         self._parameters = parameters if are_alike else []
         self._misuses = list(misuses.guesses(oracle, parameters, first_calls)) if are_alike else []
 

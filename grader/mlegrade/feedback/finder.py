@@ -32,8 +32,8 @@ class FaultFinder:
     def suspects(self, trial: Trial, runner: Runner, tutor: Tutor, is_named: bool) -> list[Suspect]:
         question = trial.question
         wrong = [call for call, answer in trial.mismatches if not (answer.error and answer.error.kind == "signature")]
-        if not trial.version or not wrong or self._index.is_value(question) or wrong[0].gives_plot:
-            return []  # drawing is too slow to be tried with each edit
+        if not trial.version or not wrong or self._index.is_value(question) or wrong[0].is_costly:
+            return []
         search = Search(runner, self._oracle, tutor.calls_up_to(trial.checks[-1]))
         if question in self._found:  # a search that failed on fewer calls would fail on more
             located = search.confirm(self._found[question])

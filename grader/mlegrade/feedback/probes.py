@@ -15,7 +15,7 @@ class Probe(NamedTuple):
 
 
 def around(base: Call) -> Iterator[Probe]:
-    if base.step.purpose == "plot":  # drawing is slow, and the comparison itself says what differs
+    if base.is_costly:
         return
     for key, arg in base.inputs().items():
         for other in _neighbours(arg):

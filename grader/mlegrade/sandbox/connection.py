@@ -21,7 +21,8 @@ from .template import Process
 _TICK = 0.025
 _WALL_FACTOR = 10  # a busy machine may give a worker this small a share of a core
 _START_SECONDS = 60
-_RESIDENT_BYTES = limits.MEMORY_BYTES + 100 * limits.MB  # with the libraries; for systems that set no limit
+_LIBRARY_BYTES = 100 * limits.MB  # that Python and NumPy keep in memory
+_PACKAGE_BYTES = 300 * limits.MB  # and any large package
 
 CallWorker = Callable[[wire.Callback], wire.Return]
 Serve = Callable[[wire.Callback, CallWorker], wire.Return]
@@ -41,8 +42,9 @@ class _Unwind(BaseException):
 class _Clock:
     """Charges a request for the time that it computes or sleeps, not for waiting for a core."""
 
-    def __init__(self, worker: Process, budget: float, turns: int) -> None:
-        self._worker, self._budget = worker, budget
+    def __init__(self, worker: Process, budget: float, turns: int, resident: int) -> None:
+        """`resident` bounds its memory, for systems that set no limit."""
+        self._worker, self._budget, self._resident = worker, budget, resident
         self._started = self._looked = time.monotonic()
         self._process: Any = None
         self._cpu: float | None = None
@@ -78,7 +80,7 @@ class _Clock:
                 idle = self._process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
                 self.used += cpu - self._cpu or (elapsed if idle else 0)
             self._cpu = cpu
-            if self._process.memory_info().rss > _RESIDENT_BYTES:
+            if self._process.memory_info().rss > self._resident:
                 raise Lost("memory")
 
 
@@ -98,6 +100,8 @@ class Connection:
         for each in self._sockets:
             each.setblocking(False)
         self._broker = Broker(launcher.readable, self._scratch)
+        self._room, packages = launcher.room, {name.partition(".")[0] for name in warm}
+        self._resident = self._room.total + _LIBRARY_BYTES + len(packages) * _PACKAGE_BYTES
         self.deadline = deadline
         self.is_open = True
         self._incoming, self._outgoing = bytearray(), bytearray()
@@ -124,12 +128,12 @@ class Connection:
         return self._broker.has_written
 
     def send(self, requests: list[bytes], holds_replies: bool = False) -> None:
-        self._outgoing += wire.frame(wire.Batch(self._sent, list(map(Raw, requests)), holds_replies))
+        self._outgoing += wire.frame(wire.Batch(self._sent, list(map(Raw, requests)), holds_replies, self._room))
         self._sent += len(requests)
 
     def receive(self, budget: float, serve: Serve | None = None, turns: int = limits.CALLBACKS) -> wire.Reply:
         """The reply to the oldest request that has none yet."""
-        clock = _Clock(self._process, budget, turns)
+        clock = _Clock(self._process, budget + self._room.copying_seconds, turns, self._resident)
         try:
             reply = self._await(clock, serve, depth=0)
         except _Unwind as unwound:
@@ -182,10 +186,10 @@ class Connection:
         while True:
             if len(self._incoming) >= header:
                 end = header + wire.HEADER.unpack_from(self._incoming)[0]
-                if end > limits.MESSAGE_BYTES:
+                if end > self._room.message:
                     raise Lost("garbled")
                 if len(self._incoming) >= end:
-                    body = bytes(self._incoming[header:end])
+                    body = bytes(memoryview(self._incoming)[header:end])
                     del self._incoming[:end]
                     try:
                         return wire.decode_untrusted(body)

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 from typing import IO, cast
 
+from .room import Room
 from .scratch import make_folder
 from .template import Process, Template
 
@@ -30,8 +31,9 @@ paths.redirect()
 from mlegrade.sandbox.worker.template import main
 main(settings)
 """
+# The last is JAX's, which would otherwise start two threads for each core of the host.
 ONE_THREAD = dict.fromkeys(
-    ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+    ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "NPROC"], "1"
 )
 _FIXED = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1", "MPLBACKEND": "agg"}
 _MOST_TEMPLATES = 4
@@ -45,6 +47,7 @@ class Launcher:
     def __init__(self, fork: bool = hasattr(os, "fork")) -> None:
         self._libraries, self.readable = _libraries()
         self._fork = fork
+        self.room = Room()  # of the workers that it starts from now on
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="mlegrade-"))
         os.chmod(self._root, 0o711)
         self._templates = {frozenset[str](): Template(*self._launch(self._root))} if fork else {}
@@ -79,7 +82,7 @@ class Launcher:
         if not template or template.has_ended():
             template = Template(*self._launch(self._root))
         self._templates[packages] = template
-        return template.fork({"scratch": scratch, "confine": confine, "warm": warm})
+        return template.fork({"scratch": scratch, "confine": confine, "warm": warm, "room": self.room})
 
     def _spawn(self, scratch: str) -> Process:
         if self._spawned:

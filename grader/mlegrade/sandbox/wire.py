@@ -8,6 +8,7 @@ from msgspec import DecodeError, Meta, Raw, Struct, msgpack
 from .. import limits
 from ..values import Node, TravelError
 from ..values.changes import Changes
+from .room import Room
 
 HEADER = struct.Struct("!I")  # a frame is its length, then one message
 _Brief = Annotated[str, Meta(max_length=limits.MESSAGE_CHARACTERS)]
@@ -124,6 +125,7 @@ class Batch(_Message):
     serial: int  # of the first request; each one gets a Reply
     requests: list[Raw]
     holds_replies: bool = False  # quick replies are sent together, so a crash may take earlier ones with it
+    room: Room = Room()
 
 
 class Reply(_Message):
@@ -152,6 +154,12 @@ class Return(_Message):
     updated: dict[int, Node] = {}  # by argument: a generator that was drawn from, or an object's changed attributes
 
 
+# In MessagePack, by an item's first byte: how many more it has, and how many of those say the length of what follows.
+_SIZES = {0xCA: 4, 0xCB: 8, 0xDC: 2, 0xDD: 4, 0xDE: 2, 0xDF: 4, **{0xCC + at: 2 ** (at % 4) for at in range(8)}}
+_SIZES |= {0xA0 + length: length for length in range(32)} | {0xD4 + at: 1 + 2**at for at in range(5)}
+_LENGTHS = {first + at: 2**at for first in (0xC4, 0xC7, 0xD9) for at in range(3)}
+_EXTENSIONS = range(0xC7, 0xCA)  # which have a type after their length
+
 encode = msgpack.Encoder().encode
 _decode_from_worker = msgpack.Decoder(Reply | Callback | Return).decode
 
@@ -162,8 +170,24 @@ def frame(message: _Message) -> bytes:
 
 
 def decode_untrusted(data: bytes) -> Reply | Callback | Return:
+    if len(data) > limits.REPLY_BYTES and _has_more_items(data, limits.REPLY_BYTES):
+        raise TravelError("malformed")
     try:
         message: Reply | Callback | Return = _decode_from_worker(data)
     except (DecodeError, RecursionError, ValueError, OverflowError) as error:
         raise TravelError("malformed") from error
     return message
+
+
+def _has_more_items(data: bytes, most: int) -> bool:
+    """A long message may hold large arrays. It may not hold more items, which take far more room once decoded."""
+    at = 0
+    for _ in range(most):
+        if at >= len(data):
+            return False
+        first, at = data[at], at + 1
+        if size := _LENGTHS.get(first):
+            at += size + int.from_bytes(data[at : at + size], "big") + (first in _EXTENSIONS)
+        else:
+            at += _SIZES.get(first, 0)
+    return at < len(data)

@@ -37,7 +37,7 @@ def entries_off(found: Numbers, wanted: Numbers, rule: Rule) -> NDArray[np.bool_
     """Where the error is large beside the largest expected number, or beside the rule's scale if that is larger."""
     size = np.abs(wanted).max(initial=0.0)
     if math.isfinite(size):
-        return ~(np.abs(found - wanted) <= rule.tolerance * max(size, rule.scale))
+        return ~(abs(found - wanted) <= rule.tolerance * max(size, rule.scale))
     finite = np.isfinite(wanted)
     same = (found == wanted) | (np.isnan(found) & np.isnan(wanted))
     return np.where(finite, entries_off(np.where(finite, found, 0), np.where(finite, wanted, 0), rule), ~same)
@@ -51,7 +51,7 @@ def numeric_difference(got: Any, expected: Any, wanted: Numbers, rule: Rule) -> 
     off = entries_off(found, wanted, rule)
     if not off.any():
         return None
-    step = int(np.argwhere(off)[0][0]) if off.ndim else 0
+    step = int(np.unravel_index(off.argmax(), off.shape)[0]) if off.ndim else 0
     return Difference("value", got, expected, step=step or None)
 
 

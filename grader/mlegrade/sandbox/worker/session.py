@@ -18,6 +18,7 @@ from ... import frames, limits, values
 from ...question import Question
 from ...values import travel
 from .. import figures, snapshot, steps, wire
+from ..room import Room
 from . import display, randomness, trials
 from .channel import Channel
 from .imports import Importer
@@ -40,6 +41,7 @@ class Session:
         self._finders: list[Any] = []
         self._reply = wire.Reply(0)  # to the request under way
         self._cell = ""  # of the latest statement
+        self._room = Room()
         self._kept: dict[str, Any] = {}
         self._names: dict[str, Any] = {}
         self._objects = steps.Objects(self._find, self._names)
@@ -55,6 +57,7 @@ class Session:
         self._channel.send(wire.frame(wire.Reply(0, values.pack(protections))))
         while True:
             batch = _decode_batch(self._channel.receive())
+            self._room = batch.room
             for serial, request in enumerate(batch.requests, batch.serial):
                 self._reply = wire.Reply(serial)
                 self._answer(_decode_request(request))
@@ -84,8 +87,8 @@ class Session:
         data = b""
         with suppress(MemoryError):
             data = wire.frame(reply)
-        if not 0 < len(data) <= limits.MESSAGE_BYTES:
-            too_large = wire.Raised("oversized", message=f"larger than {limits.REPLY_BYTES // limits.MB} MB")
+        if not 0 < len(data) <= self._room.message:
+            too_large = wire.Raised("oversized", message=f"larger than {self._room.reply // limits.MB} MB")
             data = wire.frame(wire.Reply(reply.serial, error=too_large))
         return data
 

@@ -14,6 +14,7 @@ import warnings
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from ..room import Room
 from . import display, fork_hooks, paths, randomness
 from .confine import Confinement
 from .session import Session
@@ -84,6 +85,8 @@ def _warm(name: str) -> None:
         offered = getattr(importlib.import_module(package), "__all__", ())
         if part in offered or name == "matplotlib.pyplot":
             importlib.import_module(name)
+        if package == "torch":  # its first optimiser loads this, which takes as long as a call is given
+            importlib.import_module("torch._dynamo")
     warnings.simplefilter("ignore")  # in front of the package's own filters
     if "matplotlib.pyplot" in sys.modules and not had_pyplot:
         display.prepare_pyplot()
@@ -98,7 +101,7 @@ def _become_worker(order: dict[str, Any], sockets: list[int], confinement: Confi
     try:
         channel, broker = (socket.socket(fileno=descriptor) for descriptor in sockets)
         os.chdir(order["scratch"])
-        _work(channel, order["scratch"], confinement.apply(broker) if order["confine"] else {})
+        _work(channel, order["scratch"], confinement.apply(broker, Room(*order["room"])) if order["confine"] else {})
     finally:
         os._exit(1)
 
