@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from . import written
 from .assignment import Assignment
 from .errors import AuthorError, SubmissionError, for_staff
 from .question import Label, Question
@@ -64,7 +63,7 @@ class Grader:
         try:
             files = read()
             work = choose(files, self.assignment, self._given, main, live)
-            by_hand = [] if live else written.find(self.assignment, work.main.path, files[work.main.path], files)
+            by_hand = self._written(work, files) if self.assignment.written and not live else []
             report = self._grade(work, asked)
         except SubmissionError as error:
             return self.ungraded("unreadable", str(error))
@@ -100,6 +99,11 @@ class Grader:
             if marks.interruption:
                 raise AuthorError(f"{self.assignment.source}: its solution cannot be graded: {marks.interruption}")
             self.marker.suite.confirm({each.check: each.run for one in marks.judgements for each in one.own.results})
+
+    def _written(self, work: Work, files: Files) -> list[Written]:
+        from . import written  # only here, as most assignments have no written question
+
+        return written.find(self.assignment, work.main.path, files[work.main.path], files)
 
     def _grade(self, work: Work, asked: list[Question]) -> Report:
         """All the marks are finished first. Feedback then adds words to them, and can change none."""
