@@ -91,7 +91,7 @@ class Otter(Peer):
     """A class goes through its Python API, in one process for each job, which is quicker than its containers."""
 
     name, packages = "Otter", ["otter-grader==7.0.0", "ipykernel"]
-    _SHARE = """
+    SHARE = """
 import sys
 from otter.api import grade_submission
 for path in sys.argv[1:]:
@@ -116,7 +116,7 @@ for path in sys.argv[1:]:
         shutil.copy(self._autograder(), folder)
         paths = [each.save(folder / f"{each.student}.ipynb") for each in students]
         commands: list[tuple[Command, Path]] = [
-            ([self.python, "-c", self._SHARE, *paths[job::jobs]], folder) for job in range(jobs)
+            ([self.python, "-c", self.SHARE, *paths[job::jobs]], folder) for job in range(jobs)
         ]
         return commands, lambda: [float(Path(f"{path}.score").read_text()) for path in paths]
 

@@ -1,6 +1,7 @@
 """What a source notebook holds besides its settings, in terms that are neither Otter's nor nbgrader's."""
 
 import json
+import re
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -10,6 +11,11 @@ from .results import Visibility
 
 # In a test's code, `EXPECT(value)` requires the value that it gets when the test is run on the solution.
 EXPECT = "_as_in_the_solution"
+
+# A student's file comes into this process only if it is of a kind that no reader would run, as one does a pickle.
+_DATA_FILE = re.compile(
+    r"""["'](?:\./)?((?:[\w-]+/)*[\w-]+\.(?:csv|tsv|txt|dat|md|json|html|png|jpg|svg|pdf|np[yz]))["']"""
+)
 
 
 class SourceCell(Struct):
@@ -43,6 +49,15 @@ class CellTest(Struct):
     replaces: list[str] = []  # the names that it assigns or deletes, and that the student's functions read
     rereads: list[str] = []  # those that it uses, and that the student's functions change
     expected: bytes = b""  # in a kit: what it gives and prints on the solution
+
+    @property
+    def whole(self) -> str:
+        return "\n".join([*self.setup, self.code])
+
+    @property
+    def data_files(self) -> list[str]:
+        """Those that it names, and so may read after an answer has written them, or the other way round."""
+        return [] if "pickle" in self.whole else sorted(set(_DATA_FILE.findall(self.whole)))
 
 
 class Exercise(Struct):

@@ -110,7 +110,7 @@ class _NotebookVerifier(Verifier):
         ]
         waiting = [each for turn in zip_longest(*changes) for each in turn if each]
         weak: dict[str, str] = {}
-        self._assignment.settings = replace(settings, seconds_per_call=min(patience, settings.seconds_per_call))
+        self._assignment.settings = replace(settings, seconds_per_call=patience, seconds_per_submission=3 * patience)
         try:
             while waiting and time.monotonic() < started + _SECONDS:
                 question, (place, description, changed) = waiting.pop(0)
@@ -153,7 +153,7 @@ class _NotebookVerifier(Verifier):
 
 
 def _is_idle(check: Check) -> bool:
-    return isinstance(check.question, Label) and not check.calls
+    return isinstance(check.question, Label) and not check.rehearsed
 
 
 def _cells(checks: list[Check]) -> str:

@@ -17,10 +17,6 @@ TYPE_OF = "_type_of"  # stands for `type` with one argument, which would give th
 SOURCE_OF = "_source_of"  # likewise for `inspect.getsource`
 RESULT = "_result_of_the_cell"
 SETUP = "<set-up>"
-# A student's file comes into this process only if it is of a kind that no reader would run, as one does a pickle.
-_DATA_FILE = re.compile(
-    r"""["'](?:\./)?((?:[\w-]+/)*[\w-]+\.(?:csv|tsv|txt|dat|md|json|html|png|jpg|svg|pdf|np[yz]))["']"""
-)
 _PATCHED = re.compile(r"""["'](?:__main__|builtins)\.(\w+)["']""")
 
 
@@ -28,7 +24,6 @@ class Compiled(NamedTuple):
     test: CellTest
     setup: list[CodeType]
     code: list[CodeType]  # a statement each
-    files: list[str]  # that it names
     patched: list[str]  # the globals and built-ins that it names as `mock.patch` takes them
 
 
@@ -42,9 +37,7 @@ def compiled(test: CellTest) -> Compiled:
         elif test.result == "score" and not test.code.rstrip().endswith(";"):
             nodes[-1] = ast.copy_location(ast.Assign([ast.Name(RESULT, ast.Store())], last.value), last)
     setup = [_compile(_Rewriter().visit(ast.parse(text).body[0]), SETUP) for text in test.setup]
-    text = "\n".join([*test.setup, test.code])
-    files = [] if "pickle" in text else sorted(set(_DATA_FILE.findall(text)))
-    return Compiled(test, setup, [_compile(node, filename(test)) for node in nodes], files, _PATCHED.findall(text))
+    return Compiled(test, setup, [_compile(node, filename(test)) for node in nodes], _PATCHED.findall(test.whole))
 
 
 def filename(test: CellTest) -> str:

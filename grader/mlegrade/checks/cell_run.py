@@ -41,11 +41,9 @@ class CellConversation(Conversation):
         self._compiled, test, given = compiled, compiled.test, self._given_files
         random.seed(seed if isinstance(seed, int) else str(seed))
         np.random.seed(seed)
-        may_seed = any(name.endswith(".py") for name in given) or any(
-            "seed" in each for each in [test.code, *test.setup]
-        )
+        may_seed = any(name.endswith(".py") for name in given) or "seed" in test.whole
         self._randomness = snapshot.random_state() if may_seed else None
-        self._files = SharedFiles([name for name in compiled.files if name not in given and self.place], self._tell)
+        self._files = SharedFiles([name for name in test.data_files if name not in given and self.place], self._tell)
         self._theirs: dict[str, Any] = {}  # as the student's process has them
         self._unread: dict[str, Mismatch] = {}
         with _as_main() as self._names, redirect_stderr(io.StringIO()), closing(self._files):

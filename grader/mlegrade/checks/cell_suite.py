@@ -69,7 +69,7 @@ class CellSuite(Suite):
     def _collect(self, hidden: bool) -> list[Any]:
         assignment, worksheet = self._assignment, self._worksheet
         self.left_out: list[str] = []  # why each is
-        if any("nose" in text for test in worksheet.tests for text in [test.code, *test.setup]):
+        if any("nose" in test.whole for test in worksheet.tests):
             from . import nose_tools  # which loads unittest
 
             nose_tools.install()

@@ -61,7 +61,7 @@ class Solution:
                 answers |= {root: self.live[root] for root in here if root in self.live}
         self.places = {name: value for name, value in self.live.items() if isinstance(value, Snapshot)}
         self.names = self.live | answers  # as it ends
-        self.places[""] = Snapshot(self.live, (), {})
+        self.places[""] = Snapshot(self.live, (), {}, [])
 
     @contextmanager
     def running(self) -> Iterator[io.StringIO]:

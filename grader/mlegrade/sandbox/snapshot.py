@@ -15,12 +15,12 @@ from .. import frames
 
 
 class Snapshot:
-    def __init__(self, live: dict[str, Any], watched: Iterable[str], sources: dict[str, str]) -> None:
+    def __init__(self, live: dict[str, Any], watched: Iterable[str], sources: dict[str, str], files: list[str]) -> None:
         """The `watched` names, and the variables that their functions read, are safe from later changes in place."""
         self._live, self._sources = live, sources
         self._watched = _with_their_globals(live, watched)
         self.names = live | _copies(live, self._watched)
-        self._randomness = random_state()
+        self._randomness, self._files = random_state(), {name: self.read_file(name) for name in files}
 
     def restore(self) -> None:
         """Put the names back where the notebook's functions look for them, as if no test had touched them."""
@@ -30,6 +30,9 @@ class Snapshot:
         self._live[frames.PLACE] = self
         self.set_random_state(self._randomness)
         close_figures()
+        for name, content in self._files.items():
+            if content != self.read_file(name):
+                self.write_file(name, content)
 
     # A test was written to share a process with the code. It calls these through the name PLACE, to make up for that.
 
@@ -62,9 +65,9 @@ def random_state() -> Any:
     return random.getstate(), np.asarray(keys).tobytes(), *rest
 
 
-def take(watched: list[str], sources: dict[str, str]) -> Snapshot:
-    """`sources` has the text of the definitions that a test may ask for."""
-    return Snapshot(sys._getframe(1).f_globals, watched, sources)
+def take(watched: list[str], sources: dict[str, str], files: list[str]) -> Snapshot:
+    """`sources` has the text of the definitions that a test may ask for, and `files` are those that it names."""
+    return Snapshot(sys._getframe(1).f_globals, watched, sources, files)
 
 
 def close_figures() -> None:

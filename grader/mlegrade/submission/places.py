@@ -94,9 +94,10 @@ def _fills_in(piece: Piece, name: str) -> bool:
 
 def _place(question: str, exercise: Exercise, above: list[list[Piece]]) -> Statement:
     root, reads = Label(question).root, exercise.reads
-    wants_sources = any("getsource" in text for test in exercise.tests for text in [test.code, *test.setup])
+    wants_sources = any("getsource" in test.whole for test in exercise.tests)
     sources = _sources(above, reads) if wants_sources else {}
-    node, code = _compiled(root, f"{frames.SNAPSHOT}({reads!r}, {sources!r})")
+    files = sorted({name for test in exercise.tests for name in test.data_files})
+    node, code = _compiled(root, f"{frames.SNAPSHOT}({reads!r}, {sources!r}, {files!r})")
     names = Names(binds={root}, assigns={root}, settles={root}, reads_now=set(reads), paths=set(reads))
     return Statement(Cell(_OURS, ""), node, code, names, in_main=False)
 
