@@ -7,12 +7,13 @@ import random
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
+from functools import cached_property
 from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from .. import frames
+from .. import frames, values
 from ..errors import DeadlineError, SandboxError
 from ..sandbox import snapshot, wire
 from ..values import travel
@@ -91,14 +92,34 @@ class CellConversation(Conversation):
     def _read(self, name: str) -> None:
         """A name that cannot be read is left out, as the test may only ask whether it is there."""
         try:
-            self._names[name] = self._theirs[name] = self.read("student", name)
+            self._names[name] = self._theirs[name] = self._own_library(self.read("student", name))
         except Mismatch as error:
             self._unread[name] = error
+
+    def _own_library(self, value: Any) -> Any:
+        """Where the question is to import a library, the test goes on to use this process's."""
+        if isinstance(value, proxies.Proxy) and isinstance(value, ModuleType):
+            name = str(value.__name__)
+            if name.partition(".")[0] in (*self._assignment.packages, "matplotlib", "math"):
+                return sys.modules.get(name, value)
+        return value
+
+    def _share_aliases(self) -> None:
+        """Each name has been read as a copy of its own, and a test may ask whether two are one object."""
+        names = [name for name, value in self._theirs.items() if values.can_change(value) or type(value) is tuple]
+        for name, position, other in self._tell("aliases", names) if len(names) > 1 else ():
+            value = self._theirs[other]
+            if position is not None:
+                items = self._theirs[name]
+                value = type(items)([*items[:position], value, *items[position + 1 :]])
+            self._names[name] = self._theirs[name] = value
 
     def _set_up(self) -> None:
         """A notebook goes on past an error in an earlier cell."""
         for name in self._compiled.test.reads if self.place else ():
             self._read(name)
+        self._share_aliases()
+        self._use_their_pyplot()
         self._files.fetch()
         for code in self._compiled.setup:
             try:
@@ -120,11 +141,18 @@ class CellConversation(Conversation):
             raise self._unread[missing].with_traceback(error.__traceback__) from None
 
     def _execute(self, code: CodeType) -> None:
-        """The figures are in the student's process, so pyplot is the one that is there."""
         exec(code, self._names)
+        self._use_their_pyplot()
+
+    @cached_property
+    def _their_pyplot(self) -> Any:
+        return self.pyplot("student")
+
+    def _use_their_pyplot(self) -> None:
+        """The figures are in the student's process."""
         pyplot = sys.modules.get("matplotlib.pyplot")
         for name in [name for name, value in self._names.items() if value is pyplot] if pyplot and self.place else ():
-            self._names[name] = self.pyplot("student")
+            self._names[name] = self._their_pyplot
 
     def _source_of(self, thing: Any) -> str:
         if not isinstance(thing, proxies.Proxy):

@@ -1,5 +1,6 @@
 """Chooses a notebook's data among the files beside it, where other things may lie: solutions, results, submissions."""
 
+import ast
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from ..assignment import SETTINGS
 _NOT_DATA = re.compile(r"(?i)(\.ipynb|gradebook\.(csv|db)|autograder[^/]*\.zip|run_autograder|assignment\.toml)$")
 _NEVER = (SETTINGS, "nbgrader_config.py", "autotests.yml", "selfcheck.py", "requirements.txt")
 _PATTERN = re.compile(r"""["']([\w/.-]*(?:(?:\*|\{[^{}"']*\}|%\d*[ds])[\w.-]*)+\.\w+)["']""")  # as in f"day{n}.csv"
+_WRITER = re.compile(r"(im)?(save|write|dump|to_)")
 _IMPORT = re.compile(r"(?m)(?:^|;)\s*(?:from +([\w.]+) +import|import +([\w., ]+)|%run +(?:-\w +)*([\w.]+))")
 
 
@@ -34,6 +36,20 @@ def named(folder: Path, code: str, prose: str = "") -> list[str]:
                 texts.append(((folder / name).read_text("utf-8", errors="replace"), ""))
             found[name] = None
     return list(found)
+
+
+def made_by(statements: Iterable[ast.stmt]) -> set[str]:
+    """The files that code writes before it otherwise names them. A copy of one beside it is an old run's answer."""
+    is_written: dict[str, bool] = {}
+    for call in (node for each in statements for node in ast.walk(each) if isinstance(node, ast.Call)):
+        given = [*call.args, *(keyword.value for keyword in call.keywords)]
+        texts = [each.value for each in given if isinstance(each, ast.Constant) and isinstance(each.value, str)]
+        function = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+        writes = bool(_WRITER.match(function)) or (function == "open" and "".join(texts[1:2]).startswith(("w", "x")))
+        for text in texts[:1]:
+            is_written.setdefault(text.removeprefix("./"), writes)
+    written = [name for name in is_written if is_written[name]]
+    return {name + suffix for name in written for suffix in ("", ".npy", ".npz")}  # which NumPy adds
 
 
 def _named(folder: Path, code: str, prose: str) -> Iterator[str]:

@@ -12,6 +12,7 @@ from .draft import Draft
 from .ownership import History, Line
 
 _RANDOM_ID = re.compile(r"cell-[0-9a-f]{8,}")
+_ABOUT_MEMORY = re.compile(r"shares?_memory|(?i:owndata)|\.base\b")
 _LONGEST_TITLE = 90
 
 
@@ -68,6 +69,8 @@ class _Reader:
             test.setup = [ast.unparse(line.statement.node) for line in needs.setup]
             test.reads, test.rereads = sorted(needs.reads | needs.asked), sorted(needs.rereads)
             test.replaces = sorted(needs.replaces) if self._draft.tests_share_names else []
+            if _ABOUT_MEMORY.search(test.code):
+                self._draft.remark(test.label, "it gets copies of the student's arrays, so it cannot tell a view")
             asked |= needs.asked
             is_direct |= bool(needs.reads)
             if not self._draft.tests_share_names:

@@ -35,7 +35,9 @@ def read(path: Path) -> Assignment:
     lines = exercises.complete(draft)
     _add_questions_settings(draft, beside.pop("questions", {}))
     table: dict[str, Any] = _DEFAULTS | {"title": _title(draft), "seed": _seed(draft)} | draft.settings | beside
-    table["files"], secret_files = _files(draft, [*draft.settings.get("files", []), *beside.get("files", [])])
+    files, secret_files = _files(draft, [*draft.settings.get("files", []), *beside.get("files", [])])
+    outputs = data_files.made_by(line.statement.node for line in lines if line.role != "test")
+    table["files"], secret_files = ([name for name in each if name not in outputs] for each in (files, secret_files))
     table["packages"] = _packages(
         draft, lines, table.get("packages", _USUAL_PACKAGES), [*table["files"], *secret_files]
     )

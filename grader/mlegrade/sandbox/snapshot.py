@@ -36,6 +36,14 @@ class Snapshot:
 
     # A test was written to share a process with the code. It calls these through the name PLACE, to make up for that.
 
+    def aliases(self, names: list[str]) -> list[tuple[str, int | None, str]]:
+        """Each name that stands for the same object as another, or has that as an item, with the item's position."""
+        first = {id(self._live[name]): name for name in reversed(names)}
+        found: list[tuple[str, int | None, str]] = [(name, None, first[id(self._live[name])]) for name in names]
+        for name in [name for name in names if type(self._live[name]) in (list, tuple)]:
+            found += [(name, at, first[id(item)]) for at, item in enumerate(self._live[name]) if id(item) in first]
+        return [each for each in found if each[0] != each[2]]
+
     def source(self, name: str) -> str | None:
         return self._sources.get(name)
 
