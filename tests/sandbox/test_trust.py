@@ -1,9 +1,11 @@
 """Whatever student code says or keeps, it reaches no other check, no earlier reader and no other student."""
 
 import json
+import sys
 
 import pytest
 
+import own_course
 import small_course
 from autograder_root import seen_at_once
 from mlegrade import values
@@ -180,3 +182,60 @@ cube = square
 """
     report = mark(source)
     assert (report.status, report.score) == ("graded", 0)
+
+
+HELD = """
+import os
+CANARY = {canary!r}
+
+def model(path):
+    return lambda path: 1.0
+
+def is_even(n):
+    return n % 2 == 0
+"""
+HELD_CHECKS = """
+def test_model(student, reference):
+    assert student.model("")(reference.CANARY) == pytest.approx(1.0)
+
+def test_is_even(student):
+    assert all(map(student.is_even, [2, 4]))
+    assert np.all(student.is_even(6)) and not student.is_even(7)
+"""
+AGREEABLE = "type('A', (), dict.fromkeys(['__eq__', '__bool__', '__le__', '__sub__', '__rsub__'], lambda *_: True))()"
+CALLABLE = {"classes": ("builtins.object",), "methods": ("__call__",)}
+HANDLE_MISDEEDS = {
+    "a handle to a function of the grader's": forged(wire.Reply(SERIAL, values.Handle("os.mkdir", **CALLABLE))),
+    "the same through a result": forged(wire.Reply(SERIAL, values.Handle("#0.__globals__", **CALLABLE))),
+    "a class that is not loaded": forged(wire.Reply(SERIAL, values.Handle("#0", ("this.s", "tabnanny.NannyNag")))),
+    "one of pytest's classes": forged(wire.Reply(SERIAL, values.Handle("#0", ("_pytest.python_api.ApproxScalar",)))),
+    "methods that compare": forged(wire.Reply(SERIAL, values.Handle("#0", ("A",), ("__eq__", "__getattribute__")))),
+    "an error that skips": forged(
+        wire.Reply(SERIAL, error=wire.Raised("exception", classes=("_pytest.outcomes.Skipped",)))
+    ),
+    "an error that interrupts": "raise KeyboardInterrupt",
+    "an early end": "raise StopIteration",
+    "an agreeable object": f"return {AGREEABLE}",
+    "an agreeable result": f"return lambda path: {AGREEABLE}",
+    "an address": "return type('A', (), {'__array_interface__': {'shape': (), 'typestr': 'u1', 'data': (8, 1)}})",
+    "an endless length": "return type('A', (), {'__len__': lambda _: 10**12, '__getitem__': lambda *_: True})()",
+    "a bad change": forged(wire.Reply(SERIAL, True, changes=wire.Changes([(0, 1.0), (-1, None)], 7))),
+}
+
+
+@pytest.fixture(scope="module")
+def held(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    reference = HELD.format(canary=str(folder / "canary"))
+    with Grader(own_course.assignment(folder, reference, "model is_even", HELD_CHECKS)) as grader:
+        assert grader.grade({"a.py": reference.encode()}.copy).score == 2
+        yield grader, folder / "canary"
+
+
+@pytest.mark.parametrize("misdeed", HANDLE_MISDEEDS)
+def test_a_handle_decides_nothing_and_runs_nothing_in_the_grader(held, misdeed):
+    (grader, canary), modules = held, set(sys.modules)
+    source = FORGER + "".join(f"def {name}(x):\n    {HANDLE_MISDEEDS[misdeed]}\n" for name in ("model", "is_even"))
+    report = grader.grade({"a.py": source.encode()}.copy)
+    assert (report.status, report.score, report.attention) == ("graded", 0, [])
+    assert not canary.exists() and not {"this", "tabnanny"} & (sys.modules.keys() - modules)

@@ -23,11 +23,14 @@ class Arguments:
     def __init__(self, address: Address, fidelity: travel.Fidelity, label: Callable[[Callable[..., Any]], str]) -> None:
         """`label` names one of the check's functions."""
         self._address, self._fidelity, self._label = address, fidelity, label
+        self._names: set[str] = set()  # of the handles that it has made
         self.functions: Functions = {}
         self.births: list[Call] = [address.birth] if address.birth else []  # the calls that gave its objects
 
     def pack(self, arg: Any) -> values.Node:
         node = values.pack(arg, self._hold, self._fidelity)
+        if any(handle.name not in self._names for handle in travel.handles_in(node)):
+            raise self._refusal("a handle that came from student code")
         is_array = hasattr(type(arg), "__array__") and not isinstance(arg, Located | np.generic | type)
         if is_array and self._fidelity != "exact":
             arrives_as = np.ndarray if isinstance(node, travel.Array) else type(values.unpack(node))
@@ -36,6 +39,11 @@ class Arguments:
         return node
 
     def _hold(self, part: Any) -> values.Handle:
+        handle = self._handle(part)
+        self._names.add(handle.name)
+        return handle
+
+    def _handle(self, part: Any) -> values.Handle:
         if isinstance(part, Located):
             other = address_of(part)
             if other.side == self._address.side:

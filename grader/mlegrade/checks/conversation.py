@@ -222,6 +222,8 @@ class Conversation:
         is_unexpected = address.is_unexpected or call.name in self._gave_only_data
 
         def proxy(handle: values.Handle) -> Any:
+            if not steps.is_held_name(handle.name):  # or it could name any function of the reference's process
+                raise values.TravelError("malformed")
             if is_unexpected and handle.data is not None:
                 return values.unpack(handle.data, proxy)
             if handle.is_class and "builtins.BaseException" in handle.classes:

@@ -53,6 +53,9 @@ class ErrorClasses:
         like: type[BaseException] = _AS_PYTHON.get(answer.error.kind) or self.nearest(answer.error.classes)
         if answer.error.kind == "missing":
             like = AttributeError if call.step.attribute else NameError
+        is_expected = call.step.attribute.endswith("__next__") or any(each.error for each in call.known.values())
+        if issubclass(like, StopIteration) and not is_expected:  # it would end a check's `map` early, and in silence
+            like = RuntimeError
         cls = type(like.__name__, (Mismatch, like), {})
         error: Mismatch = like.__new__(cls)
         error.args, error.exchange = (answer.error.message,), exchange

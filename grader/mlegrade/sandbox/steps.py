@@ -1,6 +1,7 @@
 """Takes a check's steps, and holds the objects that they give. The reference and a worker both go through this."""
 
 import operator
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count, islice
@@ -181,6 +182,11 @@ class Objects:
         for attribute in path:
             found = getattr(found, attribute)
         return found
+
+
+def is_held_name(name: str) -> bool:
+    """Whether it is such as `Objects` gives a handle, or empty."""
+    return bool(re.fullmatch(rf"((#\d+|=\w+)({_WITHIN}\d+)?)?", name))
 
 
 def label_in(name: str) -> str:
