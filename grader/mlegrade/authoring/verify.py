@@ -133,7 +133,8 @@ class Verifier:
                 yield f"{check.item.path}: {check.item.name} has other inputs each time; draw them from `rng`"
                 continue
             for before, now in zip(calls, check.calls, strict=True):
-                if before.known and not now.accepts(self._oracle.right(before), self._oracle.right(now)):
+                first_time, second_time = self._oracle.right(before), self._oracle.right(now)
+                if not (first_time.error and second_time.error) and not now.accepts(first_time, second_time):
                     yield f"{self._assignment.reference}: {now.name} gives another result each time that it is called"
                     break
 

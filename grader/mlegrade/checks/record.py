@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
+import numpy as np
 from msgspec import Struct, msgpack
 
 from .. import values
@@ -11,6 +12,8 @@ from ..sandbox import wire
 from ..values import travel
 from .calls import Answer, Call
 from .oracle import REFERENCE, Known, Member, Oracle
+
+_LONGEST_SPELT = 80_000  # bytes of an array whose numbers are written out for a key
 
 
 class Record(Struct):
@@ -98,6 +101,10 @@ def _digest(call: Call, digits: int) -> str:
 
 
 def _spelt(node: object, digits: int) -> str:
+    if isinstance(node, travel.Array) and len(node.data) > _LONGEST_SPELT:
+        array = values.unpack(node)
+        rounded = array.astype(np.float32) if digits < 17 and array.dtype.kind == "f" else array
+        return f"{node.shape} {hashlib.sha256(rounded).hexdigest()}"
     if isinstance(node, travel.Array):
         node = values.unpack(node).tolist()
     if isinstance(node, travel.Parcel):
