@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from mlegrade.assignment import QuestionSettings
 from mlegrade.notations.formula import notation
 from support import ROOT, mlegrade
@@ -10,15 +12,17 @@ PAGE = (ROOT / "docs/questions.md").read_text("utf-8")
 SLOPE = notation("slope", {"slope": QuestionSettings(symbols={"x": (-3, 3), "mu": (-2, 2), "sigma": (0.5, 3)})})
 
 
-def test_the_examples_add_up_to_an_assignment_that_builds(tmp_path):
+@pytest.mark.parametrize(("assignment", "package"), [("heights", "numpy"), ("loss", "torch")])
+def test_the_examples_add_up_to_an_assignment_that_builds(tmp_path, assignment, package):
+    pytest.importorskip(package)
     for name, text in re.findall(r"(?ms)^```\w+\n# ((?:assignments|reference)/\S+)\n(.*?)^```$", PAGE):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a", encoding="utf-8") as file:
             file.write(text)
-    done = mlegrade("build", "heights", "--out", "build", cwd=tmp_path)
+    done = mlegrade("build", assignment, "--out", "build", cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "was not tried" not in done.stdout + done.stderr
+    assert "was not tried" not in done.stdout + done.stderr and "WEAK" not in done.stdout
     assert (tmp_path / "build/handout.zip").exists()
 
 
