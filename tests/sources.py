@@ -60,7 +60,7 @@ def filled_in(assignment, *replacements):
     due = next(solutions, None)
     cells = json.loads(notebook_handout.notebook(assignment))["cells"]
     for each in cells:
-        if due and each["cell_type"] == "code" and each["source"] == due.starter:
+        if due and each["cell_type"] == "code" and each["source"].replace('r"""\n...\n"""', "...") == due.starter:
             each["source"], due = due.solution, next(solutions, None)
     for old, new in zip(replacements[::2], replacements[1::2], strict=True):
         holder = next(each for each in cells if old in each["source"])

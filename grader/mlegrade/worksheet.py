@@ -97,6 +97,7 @@ class Worksheet(Struct):
     secret_files: list[str] = []  # that only the solution and the hidden tests use
     solutions_data: list[str] = []  # those of them that are data and that the solution reads, as an answer must
     remarks: list[str] = []  # for the author: what is doubtful, and stops nothing
+    shows_points: bool = False  # in the handout, above each answer
 
     @property
     def tests(self) -> list[CellTest]:

@@ -179,10 +179,14 @@ def test_a_test_that_cannot_reach_a_worker_gives_nobody_a_zero(tmp_path):
 
 
 def test_grading_leaves_the_authors_folder_alone_and_ignores_old_output(tmp_path):
-    write(tmp_path, {"data.csv": "1"})
+    write(tmp_path, {"data.csv": "1", "new.txt": "1"})
     solution = (
         "text = open('data.csv').read()\nopen('data.csv', 'w').close()\nopen('new.txt', 'w').write(text) # SOLUTION"
     )
     with Grader(load(tmp_path, question("q1", solution, "assert open('new.txt').read() == text"))) as grader:
         assert grader.grade(lambda: handed_in(filled_in(grader.assignment, "open('new.txt', 'w')", "..."))).score == 0
-    assert {path.name: path.read_text()[:1] for path in tmp_path.iterdir()} == {"data.csv": "1", "hw.ipynb": "{"}
+    assert {path.name: path.read_text()[:1] for path in tmp_path.iterdir()} == {
+        "data.csv": "1",
+        "new.txt": "1",
+        "hw.ipynb": "{",
+    }

@@ -142,6 +142,14 @@ KINDS = {
         "read()[0]",
         "read()[1]",
     ),
+    "alias": ("a = np.ones(2)\nb = a.copy()\nboth = [a]", "assert b is not a and both == [a]", "a.copy()", "a"),
+    "given_axes": (
+        "def label(axes):\n    axes.set_title('Rain')",
+        "_, own = plt.subplots()\nlabel(own)\nassert own.get_title()",
+        "set_title",
+        "set_xlabel",
+    ),
+    "library": ("import numpy.linalg as la", "import numpy\nassert la is numpy.linalg", "numpy.linalg", "numpy.fft"),
     "autotest": ("ratio = 22 / 7", "### AUTOTEST ratio", "22 / 7", "23 / 7"),
 }
 OPENING = [

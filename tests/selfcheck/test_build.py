@@ -67,6 +67,17 @@ def test_each_built_in_handout_passes_its_trial(built, name):
     assert trial.run(assignments.load(ROOT / "assignments" / name), built(name)) == ""
 
 
+@pytest.mark.parametrize("path", sorted(ROOT.glob("assignments/*.ipynb")), ids=assignments.name_of)
+def test_each_built_in_notebooks_kit_passes_its_trial_and_holds_nothing_secret(path, tmp_path):
+    loaded = assignments.load(path)
+    zipped = handout_zip.build(loaded)
+    assert trial.run(loaded, zipped) == ""
+    carried(unpacked(zipped, tmp_path)).extractall(tmp_path / "kit")
+    given, _ = contents.read(tmp_path / "kit")
+    assert given.settings.seed == 0 and not any(cell.solution for cell in given.worksheet.cells)
+    assert {test.visibility for test in given.worksheet.tests} == {"visible"}
+
+
 def test_the_kit_has_the_engines_other_files_and_none_of_the_staffs_tools(handout):
     names = {name.removeprefix("mlegrade/") for name in carried(handout()).namelist()}
     assert {"grading.py", "sandbox/worker/template.py", "render/templates/notebook.html"} <= names

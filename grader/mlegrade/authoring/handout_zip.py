@@ -23,7 +23,7 @@ Files = dict[str, bytes]
 _LINE = 4000  # characters of the kit on one line of selfcheck.py
 
 
-class _Parts(NamedTuple):
+class _Ingredients(NamedTuple):
     to_fill_in: Files
     for_the_kit: Files  # besides the course's files
     contents: contents.Contents
@@ -48,7 +48,7 @@ def build(assignment: Assignment) -> bytes:
     return archive.pack(to_fill_in | course_files | tools)
 
 
-def _of_folder(assignment: Assignment) -> _Parts:
+def _of_folder(assignment: Assignment) -> _Ingredients:
     visible = Marker(assignment, hidden=False)
     points, visible_points = Marker(assignment, hidden=True).points(), sum(visible.points().values())
     to_fill_in = {
@@ -56,15 +56,15 @@ def _of_folder(assignment: Assignment) -> _Parts:
         f"{assignment.name}.py": handout.module(assignment, points, visible_points).encode(),
     }
     carried = _checks(assignment) | {HANDOUT: (assignment.folder / HANDOUT).read_bytes()}
-    return _Parts(to_fill_in, carried, _contents(assignment, Advisor(visible).record()))
+    return _Ingredients(to_fill_in, carried, _contents(assignment, Advisor(visible).record()))
 
 
-def _of_notebook(assignment: Assignment) -> _Parts:
+def _of_notebook(assignment: Assignment) -> _Ingredients:
     with Grader(assignment, hidden=False, policy="preferred") as grader:
         assert isinstance(grader.marker.suite, CellSuite)
         found = _contents(assignment, grader.advisor.record())
         found.worksheet = grader.marker.suite.for_students()
-    return _Parts({f"{assignment.name}.ipynb": notebook_handout.notebook(assignment)}, {}, found)
+    return _Ingredients({f"{assignment.name}.ipynb": notebook_handout.notebook(assignment)}, {}, found)
 
 
 def _checks(assignment: Assignment) -> Files:

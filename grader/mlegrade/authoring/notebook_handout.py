@@ -10,6 +10,7 @@ from nbformat import v4
 from ..assignment import Assignment
 from ..course.folder import defined_by
 from ..handout_text import wording
+from ..render.text import number
 from ..worksheet import SourceCell, Worksheet
 from . import handout, stubs
 
@@ -25,7 +26,9 @@ def notebook(assignment: Assignment) -> bytes:
         cells += [new_cell("code", f"selfcheck.check({json.dumps(name)})") for name in due]
         if index < len(worksheet.cells):
             asked = [name for name, exercise in worksheet.exercises.items() if exercise.cells[:1] == [index]]
-            cells += [new_cell("markdown", text) for name in asked if (text := _instructions(assignment, name))]
+            cells += [
+                new_cell("markdown", text) for name in asked if (text := _instructions(assignment, worksheet, name))
+            ]
             cells.append(_given(_with_stub(assignment, worksheet.cells[index])))
     cells += [new_cell("markdown", wording.HANDING_IN), new_cell("code", "selfcheck.check_saved()")]
     return handout.saved(cells)
@@ -39,9 +42,11 @@ def _check_goes_before(worksheet: Worksheet, question: str) -> int | None:
     return exercise.place + has_test_cell
 
 
-def _instructions(assignment: Assignment, name: str) -> str:
+def _instructions(assignment: Assignment, worksheet: Worksheet, name: str) -> str:
     """What the settings know and the author's prose need not repeat, such as a question's choices."""
-    return "" if name in assignment.written else wording.instructions(assignment, name, in_notebook=True)
+    text = "" if name in assignment.written else wording.instructions(assignment, name, in_notebook=True)
+    points = assignment.settings.questions[name].points or sum(test.points for test in worksheet.exercises[name].tests)
+    return f"{text}\n\n_Points:_ {number(points)}".strip() if worksheet.shows_points else text
 
 
 def _with_stub(assignment: Assignment, source: SourceCell) -> SourceCell:

@@ -33,7 +33,7 @@ _SECONDS = 20  # for all the changed solutions
 _LEAST_PATIENCE = 1.0  # seconds for a changed solution's call, which may never end
 
 
-class _Change(NamedTuple):
+class _Mutant(NamedTuple):
     place: Place
     description: str
     worksheet: Worksheet
@@ -129,7 +129,7 @@ class _NotebookVerifier(Verifier):
         exercises = self._worksheet.exercises
         return [other for other in self._placed if {*exercises[other].cells} & {*exercises[question].cells}]
 
-    def _changes(self, program: Program, question: Label) -> Iterator[_Change]:
+    def _changes(self, program: Program, question: Label) -> Iterator[_Mutant]:
         """Small edits of the lines that students write, and on which the tests depend."""
         worksheet = self._worksheet
         cells = {worksheet.cells[index].label: index for index in worksheet.exercises[question].cells}
@@ -145,7 +145,7 @@ class _NotebookVerifier(Verifier):
                 if cell.solution.split("\n")[line - 1].strip() not in given and _is_python(edit.text):
                     changed = replace(cell, solution=_with_statement(cell.solution, statement, edit.text))
                     whole = replace(worksheet, cells=[*worksheet.cells[:index], changed, *worksheet.cells[index + 1 :]])
-                    yield _Change(Place(cell.label, line), edit.description, whole)
+                    yield _Mutant(Place(cell.label, line), edit.description, whole)
 
     def _marks(self, notebook: bytes, questions: Sequence[str]) -> dict[str, float]:
         file, given = self._worksheet.file, self._assignment.files() | self._assignment.secret_files()

@@ -17,7 +17,7 @@ from ..assignment import HIDDEN_CHECKS, VISIBLE_CHECKS, Assignment
 from ..errors import AuthorError
 
 
-class Copy:
+class WorkingFolder:
     """A source notebook's files in a temporary folder. Its code may write files, and must find no old ones."""
 
     def __init__(self, assignment: Assignment, more: Mapping[str, bytes]) -> None:
@@ -35,7 +35,7 @@ class CourseCode:
         self._package = f"_course_{id(self)}"
         files = [VISIBLE_CHECKS, HIDDEN_CHECKS, "conftest.py", *assignment.settings.files]
         files += assignment.worksheet.secret_files if assignment.worksheet else []
-        self._copy = Copy(assignment, {}) if assignment.worksheet else None
+        self._copy = WorkingFolder(assignment, {}) if assignment.worksheet else None
         self._own = {
             self._package,
             *(file.partition("/")[0].removesuffix(".py") for file in files if file.endswith(".py")),

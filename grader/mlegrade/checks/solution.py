@@ -23,7 +23,7 @@ from ..submission.statements import Statement
 from ..values import travel
 from ..worksheet import Worksheet
 from .calls import Answer, Call
-from .course_code import Copy, CourseCode
+from .course_code import CourseCode, WorkingFolder
 from .local import LocalCode
 from .oracle import REFERENCE, LiveOracle
 from .timing import time_limit
@@ -39,7 +39,7 @@ class Solution:
         self.live: dict[str, Any] = {"__name__": "__main__", "display": print, "get_ipython": _Shell}
         self.live |= {frames.ONLY_SHOWS: lambda *_: False, "attempted": lambda *_: True, **snapshot.BUILT_INS}
         program = Program(worksheet.file, worksheet.notebook(solved=True), has_labels=True, worksheet=worksheet)
-        self._folder = Copy(assignment, program.written)
+        self._folder = WorkingFolder(assignment, program.written)
         self._randomness = snapshot.random_state()
         os.environ["MPLBACKEND"] = "agg"  # or a figure would open a window
         by_name = {  # the answers that have no place, by the cell at whose end each is taken

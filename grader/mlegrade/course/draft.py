@@ -18,6 +18,7 @@ class Draft:
     secret_files: list[str] = field(default_factory=list)
     seeding: Seeding | None = None
     tests_share_names: bool = False  # what a test assigns hides a variable of that name from later tests
+    shows_points: bool = False
     remarks: list[str] = field(default_factory=list)
 
     def fault(self, label: str, cause: object) -> AuthorError:

@@ -9,16 +9,16 @@ from ..submission.magics import WrittenFile
 from ..submission.statements import Broken, Statement
 from ..worksheet import CellTest, Exercise
 from .draft import Draft
-from .ownership import History, Line
+from .ownership import History, SourceStatement
 
 _RANDOM_ID = re.compile(r"cell-[0-9a-f]{8,}")
 _ABOUT_MEMORY = re.compile(r"shares?_memory|(?i:owndata)|\.base\b")
 _LONGEST_TITLE = 90
 
 
-def complete(draft: Draft) -> list[Line]:
+def complete(draft: Draft) -> list[SourceStatement]:
     """Fills in the draft's exercises. Gives the statements of the whole source."""
-    reader = _Reader(draft)
+    reader = _ExerciseReader(draft)
     for place in range(len(draft.cells) + 1):
         for name, exercise in draft.exercises.items():
             if exercise.place == place and exercise.tests:
@@ -34,10 +34,10 @@ def complete(draft: Draft) -> list[Line]:
     return reader.lines
 
 
-class _Reader:
+class _ExerciseReader:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self.lines: list[Line] = []
+        self.lines: list[SourceStatement] = []
         self._modules: set[str] = set()
         self._asked: dict[str, set[str]] = {}  # of each question whose tests use no name of the student's directly
         self._taken: set[int] = set()  # the answer cells that have been tested
@@ -48,7 +48,7 @@ class _Reader:
             return
         for piece in statements.of(Cell(cell.label, cell.solution)):
             if isinstance(piece, Statement):
-                self.lines.append(Line(piece, cell.role, index))
+                self.lines.append(SourceStatement(piece, cell.role, index))
             elif isinstance(piece, WrittenFile):
                 self._modules.add(piece.name.removesuffix(".py"))
             elif cell.role == "answer":
@@ -111,7 +111,9 @@ class _Reader:
         variables = _bound([line for line in self.lines if line.role != "test"])
         for statement in code:
             if self._draft.tests_share_names or not statement.names.binds & variables:
-                self.lines.append(Line(statement, "test", exercise.place, ast.dump(statement.node) not in shown))
+                self.lines.append(
+                    SourceStatement(statement, "test", exercise.place, ast.dump(statement.node) not in shown)
+                )
 
     def _tested_cells(self, exercise: Exercise) -> list[int]:
         """nbgrader ties no test to an answer. Its answer is in the cells that it depends on and that are new."""
@@ -131,7 +133,7 @@ class _Reader:
         return [name for name in defined if name in read] + [name for name in defined if name in asked_for - {*read}]
 
 
-def _bound(lines: list[Line]) -> set[str]:
+def _bound(lines: list[SourceStatement]) -> set[str]:
     return {name for line in lines for name in line.statement.names.binds}
 
 

@@ -30,7 +30,7 @@ def is_nbgrader(notebook: Notebook) -> bool:
 
 
 def read(path: Path, notebook: Notebook) -> Draft:
-    reader = _Reader(Draft(path, tests_share_names=True), _course_config(path))
+    reader = _NbgraderReader(Draft(path, tests_share_names=True), _course_config(path))
     for number, cell in enumerate(notebook.cells, 1):
         try:
             reader.add(f"cell {number}", cell)
@@ -58,7 +58,7 @@ def _course_config(path: Path) -> dict[str, Any]:
     return config
 
 
-class _Reader:
+class _NbgraderReader:
     def __init__(self, draft: Draft, config: dict[str, Any]) -> None:
         def region(name: str, key: str) -> Region:
             return Region(name, *(re.escape(config[f"{side}_{key}_delimeter"]) for side in ("begin", "end")))

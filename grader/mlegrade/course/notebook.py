@@ -15,7 +15,7 @@ from ..question import Question
 from ..worksheet import Worksheet
 from . import data_files, exercises, folder, nbgrader, otter, otter_blocks, settings
 from .draft import Draft
-from .ownership import Line
+from .ownership import SourceStatement
 
 _DEFAULTS: dict[str, Any] = {"seconds_per_call": 30}  # what nbgrader gives a cell; Otter has no limit
 _USUAL_PACKAGES = ["numpy", "scipy", "pandas"]
@@ -48,6 +48,7 @@ def read(path: Path) -> Assignment:
     solved = "\n".join(cell.solution for cell in draft.cells)
     data = [name for name in data_files.named(path.parent, solved) if name in secret_files and not name.endswith(".py")]
     worksheet = Worksheet(path.name, draft.cells, draft.exercises, draft.seeding, secret_files, data, draft.remarks)
+    worksheet.shows_points = draft.shows_points
     found = settings.convert(table | {"questions": draft.questions}, path)
     found.points = table.get("points", round(total, 6))  # which is none at all in an exercise for practice
     assignment = Assignment(path.parent, found, _outline(draft, lines), worksheet=worksheet)
@@ -141,7 +142,7 @@ def _files(draft: Draft, listed: list[str]) -> tuple[list[str], list[str]]:
     return files, [name for name in dict.fromkeys(secret) if name not in files]
 
 
-def _packages(draft: Draft, lines: list[Line], allowed: list[str], files: list[str]) -> list[str]:
+def _packages(draft: Draft, lines: list[SourceStatement], allowed: list[str], files: list[str]) -> list[str]:
     """Answers may import whatever the notebook or a module beside it does."""
     imported = [module.partition(".")[0] for line in lines for module in sorted(line.statement.names.modules)]
     for file in (file for file in files if file.endswith(".py") and (draft.path.parent / file).is_file()):
@@ -154,7 +155,7 @@ def _packages(draft: Draft, lines: list[Line], allowed: list[str], files: list[s
     return list(dict.fromkeys([*allowed, *(name for name in imported if name not in always and find_spec(name))]))
 
 
-def _used_in_answers(draft: Draft, lines: list[Line]) -> set[str]:
+def _used_in_answers(draft: Draft, lines: list[SourceStatement]) -> set[str]:
     """The packages on which a tested answer calls."""
     tested = {cell for exercise in draft.exercises.values() if exercise.tests for cell in exercise.cells}
     read = {name for line in lines if line.cell in tested for name in line.statement.names.reads}
@@ -162,7 +163,7 @@ def _used_in_answers(draft: Draft, lines: list[Line]) -> set[str]:
     return {origin.partition(".")[0] for alias, origin in imports if alias in read}
 
 
-def _outline(draft: Draft, lines: list[Line]) -> Outline:
+def _outline(draft: Draft, lines: list[SourceStatement]) -> Outline:
     """A question with a place stands for the namespace there, which takes no arguments."""
     defined = folder.defined_by([line.statement.node for line in lines if line.role == "answer"])
     outline: Outline = {}

@@ -19,7 +19,7 @@ _PLACEHOLDER = "_Type your answer here, replacing this text._"
 _QUESTION_KEYS = {"name", "points", "manual", "check_cell", "export", "all_or_nothing"}
 # Otter's keys that change neither marks nor what students must be given.
 _IDLE_KEYS = """
-    name config_file init_cell check_all_cell export_cell solutions_pdf template_pdf show_question_points environment
+    name config_file init_cell check_all_cell export_cell solutions_pdf template_pdf environment
     run_tests save_environment requirements overwrite_requirements python_version runs_on variables ignore_modules
     strip_solutions_from_all_cells channel_priority_strict exclude_conda_defaults
 """.split()
@@ -51,6 +51,7 @@ class _Config(msgspec.Struct):
     tests: _Tests | None = None
     seed: _Seed | int | None = None  # a number is our own setting
     generate: _Generate | bool | None = None
+    show_question_points: bool = False
     plugins: list[Any] | None = None
 
 
@@ -69,7 +70,7 @@ class _OpenQuestion:
 def read(path: Path, notebook: Notebook) -> Draft:
     draft = Draft(path)
     cells = list(otter_blocks.sort(notebook, draft))
-    reader = _Reader(draft, _config(draft, [each for each in cells if each.role == "CONFIG"]))
+    reader = _OtterReader(draft, _config(draft, [each for each in cells if each.role == "CONFIG"]))
     for found in cells:
         try:
             reader.add(found)
@@ -114,7 +115,7 @@ def _merged(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
     return earlier | later | both
 
 
-class _Reader:
+class _OtterReader:
     def __init__(self, draft: Draft, config: _Config) -> None:
         self._draft, self._config = draft, config
         self._generate = config.generate if isinstance(config.generate, _Generate) else _Generate()
@@ -145,7 +146,7 @@ class _Reader:
     def finish(self) -> None:
         draft, config = self._draft, self._config
         draft.settings["files"] = [*(config.files or []), *(config.student_files or [])]
-        draft.secret_files = config.autograder_files or []
+        draft.secret_files, draft.shows_points = config.autograder_files or [], config.show_question_points
         if isinstance(config.seed, int):
             draft.settings["seed"] = config.seed
         if self._seed.variable and self._seed.autograder_value is not None:

@@ -18,7 +18,7 @@ _HEADER = re.compile(
 _HIDDEN = re.compile(r"(?i)\A\s*#[^\n]*\bhidden\b[^\n]*")
 
 
-class _Header(msgspec.Struct):
+class _TestConfig(msgspec.Struct):
     hidden: bool | None = None
     points: float | None = None
     success_message: str | None = None
@@ -36,10 +36,10 @@ def read(found: BlockCell, draft: Draft, is_doctest: bool, hidden_as: Visibility
         raise draft.fault(label, f"a TESTS block holds only code cells, and this is a {cell.kind} cell")
     source = cell.source.lstrip("\n")
     opening = _HEADER.match(source) or _HIDDEN.match(source)
-    header = _Header(hidden=bool(opening))
+    header = _TestConfig(hidden=bool(opening))
     if opening and opening.re is _HEADER:
         try:
-            header = msgspec.convert(table(f"\n{opening[1]}", label, draft), _Header)
+            header = msgspec.convert(table(f"\n{opening[1]}", label, draft), _TestConfig)
         except msgspec.ValidationError as error:
             raise draft.fault(label, error) from None
     elif re.search(r"BEGIN\s*TEST\s*CONFIG", source):

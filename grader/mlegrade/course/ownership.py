@@ -15,7 +15,7 @@ FIXTURES = ("agree", "student", "reference", "rng")
 _INTROSPECTION = {"dir", "vars", "globals", "locals", "eval"}
 
 
-class Line(NamedTuple):
+class SourceStatement(NamedTuple):
     """A statement of the source, with where it stands."""
 
     statement: Statement
@@ -25,7 +25,7 @@ class Line(NamedTuple):
 
 
 class Needs(NamedTuple):
-    setup: list[Line]
+    setup: list[SourceStatement]
     reads: set[str]  # the student's names that it uses directly
     asked: set[str]  # those that it uses through `agree`, `student` or `reference`
     replaces: set[str]
@@ -35,7 +35,7 @@ class Needs(NamedTuple):
 class History:
     """The statements above a test."""
 
-    def __init__(self, lines: list[Line], modules: set[str]) -> None:
+    def __init__(self, lines: list[SourceStatement], modules: set[str]) -> None:
         """`modules` are those that the notebook itself writes, which are the student's too."""
         self._lines, self._modules = lines, modules
         self._binders: dict[str, list[int]] = {}

@@ -123,8 +123,10 @@ class Objects:
 
     def _take(self, step: Step, function: Callable[[str], Any]) -> Taken:
         def resolve(handle: travel.Handle) -> Any:
-            return self._look_up(handle.name) if handle.classes else function(handle.name)
+            held.append(self._look_up(handle.name) if handle.classes else function(handle.name))
+            return held[-1]
 
+        held: list[Any] = []
         self._held.pop(step.label, None)
         if step.action == "call" and (step.is_compared or (step.purpose == "inspect" and step.target.isidentifier())):
             figures.close_all()
@@ -132,7 +134,7 @@ class Objects:
         args = [travel.unpack(node, resolve) for node in step.args]
         keywords = {name: travel.unpack(node, resolve) for name, node in step.keywords.items()}
         fidelity: travel.Fidelity = "exact" if step.purpose == "exact" else "tensors"
-        watch = None if step.is_compared else changes.Watch([*args, *keywords.values()], fidelity)
+        watch = None if step.is_compared else changes.Watch([*args, *keywords.values()], fidelity, held)
         if step.purpose == "plot":
             with figures.noting() as made:
                 self._held[step.label] = result = self._perform(step, target, args, keywords)

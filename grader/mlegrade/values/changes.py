@@ -3,7 +3,7 @@
 import copy
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -25,8 +25,9 @@ class Changes(Struct, array_like=True):
 class Watch:
     """Notes the arguments of a call before it is made."""
 
-    def __init__(self, args: Iterable[Any], fidelity: Fidelity) -> None:
-        self._parts, self._fidelity = list(_mutable_parts(args)), fidelity
+    def __init__(self, args: Iterable[Any], fidelity: Fidelity, held: Iterable[Any] = ()) -> None:
+        """Those that are `held` came as handles, so the check has no copy of them to change."""
+        self._parts, self._fidelity = list(_mutable_parts(args, set(map(id, held)))), fidelity
         self._numbers = {id(part): number for number, part in enumerate(self._parts)}
         self._before = list(map(self._fingerprint, self._parts))
 
@@ -78,14 +79,14 @@ class Journal:
             kind_of(part).refill(part, original)
 
 
-def _mutable_parts(items: Iterable[Any]) -> Iterator[Any]:
+def _mutable_parts(items: Iterable[Any], held: Collection[int] = ()) -> Iterator[Any]:
     for item in items:
-        if type(item) in (float, int, str) or isinstance(item, Placeholder):
+        if type(item) in (float, int, str) or isinstance(item, Placeholder) or id(item) in held:
             continue
         if kind_of(item).can_change and not isinstance(item, tuple):
             yield item
         if isinstance(item, list | tuple | deque | dict):
-            yield from _mutable_parts(item.values() if isinstance(item, dict) else item)
+            yield from _mutable_parts(item.values() if isinstance(item, dict) else item, held)
 
 
 def _is_like(contents: Any, part: Any) -> bool:
