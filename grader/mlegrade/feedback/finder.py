@@ -34,15 +34,14 @@ class FaultFinder:
         wrong = [call for call, answer in trial.mismatches if not (answer.error and answer.error.kind == "signature")]
         if not trial.version or not wrong or self._index.is_value(question) or wrong[0].is_costly:
             return []
-        search = Search(runner, self._oracle, tutor.calls_up_to(trial.checks[-1]))
         if question in self._found:  # a search that failed on fewer calls would fail on more
-            located = search.confirm(self._found[question])
+            search = Search(runner, self._oracle, tutor.calls(trial.checks))
+            self._found[question] = search.confirm(self._found[question])
         elif targets := self._targets(trial, trial.version):
-            located = self._found[question] = search.run(targets, self._names(targets), wrong, is_named)
+            search = Search(runner, self._oracle, tutor.calls_up_to(trial.checks[-1]))
+            self._found[question] = search.run(targets, self._names(targets), wrong, is_named)
             runner.unload()
-        else:
-            return []
-        return located.suspects()
+        return self._found.get(question, Located([])).suspects()
 
     def _targets(self, trial: Trial, version: Version) -> list[Target]:
         """The answer's own code, and the student's helpers and constants that it uses."""

@@ -3,14 +3,13 @@
 import ast
 import heapq
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby, islice, repeat
 from typing import NamedTuple
 
 from .. import edits, limits, values
 from ..checks.calls import Call
 from ..checks.oracle import Oracle
 from ..edits.tester import Candidate, Results, Target, Tester, Workshop
-from ..question import Question
 from ..results import Place, Suspect
 from .explain import USUAL_IMPORTS
 from .two_slips import hunches
@@ -98,17 +97,17 @@ class Search:
         answers = zip(self._calls, self._tester.unchanged(target, self._calls), strict=False)
         wrong = {call: answer.value for call, answer in answers if not self._tester.accepts(call, answer)}
         others = [call for call in wrong if call is not failing and call.name == failing.name]
-        if not others or values.numbers(self._oracle.right(failing).value) is None:
+        expected = (values.numbers(self._oracle.right(call).value) for call in (failing, *others[-1:]))
+        if not others or not all(each is not None and each.size for each in expected):
             return []
         first = {each: value for each, value in results.items() if each.target is target}
         own = {call: wrong.get(call) for call in (failing, others[-1])}
         both = [first, *self._tester.results(first, others[-1:], 10 * self._effort)]
-        for alike, partners in islice(hunches(self._oracle, Question(target.name), own, both), _MOST_HUNCHES):
+        for alike, partners in islice(hunches(self._oracle, failing.name, own, both), _MOST_HUNCHES):
             text = alike[0].edit.text
-            second = (
-                (target, edit) for edit in edits.of(ast.parse(text).body[0], text, names, only=dict.fromkeys(partners))
-            )
-            if any(self._mending(tier, failing, {}) for tier in islice(_tiers([second]), _TIERS_OF_SECOND)):
+            second = edits.of(ast.parse(text).body[0], text, names, only=dict.fromkeys(partners))
+            tiers = islice(_tiers([zip(repeat(target), second)]), _TIERS_OF_SECOND)
+            if any(self._mending(tier, failing, {}) for tier in tiers):
                 return alike
         return []
 
@@ -137,7 +136,7 @@ class Search:
 
 def _edits(target: Target, names: Sequence[str]) -> Iterator[tuple[Target, edits.Edit]]:
     cell = target.statement.cell
-    return ((target, edit) for edit in edits.of(target.node, cell.text, names, cell.first_line))
+    return zip(repeat(target), edits.of(target.node, cell.text, names, cell.first_line))
 
 
 def _tiers(found: list[Iterator[tuple[Target, edits.Edit]]]) -> Iterator[_Tier]:

@@ -36,9 +36,8 @@ def hunches(oracle: Oracle, question: Question, own: dict[Call, Any], results: l
     found = list(results[0])
     rows = table([[each.get(candidate) for candidate in found] for each in results])
     before, right = table([[value, oracle.right(call).value] for call, value in own.items()])
-    mistakes = table(
-        [[oracle.wrong(question, known, call).value for known in oracle.mistakes(question)] for call in own]
-    )
+    known = oracle.mistakes(question)
+    mistakes = table([[oracle.wrong(question, each, call).value for each in known] for call in own])
     with np.errstate(all="ignore"):
         is_left = np.isfinite(rows).all(axis=1) & ~_same(rows, before) & ~_same(rows, right)
         pairs = list(_pairs(found, np.where(is_left[:, None], rows, np.nan), before, right))
