@@ -42,6 +42,7 @@ class Session:
         self._reply = wire.Reply(0)  # to the request under way
         self._cell = ""  # of the latest statement
         self._room = Room()
+        self._meter: trials.Meter | None = None  # while an edit is in place
         self._kept: dict[str, Any] = {}
         self._names: dict[str, Any] = {}
         self._objects = steps.Objects(self._find, self._names)
@@ -106,7 +107,7 @@ class Session:
         figures.close_all()
         sys.modules["__main__"] = main = ModuleType("__main__")
         self._names, self._lent = vars(main), request.lent
-        self._objects = steps.Objects(self._find, self._names, _perform)
+        self._objects = steps.Objects(self._find, self._names, self._perform)
         if request.folder:
             with suppress(OSError):  # a name that this system cannot hold
                 os.chdir(os.path.join(self._scratch, request.folder))
@@ -163,14 +164,14 @@ class Session:
         self._objects.begin(request.steps[-1])  # which would otherwise undo the edit
 
         def ask(number: int) -> values.Node:
-            meter = trials.Meter(edited.effort)
             put_in_place(number)
             self._lend(home)
+            self._meter = trials.Meter(edited.effort)
             try:
-                with meter:
-                    return self._take_steps(request)
+                return self._take_steps(request)
             finally:
-                self._reply.effort += meter.used
+                self._reply.effort += self._meter.used
+                self._meter = None
 
         with trials.replaceable(edited.code, home, [self._kept, *namespaces.values()]) as put_in_place:
             if not edited.numbers:
@@ -187,6 +188,12 @@ class Session:
     def _take_steps(self, request: wire.Ask) -> values.Node:
         value, self._reply.changed, self._reply.changes = self._objects.take(request.steps, self._remote.function)
         return value
+
+    def _perform(self, step: wire.Step, target: Any, args: list[Any], keywords: dict[str, Any]) -> Any:
+        if not self._meter:
+            return _perform(step, target, args, keywords)
+        with self._meter:  # only here, as it slows all that it covers
+            return steps.perform(step, target, args, keywords)
 
     def _find(self, name: str) -> Any:
         for names in (self._kept, self._names):

@@ -4,10 +4,13 @@ import marshal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from types import FrameType
 from typing import Any
 
 from ... import frames
+
+_loaded = lru_cache(maxsize=8)(marshal.loads)  # one program is tried on many calls
 
 
 class TooMuchEffort(BaseException):
@@ -41,7 +44,7 @@ def replaceable(code: bytes, home: dict[str, Any], others: list[dict[str, Any]])
 
     What the statement defines is shown in the other namespaces that held the old one.
     """
-    program, old = marshal.loads(code), dict(home)
+    program, old = _loaded(code), dict(home)
     before = [(home, old), *((names, dict(names)) for names in others)]
     shared = [
         (names, name) for names in others for name in program.co_names if name in old and names.get(name) is old[name]
