@@ -73,6 +73,10 @@ class Grader:
             report.attention.append(for_staff(error))
             return report
         report.written = [answer for answer in by_hand if answer.question in asked]
+        if report.written and not self._record:  # which only a marker needs
+            from .feedback import drawings
+
+            report.attention += drawings.add(report.written, work, self.marker.assignment, self._sandbox)
         own = [program for program in work.programs if program.path not in work.given]
         report.file, report.code = work.main.path, [cell for program in own for cell in program.document.cells]
         return report

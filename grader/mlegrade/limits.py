@@ -50,6 +50,7 @@ PLOTTING_PACKAGES = ("matplotlib", "pandas", "seaborn")  # which are all allowed
 
 # The feedback on one answer, and the search for its fault
 FEEDBACK_SECONDS = 10.0
+DRAWING_SECONDS = 60.0  # for the figures of one written answer
 EDITS = 1_200
 EDITS_BEFORE_RARER = 400  # past which no rarer kind of edit is begun
 EFFORT = 300_000  # lines and calls that its trials may run in all

@@ -11,8 +11,6 @@ from ..submission.statements import Statement
 from ..submission.work import Work
 from .script import Reading, Script
 
-_PANDAS_DRAWS = {"plot", "hist", "boxplot"}
-
 Step = Statement | Reading
 
 
@@ -80,7 +78,9 @@ class Plan:
             used = (resolve(path, imports) for each in statements for path in each.names.paths)
             names |= {name for name in used if name.partition(".")[0] in names and name.count(".") > 1}
         warm = {".".join(name.split(".")[:2]) for name in names}
-        through_pandas = "pandas" in names and any(each.names.attributes & _PANDAS_DRAWS for each in statements)
+        through_pandas = "pandas" in names and any(
+            each.names.attributes & selection.PANDAS_DRAWS for each in statements
+        )
         if self._draws and (through_pandas or any(name.startswith(selection.DRAWING) for name in imported)):
             warm.add("matplotlib.pyplot")
         return warm

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..values.plots import artists
 
+_MOST_PICTURES = 6
 _MOST_PIXELS = 1_200  # along a picture's longer side
 
 
@@ -51,9 +52,11 @@ def drawn(result: Any, made: list[Any]) -> Any:
     return artists.read([]) if made else result
 
 
-def png(figure: Any) -> bytes:
-    picture = io.BytesIO()
-    figure.savefig(
-        picture, format="png", bbox_inches="tight", dpi=min(100, _MOST_PIXELS / max(figure.get_size_inches()))
-    )
-    return picture.getvalue()
+def pngs(made: list[Any]) -> list[bytes]:
+    """Of the first few figures that have something on them."""
+    found = []
+    for figure in [figure for figure in made if any(axes.has_data() for axes in figure.axes)][:_MOST_PICTURES]:
+        picture, resolution = io.BytesIO(), min(100, _MOST_PIXELS / max(figure.get_size_inches()))
+        figure.savefig(picture, format="png", bbox_inches="tight", dpi=resolution)
+        found.append(picture.getvalue())
+    return found

@@ -73,6 +73,12 @@ class Execute(_Message):
     code: bytes
 
 
+class Draw(_Message):
+    """Run statements, and reply with a PNG of each figure that they make."""
+
+    statements: list[bytes]
+
+
 class Keep(_Message):
     """Hold on to what a name stands for now, whatever later statements do with the name."""
 

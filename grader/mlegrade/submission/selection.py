@@ -11,6 +11,7 @@ from .program import Program
 from .statements import Statement
 
 DRAWING = ("matplotlib", "mpl_toolkits", "pylab")
+PANDAS_DRAWS = {"plot", "hist", "boxplot"}
 _INTROSPECTION = {"eval", "exec", "globals", "locals", "vars", "setattr", "__import__"}
 _OUTSIDE_STATE = {"random", "open"}
 
@@ -38,6 +39,17 @@ def everything(program: Program, definition: Definition, end: int, packages: Col
     chosen |= {at for at in involved(program, definition, end) if at < end}
     read = {name for at in chosen for name in statements[at].names.reads} | {definition.name}
     return {at for at in chosen if not _only_imports(statements[at], packages) or statements[at].names.binds & read}
+
+
+def for_drawing(program: Program, own: list[int]) -> set[int] | None:
+    """The statements to run before these, less the drawing that they do not need. None unless they may draw."""
+    drawing, needed = _drawing(program), program.closure(own, max(own) + 1)
+    reached = [program.statements[at].names for at in needed]
+    through_libraries = any("seaborn" in each.modules or each.attributes & PANDAS_DRAWS for each in reached)
+    if not through_libraries and drawing.isdisjoint(own):
+        return None
+    skipped = (drawing - needed) | {at for at, _ in program.checks}
+    return set(range(min(own))) - skipped
 
 
 def is_self_contained(program: Program, chosen: set[int], packages: Collection[str]) -> bool:

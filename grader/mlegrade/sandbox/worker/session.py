@@ -25,7 +25,7 @@ from .imports import Importer
 from .mishaps import Describer, Mishap
 from .remote import Remote
 
-_Request = wire.Prepare | wire.Execute | wire.Keep | wire.Ask
+_Request = wire.Prepare | wire.Execute | wire.Draw | wire.Keep | wire.Ask
 _decode_batch = msgpack.Decoder(wire.Batch).decode
 _decode_request = msgpack.Decoder(_Request).decode
 
@@ -75,6 +75,11 @@ class Session:
                     self._reply.value = self._take_steps(request)
                 case wire.Execute():
                     self._run([request.code], self._names)
+                case wire.Draw():
+                    figures.close_all()
+                    with figures.noting() as made:
+                        self._run(request.statements, self._names)
+                    self._reply.value = values.pack(figures.pngs(made))
                 case wire.Keep():
                     self._keep(request)
                 case wire.Prepare():
