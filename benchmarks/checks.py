@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from kinds import KINDS
-from submissions import ROOT, Submission
+from submissions import Submission
+from timed_course import timed_course
 
 from mlegrade import course as assignments
 from mlegrade.assignment import QuestionSettings
@@ -78,6 +79,9 @@ class _Recorder:
             self.statements.append(f"assert sorted({source}) == {sorted(expected)}")
         elif question.kind == "formula":
             self._compare_formula(source, expected, question)
+        elif hasattr(expected, "get_xlabel"):
+            self.statements += [f"ax = {source}", "assert ax.get_xlabel()"]
+            self.compare("ax.lines[0].get_xydata()", expected.lines[0].get_xydata(), 1e-300, tolerance)
         elif isinstance(expected, tuple):
             self.statements.append(f"parts = {source}")
             for index, part in enumerate(expected):
@@ -107,8 +111,8 @@ def _literal(value: Any) -> str:
 
 @cache
 def checks(name: str) -> list[Check]:
-    sys.path.append(str(ROOT))
-    assignment = assignments.load(ROOT / "assignments" / name)
+    sys.path.append(str(timed_course()))
+    assignment = assignments.load(timed_course() / "assignments" / name)
     questions = assignment.settings.questions
     reference, found = runpy.run_module(f"reference.{name}"), []
     for kind in KINDS.values():

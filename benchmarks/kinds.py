@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from timed_course import DRAW_LIKELIHOOD
+
 
 class Slip(NamedTuple):
     """An edit of a right answer, which fails every check of its question that has points."""
@@ -130,6 +132,16 @@ KINDS = {
         {"mle": _WITH_SKLEARN},
     ),
     "drawing": Kind("an answer that draws with matplotlib", 10, 20, _PYPLOT, {"gradient_ascent": _DRAWING}),
+    "curve": Kind(
+        "a plot question",
+        10,
+        20,
+        _PYPLOT,
+        {"draw_likelihood": DRAW_LIKELIHOOD},
+        plot="draw_likelihood(np.array([1, 1, 0]))\nplt.show()",
+        slips=[Slip("draw_likelihood", r"np.sum\(1 - flips\)", "len(flips)"), *_USUAL],
+        assignment="curve",
+    ),
     "arrivals": _ARRIVALS,
     "ideas": _IDEAS,
     "wrong": Kind("everyone wrong in a way that must be searched for", 4, 8, slips=_UNKNOWN, one_wrong_in=1),

@@ -19,6 +19,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 from jupyter_client.manager import KernelManager
 from measure import Run, median, require_equal, run
 from submissions import ROOT, Submission
+from timed_course import timed_course
 
 from checks import checks, marks_due
 
@@ -32,10 +33,9 @@ class Ours:
 
     @cached_property
     def _liberal_course(self) -> Path:
-        """The built-in course, with more packages allowed in `coin`."""
+        """With more packages allowed in `coin`."""
         course = self._scratch / "course"
-        for part in ("assignments", "reference"):
-            shutil.copytree(ROOT / part, course / part)
+        shutil.copytree(timed_course(), course)
         settings = course / "assignments" / "coin" / "assignment.toml"
         settings.write_text(f'packages = ["numpy", "scipy", "pandas", "sklearn"]\n{settings.read_text()}')
         return course

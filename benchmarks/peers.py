@@ -12,7 +12,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from measure import Command, require_equal, run, together
-from submissions import ROOT, Submission, code, notebook
+from submissions import Submission, code, notebook
+from timed_course import timed_course
 
 from checks import checks, marks_due
 from mlegrade import course as assignments
@@ -76,7 +77,7 @@ class Stock(Peer):
 
     def prepare(self, folder: Path, students: list[Submission], jobs: int) -> Prepared:
         name = students[0].assignment
-        for file, content in assignments.load(ROOT / "assignments" / name).files().items():
+        for file, content in assignments.load(timed_course() / "assignments" / name).files().items():
             (folder / file).write_bytes(content)
         tests = [f"@weight({each.points})\ndef {each.name}(self):\n{_block(each.statements)}" for each in checks(name)]
         (folder / "suite.py").write_text(textwrap.dedent(self._HEAD) + _block(tests))

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kinds import KINDS, Slip
+from timed_course import ROOT, timed_course
 
 from mlegrade import course as assignments
 from mlegrade.authoring import handout
 from mlegrade.handout_text.wording import PLACEHOLDER
 
-ROOT = Path(__file__).resolve().parents[1]
 Cell = dict[str, Any]
 
 
@@ -107,6 +107,6 @@ def _solution(path: str) -> dict[str, str]:
 
 @cache
 def _handout(name: str) -> list[Cell]:
-    assignment = assignments.load(ROOT / "assignments" / name)
+    assignment = assignments.load(timed_course() / "assignments" / name)
     cells: list[Cell] = json.loads(handout.notebook(assignment, dict.fromkeys(assignment.outline, 10), 25))["cells"]
     return cells
