@@ -73,6 +73,8 @@ def compare(store: Store, register: Register, rows: list[Row], given: list[str])
             continue
         if earlier.who.name != row.student:
             difference.renamed.append(f"{earlier.who.name} to {name}")
+        elif (earlier.who.id, earlier.who.email) != (row.id, row.email):
+            difference.renamed.append(f"{earlier.who} to {Identity(row.student, row.id, row.email)}")
         if changes := [change for change in _changes(earlier, row) if change.before != change.after]:
             difference.moved.append(f"{name}: {', '.join(map(str, changes))}")
             lines += [[row.student, row.id, each.subject, *map(_cell, (*each[1:], each.amount))] for each in changes]

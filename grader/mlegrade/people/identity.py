@@ -19,6 +19,7 @@ class Identity(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     id: str = ""
     email: str = ""
     account: str = ""
+    platform: str = ""  # whose id that is
     roster_ids: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     content: str = ""  # of the work that counted
@@ -28,8 +29,8 @@ class Identity(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     def of(cls, student: Student) -> "Identity":
         aliases = tuple(alias for alias in student.aliases if alias not in student.roster_ids)
         content = student.contents[0] if student.contents else ""
-        known = student.name, student.id, student.email, student.account, tuple(student.roster_ids)
-        return cls(*known, aliases, content, student.folder)
+        known = student.name, student.id, student.email, student.account, student.platform
+        return cls(*known, tuple(student.roster_ids), aliases, content, student.folder)
 
     @classmethod
     def of_all(cls, students: list[Student]) -> "Identity":
@@ -113,7 +114,8 @@ class Register:
         return same or [each for each in holders if who.content in each.contents or overlap(names[each.key], who.name)]
 
     def _named(self, who: Identity) -> list[Student]:
-        found = {student.key: student for name in (who.name, *who.aliases) for student in self.directory.find(name)}
+        names = [who.name, who.email.partition("@")[0], *who.aliases]
+        found = {student.key: student for name in names for student in self.directory.find(name)}
         return [student for student in found.values() if not _has_another_account(who, student)]
 
     def _weighed(self, who: Identity, named: list[Student]) -> Fit:
@@ -161,7 +163,7 @@ def _has_id(who: Identity, student: Student) -> bool:
     """A platform's numbers can be a roster's by chance, so outside the roster the names must not disagree."""
     if set(map(plain, who.roster_ids)) & set(map(plain, student.roster_ids)):
         return True
-    ids = [*student.roster_ids, "" if student.has_passing_id else student.id]
+    ids = [*student.roster_ids, student.id]
     shared = set(map(plain, [who.id, *who.roster_ids])) & set(map(plain, filter(None, ids)))
     return bool(shared) and overlap(who.name, student.name)
 
@@ -173,6 +175,6 @@ def _is_someone_else(who: Identity, student: Student, evidence: _Evidence) -> bo
     has_other_email = bool(who.email and student.email)
     if evidence.id:
         return has_other_email and not overlap(who.name, student.name)
-    is_listed_by_platform = student.platform_id and who.account.startswith(f"{student.platform.casefold()}:")
-    has_other_id = bool(who.roster_ids and student.roster_ids) or bool(is_listed_by_platform and who.id != student.id)
+    is_same_platform = bool(who.platform and who.id and student.id) and who.platform == student.platform
+    has_other_id = is_same_platform or bool(who.roster_ids and student.roster_ids)
     return has_other_email or has_other_id or are_reordered(who.name, student.name)
