@@ -45,7 +45,7 @@ def path_of(folder: Path | str, name: str) -> str:
 
 class Output:
     def __init__(self, folder: Path, store: Store) -> None:
-        self._folder, self._database = str(folder), store.database
+        self._folder, self._store, self._database = str(folder), store, store.database
 
     def path(self, name: str) -> str:
         return path_of(self._folder, name)
@@ -65,28 +65,26 @@ class Output:
                     "as it is; move it, or choose another --out (to change marks, use --adjustments)"
                 )
 
-    def write(self, name: str, content: bytes) -> None:
-        with self.writing(name) as file:
-            file.write(content)
+    def write(self, contents: dict[str, bytes]) -> None:
+        """Each file is noted as ours before it appears, whole, so a run may be stopped at any point."""
+        self.claim(contents)
+        digests = {name: hashlib.sha256(content).digest() for name, content in contents.items()}
+        replaced = [(name, digest) for name, digest in digests.items() if self.exists(name)]
+        self._note(digests.items())
+        for name, content in contents.items():
+            with self._replacing(name) as file:
+                file.write(content)
+        self._forget_others(replaced)
 
     @contextmanager
     def writing(self, name: str) -> Iterator[IO[bytes]]:
-        """The file is noted as ours before it appears, whole, so a run may be stopped at any point."""
+        """As `write`, for a file that may be too large to hold in memory."""
         self.claim([name])
-        path, partial = self.path(name), self.path(os.path.join(PRIVATE, "partial"))
-        try:
-            with open(partial, "w+b") as file:
-                yield file
-                file.seek(0)
-                digest = _digest(file)
-            self._database.execute("INSERT OR IGNORE INTO written VALUES (?, ?)", (name, digest))
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            os.replace(partial, path)
-        except OSError as error:
-            with suppress(OSError):
-                os.unlink(partial)
-            raise OSError(error.errno, error.strerror, path) from None
-        self._database.execute("DELETE FROM written WHERE name = ? AND digest != ?", (name, digest))
+        with self._replacing(name) as file:
+            yield file
+            file.seek(0)
+            self._note(noted := [(name, _digest(file))])
+        self._forget_others(noted)
 
     def written(self) -> set[str]:
         return {name for (name,) in self._database.execute("SELECT name FROM written")}
@@ -98,6 +96,26 @@ class Output:
                 with suppress(OSError):  # it stays if it holds anything else
                     os.rmdir(self.path(folder))
             self._database.execute("DELETE FROM written WHERE name = ?", (name,))
+
+    @contextmanager
+    def _replacing(self, name: str) -> Iterator[IO[bytes]]:
+        path, partial = self.path(name), self.path(os.path.join(PRIVATE, "partial"))
+        try:
+            with open(partial, "w+b") as file:
+                yield file
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            os.replace(partial, path)
+        except OSError as error:
+            with suppress(OSError):
+                os.unlink(partial)
+            raise OSError(error.errno, error.strerror, path) from None
+
+    def _note(self, digests: Iterable[tuple[str, bytes]]) -> None:
+        with self._store.transaction():
+            self._database.executemany("INSERT OR IGNORE INTO written VALUES (?, ?)", digests)
+
+    def _forget_others(self, digests: list[tuple[str, bytes]]) -> None:
+        self._database.executemany("DELETE FROM written WHERE name = ? AND digest != ?", digests)
 
     def _is_ours(self, name: str) -> bool:
         path = self.path(name)

@@ -17,6 +17,8 @@ from .folder import ResultsFolder
 from .marks import Marked, marked
 from .output import Output
 
+Ready = dict[tuple[str, str], handback.Entry]  # by the digest of the decisions, and the student's key
+
 
 class Published(NamedTuple):
     rows: list[Row]
@@ -24,13 +26,13 @@ class Published(NamedTuple):
 
 
 def publish(folder: ResultsFolder) -> list[Row]:
-    return publish_run(folder, None).rows
+    return publish_run(folder, None, {}).rows
 
 
-def publish_run(folder: ResultsFolder, given: list[str] | None) -> Published:
+def publish_run(folder: ResultsFolder, given: list[str] | None, ready: Ready) -> Published:
     """Rewrites whatever has changed. Publishers take turns, and each starts from the newest class and decisions.
 
-    `given` names what a run was given, if this is its end.
+    `given` names what a run was given, if this is its end, and `ready` has what `publish_pages` gave it.
     """
     store = folder.store
     with store.publishing():
@@ -46,13 +48,16 @@ def publish_run(folder: ResultsFolder, given: list[str] | None) -> Published:
             store.put("run", "published", b"")
             remove_stale_pages(folder)
             remember_groups(folder.decisions, folder.papers())
-            entries = [_publish_pages(folder, files, student) for student in folder.students()]
+            decided = folder.decisions.digest
+            entries = [
+                ready.get((decided, each.key)) or _publish_pages(folder, files, each) for each in folder.students()
+            ]
             rows = [entry.row for entry in entries]
             comparison = None if given is None else moves.compare(store, folder.register, rows, given)
             _publish_class(folder, files, entries, moves.history(store, comparison))
         if given is not None:
             if comparison and comparison.table:
-                files.write(output.MOVED_MARKS, comparison.table)
+                files.write({output.MOVED_MARKS: comparison.table})
             else:
                 files.remove([output.MOVED_MARKS])
             with store.transaction():
@@ -68,12 +73,13 @@ def remove_stale_pages(folder: ResultsFolder) -> None:
         files.remove(files.written() - pages - set(output.reserved_names()))
 
 
-def publish_pages(folder: ResultsFolder, students: list[Student]) -> None:
+def publish_pages(folder: ResultsFolder, students: list[Student]) -> Ready:
     """So that a run can write pages while others are still being graded."""
-    if folder.path is not None:
-        with folder.store.publishing():
-            for student in students:
-                _publish_pages(folder, Output(folder.path, folder.store), student)
+    if folder.path is None:
+        return {}
+    files, decided = Output(folder.path, folder.store), folder.decisions.digest
+    with folder.store.publishing():
+        return {(decided, student.key): _publish_pages(folder, files, student) for student in students}
 
 
 def class_files(folder: ResultsFolder) -> list[str]:
@@ -96,11 +102,11 @@ def _publish_pages(folder: ResultsFolder, files: Output, student: Student) -> ha
     result = marked(folder, student)
     content = _stamp(folder.state.fingerprint, result.report, result.row.status)
     stamp = _stamp(content, student.name)
-    if folder.store.get("pages", student.folder) != stamp or not all(map(files.exists, output.pages(student))):
-        files.claim(output.pages(student))
-        folder.store.put("pages", student.folder, b"")  # the stamp vouches for the pages, so it goes first
-        for name, page in _rendered(student, result).items():
-            files.write(name, page)
+    before = folder.store.get("pages", student.folder)
+    if before != stamp or not all(map(files.exists, output.pages(student))):
+        if before:  # it vouches for the pages, so it goes first
+            folder.store.put("pages", student.folder, b"")
+        files.write(_rendered(student, result))
         folder.store.put("pages", student.folder, stamp)
     return handback.Entry(student, result.row, content)
 
@@ -131,9 +137,8 @@ def _publish_class(
         **_marks_to_take_away(folder, entries),
     }
     names = [*contents, output.HANDBACK]
-    files.claim(names)
-    for name, content in contents.items():
-        files.write(name, content)
+    files.claim([output.HANDBACK])
+    files.write(contents)
     handback.write(folder, files, entries)
 
     files.remove(set(output.reserved_names()) - {*names, output.MOVED_MARKS})  # so that nothing stale is handed on

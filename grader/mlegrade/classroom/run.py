@@ -14,7 +14,7 @@ from .discover import Discovery, Request, discover
 from .folder import ResultsFolder, bring_up_to_date
 from .job import Task
 from .output import Output
-from .publish import class_files, publish_pages, publish_run, remove_stale_pages
+from .publish import Ready, class_files, publish_pages, publish_run, remove_stale_pages
 
 
 class Run(NamedTuple):
@@ -35,17 +35,18 @@ def grade_class(request: Request) -> Run:
         moves.begin(kept)
         folder.save(found.state)
 
+        ready: Ready = {}
         if tasks:
             with kept.publishing():
                 remove_stale_pages(folder)
             with console.Progress(len(tasks)) as progress, closing(grade.grade(folder, request, tasks)) as graded:
                 for submissions in graded:
-                    publish_pages(folder, [student for each in submissions for student in each.students])
+                    ready |= publish_pages(folder, [student for each in submissions for student in each.students])
                     progress.advance()
         console.notices(grade.take_in_decisions(folder, request))
 
         paths = [*request.paths, request.roster, *request.adjustments, *request.extensions]
-        rows, comparison = publish_run(folder, [safe(path.resolve().name) for path in paths if path])
+        rows, comparison = publish_run(folder, [safe(path.resolve().name) for path in paths if path], ready)
         strays = find_strays(folder.decisions, folder.questions)
         digests = [folder.submission(student).digest for student in folder.students()]
         if not request.out:
