@@ -30,8 +30,7 @@ class Inputs:
             archive.close()
 
     def is_class(self, source: Path) -> bool:
-        is_zip = source.suffix.lower() == ".zip" and not _is_otters_export(source)
-        return not self._one and (source.is_dir() or is_zip)
+        return not self._one and files.could_be_a_class(source)
 
     def whole(self, source: Path) -> Members:
         return {path: (source, path) for path in self._listed(source)}
@@ -126,12 +125,3 @@ class Inputs:
     def _skipped(self, folder: Path) -> tuple[str, ...]:
         root = folder.resolve()
         return tuple(f"{path.relative_to(root).as_posix()}/" for path in self._skip if root in path.parents)
-
-
-def _is_otters_export(source: Path) -> bool:
-    """Otter's `grader.export` zips one student's notebook with a note of the zip's own name."""
-    try:
-        with zipfile.ZipFile(source) as archive:
-            return "__zip_filename__" in archive.NameToInfo
-    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):  # listing it will say what is wrong
-        return False

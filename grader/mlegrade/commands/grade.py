@@ -10,6 +10,7 @@ from .. import course
 from ..assignment import Assignment
 from ..errors import UsageError
 from ..shell import JSON_HELP, Parser, add_assignment, require, show
+from ..submission import files
 
 
 def add_arguments(parser: Parser) -> None:
@@ -36,7 +37,7 @@ def run(name: str, paths: list[Path], out: Path | None, json: bool, one: bool, u
     assignment = course.find(name)
     for path in paths:
         require(path)
-    is_one = len(paths) == 1 and (one or not (paths[0].is_dir() or paths[0].suffix.lower() == ".zip"))
+    is_one = len(paths) == 1 and (one or not files.could_be_a_class(paths[0]))
     has_sheets = any(options[option] for option in ("roster", "adjustments", "extensions"))
     if json and not is_one:
         raise UsageError("--json prints one submission's result; add --one, or use --out for a class")
@@ -64,7 +65,6 @@ def run(name: str, paths: list[Path], out: Path | None, json: bool, one: bool, u
 
 def _grade_one(assignment: Assignment, path: Path, policy: Literal["off", "required"], json: bool) -> int:
     from ..grading import Grader
-    from ..submission import files
 
     with Grader(assignment, policy=policy) as grader:
         report = grader.grade(lambda: files.read(path))

@@ -46,6 +46,19 @@ def read(path: Path) -> Files:
     return gather([list_file(path)])
 
 
+def could_be_a_class(path: Path) -> bool:
+    return path.is_dir() or (path.suffix.lower() == ".zip" and not _is_otters_export(path))
+
+
+def _is_otters_export(source: Path) -> bool:
+    """Otter's `grader.export` zips one student's notebook with a note of the zip's own name."""
+    try:
+        with zipfile.ZipFile(source) as archive:
+            return "__zip_filename__" in archive.NameToInfo
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):  # listing it will say what is wrong
+        return False
+
+
 def list_file(path: Path) -> Entry:
     return Entry(path.name, path.stat().st_size, path.read_bytes)
 
