@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from classroom.samples import table
-from classroom.term import RIGHT, WORTH_40, WORTH_60
+from classroom.term import RIGHT, WORTH_40, WORTH_60, Course, signed
 
 MARKS = "student,question,points\n"
 ROSTER = "name,id,email\nAnn Lee,101,ann@example.edu\nBob Ray,102,bob@example.edu\n"
@@ -79,6 +79,15 @@ def test_two_sheets_of_one_name_both_stand_after_a_merge(course):
     assert course.scores() == {"ann": "40", "sam": "42"}
 
 
+def test_results_that_are_copied_to_a_colleague_with_a_sheet_of_their_own_keep_both(course, tmp_path):
+    course.save({"in/ann.py": WORTH_40, "in/sam.py": WORTH_40, "adjustments.csv": f"{MARKS}ann,cube,1"})
+    course.grade("in", "--adjustments=adjustments.csv")
+    other = Course(shutil.copytree(course.folder, tmp_path / "other"))
+    other.save({"adjustments.csv": f"{MARKS}sam,cube,2"})
+    assert "the rows of both stand" in other.grade("in", "--adjustments=adjustments.csv")
+    assert other.scores() == {"ann": "41", "sam": "42"}
+
+
 def test_a_sheet_that_is_moved_is_still_followed(course):
     course.save({"ann.py": WORTH_40, "a.csv": f"{MARKS}ann,cube,1"})
     course.grade("ann.py", "--adjustments=a.csv")
@@ -134,6 +143,22 @@ def test_sections_that_are_graded_in_turn_may_each_have_a_sam(course):
     assert course.scores() == {"a/sam": "41", "ann": "100", "b/sam": "60", "kim": "100"}
 
 
+def test_namesakes_in_two_sections_may_even_have_the_same_file(course):
+    course.save({path: RIGHT for path in ("a/sam.py", "a/ann.py", "b/sam.py", "b/kim.py")})
+    course.grade("a")
+    assert "../b/sam.py is the same as ../a/sam.py. If it is a namesake's" in course.grade("b")
+    course.grade("a", "b")
+    assert len(course.scores()) == 4
+
+
+def test_a_file_that_could_be_anyones_replaces_nobodys(course):
+    paths = ["a/sam.py", "b/sam.py", "ann/hw/powers.py", "kim/hw/powers.py", "late/sam.py"]
+    course.save({path: signed(RIGHT, path) for path in paths})
+    course.grade(*paths[:3])
+    assert "Several students have work of this name" in course.grade(*paths[3:])
+    assert len(course.scores()) == 5
+
+
 def test_a_class_and_a_late_file_together_are_as_they_were_in_turn(course):
     course.save({"class/ann.py": WORTH_40, "class/sam.py": RIGHT, "late/ann.py": WORTH_60})
     for paths in [["class"], ["late/ann.py"], ["class", "late/ann.py"]]:
@@ -173,6 +198,17 @@ def test_extensions_that_are_early_for_one_of_a_group_or_for_someone_yet_to_hand
     course.zip("in.zip", export(*work, (THREE_DAYS_LATE, RIGHT, "Zoe")))
     assert "given to nobody" not in course.grade("in.zip")
     assert course.scores()["Zoe"] == "100"
+
+
+def test_the_zone_in_which_an_extension_is_written_does_not_move_the_time_of_handing_in(course):
+    course.save({"in/HW_ann_attempt_2027-03-04-09-00-00_powers.py": RIGHT})
+    for due in ("2027-03-04 08:00", "2027-03-04 16:00 UTC"):
+        course.save({"days.csv": f"student,due\nann,{due}"})
+        course.grade("in", "--extensions=days.csv")
+        assert course.scores() == {"ann": "90"}
+    course.save({"days.csv": "student,due\n"})
+    course.grade("in")
+    assert course.scores() == {"ann": "70"}
 
 
 def test_a_mark_that_fits_nobody_or_two_people_is_kept_and_listed(course):

@@ -58,7 +58,7 @@ def test_by_email_id_or_name(enrolled):
     ("header", "cells", "in_file"),
     [
         ("name", '"Garcia Lopez, Maria"', "garcialopezmaria"),
-        ("name", "María García López", "garcialopezmaria"),
+        ("name", "María\xa0García\tLópez", "garcialopezmaria"),
         ("first name,last name", "Maria,Garcia Lopez", "garcialopezmaria"),
         ("name", "Mary-Ann Smith-Jones", "smithjonesmaryann"),
         ("name", '"Smith‐Jones, Mary Ann"', "smith-jonesmary_ann"),
@@ -67,7 +67,7 @@ def test_by_email_id_or_name(enrolled):
 )
 def test_names_as_canvas_runs_them_together(enrolled, header, cells, in_file):
     [(name, _, attention)] = enrolled(f"{header}\n{cells}", canvas(in_file, "102"))
-    assert (name != in_file, attention) == (True, "")
+    assert (name != in_file, name.isprintable(), attention) == (True, True, "")
 
 
 def test_a_namesake_does_not_take_anothers_row(enrolled):

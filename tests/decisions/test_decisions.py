@@ -255,6 +255,7 @@ def test_git_merges_two_peoples_work_and_their_conflict_is_named(tmp_path):
         (lambda text: text[:-20], "line 2, is no decision"),
         (lambda text: text.replace("points", "pionts"), "unknown field"),
         (lambda text: text.replace(": 2}", ": 3}", 1), "format 3"),
+        (lambda text: text.replace('"student"', '"due"'), "line 2, is no decision"),
         (lambda text: "", "line 1"),
     ],
 )
@@ -270,4 +271,5 @@ def test_a_file_that_an_editor_on_windows_saved_reads_the_same(decisions, tmp_pa
     mark(decisions, SLIP, "why", points=4)
     [file] = (tmp_path / "decisions").iterdir()
     file.write_text(file.read_text() + "\n", encoding="utf-8-sig", newline="\r\n")
+    file.rename(file.with_suffix(".JSONL"))
     assert points(Decisions(tmp_path), SLIP) == {"why": 4}

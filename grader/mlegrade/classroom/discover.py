@@ -87,6 +87,9 @@ def discover(request: Request, earlier: State) -> Discovery:
     state.roll = roster.roll(state)
     naming.name(state.roll, earlier.roll)
     read_sheets(state, adjusting, extending, notices)
+    for old in sources.left_behind(earlier.adjustments + earlier.extensions, state.adjustments + state.extensions):
+        state.recorded_rows = [row for row in state.recorded_rows if row not in old.rows]
+        notices.append(f"{old.name} is not the sheet that these results were copied with, so the rows of both stand.")
     return Discovery(state, {each.digest: each.members for each in given}, notices + of_work)
 
 

@@ -44,10 +44,10 @@ class Downloads:
             listed = self._as_one_download([*self._recognised(listing, folder), *self._plain(listing, folder)])
             for submission in listed:
                 submission.is_named, submission.is_listed = len(listed) == 1, len(listed) > 1
-                # Every student's file may have the assignment's name, and then it is the folder that says whose it is.
+                # Every student's file may have the assignment's name, and then only its place says whose it is.
                 aliases = submission.students[0].aliases
                 if submission.students[0].file_names and aliases[0].casefold() == self._assignment:
-                    aliases.insert(0, safe(folder.name))
+                    aliases.insert(0, submission.origin)
             found += listed
         if not found:
             raise UsageError(f"there are no submissions in {', '.join(map(str, paths))}")

@@ -14,6 +14,7 @@ from ..decisions import Decisions, Paper
 from ..decisions.entries import Subject, values
 from ..errors import UsageError
 from ..people import Register, Student, Submission
+from ..people.extensions import extended
 from ..prose import listed
 from ..results import Report
 from . import sources
@@ -83,10 +84,8 @@ class ResultsFolder:
         report = graded.report
         if late:  # a report from a store in format 1 comes with the penalty that it had then
             report = replace(report, late_fraction=0.0)
-            # A group has one submission, and so the latest of its members' dates. No extension brings that forward.
             dues = [due for member in submission.students for due in self._dues(member)]
-            due = max(filter(None, [late.due, *dues]), key=datetime.timestamp, default=None)
-            report = lateness.apply(report, late, submission.submitted, due)
+            report = lateness.apply(report, late, submission.submitted, extended(late.due, dues))
         reasons = self._reasons(student) if submission.digest else []
         return Paper(student.key, graded.work, report, reasons, handed_in=bool(submission.digest))
 
@@ -130,7 +129,7 @@ class ResultsFolder:
 
     def _dues(self, student: Student) -> list[datetime]:
         extensions = values(self.decisions.standing(Subject("due", "", student.key)))
-        return [msgspec.convert(extension.text, datetime) for extension in extensions]
+        return list({extension.as_date() for extension in extensions})
 
     def _reasons(self, student: Student) -> list[str]:
         """Why a person should look, apart from what the report says."""

@@ -44,6 +44,6 @@ def take_in_decisions(folder: ResultsFolder, request: Request) -> list[str]:
     notices = record_rubrics(decisions, {name: each.rubric for name, each in request.assignment.written.items()})
     rows = state.sheet_rows()
     notices += record_rows(decisions, state.recorded_rows, rows, folder.paper)
-    if list(rows) != state.recorded_rows:
+    if repr(list(rows)) != repr(state.recorded_rows):  # or a due date in another zone would pass for the same
         folder.save(replace(state, recorded_rows=list(rows)))
     return notices

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,7 +51,8 @@ class Found(NamedTuple):
         )
 
     def taken_in(self) -> Source:
-        return replace(self.source, digest=self.digest) if self.digest else self.source
+        home = hashlib.sha256(os.fsencode(self.path.resolve())).hexdigest()
+        return replace(self.source, digest=self.digest, home=home) if self.digest else self.source
 
 
 def find(remembered: list[Source], given: list[Path], out: Path | None) -> list[Found]:
@@ -86,6 +87,17 @@ def read(sheets: list[Found], read_rows: Callable[[Path], SheetRows], notices: l
             gone.append(replace(sheet.source, rows=rows, digest=""))
             notices.append(sheet.notice)
     return gone + present
+
+
+def left_behind(before: list[Source], now: list[Source]) -> Iterator[Source]:
+    """Where results have been copied, a sheet that is about quite other things is a colleague's own, and no edit."""
+    by_path = {source.path: source for source in now}
+    for old in before:
+        new = by_path.get(old.path, old)
+        topics = {(row.labels, row.question) for row in new.rows}
+        is_related = any((row.labels, row.question) in topics for row in old.rows)
+        if old.home not in ("", new.home) and old.rows and new.rows and not is_related:
+            yield old
 
 
 def _gist(row: SheetRow) -> object:

@@ -18,6 +18,7 @@ class Source(Struct, omit_defaults=True):
     name: str  # for people to read
     path: str  # from the results folder
     digest: str = ""  # of the file, when it was last read
+    home: str = ""  # a digest of its whole path then, which changes when the results are copied
     rows: list[SheetRow] = []  # of adjustments or extensions
 
 

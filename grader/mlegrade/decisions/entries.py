@@ -4,9 +4,10 @@ An entry is never changed. A later one names the entries that its author saw and
 does not depend on clocks or on the order in which files arrive.
 """
 
+from datetime import datetime
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from ..people import Identity
 
@@ -28,6 +29,9 @@ class Value(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     points: float | None = None  # for a written answer, it stands in place of the items' sum
     items: tuple[str, ...] = ()  # of the rubric, by key
     text: str = ""  # a comment, an item's wording, a member's group, the reasons that were seen, or a due date
+
+    def as_date(self) -> datetime:
+        return convert(self.text, datetime)
 
 
 class Basis(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

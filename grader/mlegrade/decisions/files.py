@@ -21,7 +21,7 @@ _ENTRY = msgspec.json.Decoder(Entry)
 
 def listing(folder: Path) -> dict[Path, tuple[int, int]]:
     """Each file, with a stamp that changes if it is edited. A colleague's whole folder may be dropped inside."""
-    statuses = {path: path.stat() for path in sorted(folder.rglob(f"[!.]*{SUFFIX}"))}
+    statuses = {path: path.stat() for path in sorted(folder.rglob("[!.]*")) if path.suffix.lower() == SUFFIX}
     return {path: (status.st_mtime_ns, status.st_size) for path, status in statuses.items()}
 
 
@@ -36,7 +36,9 @@ def read(path: Path) -> list[Entry]:
         for line in lines:
             number += 1
             if line.strip():
-                entries.append(_ENTRY.decode(line))
+                entries.append(entry := _ENTRY.decode(line))
+                if entry.about.kind == "due" and entry.value:
+                    entry.value.as_date()
     except (msgspec.DecodeError, UnicodeError) as error:
         raise UsageError(f"{path}, line {number}, is no decision ({error}); mend it, or restore the file") from None
     return entries

@@ -37,7 +37,8 @@ class _SheetChange:
         assert decisions.placer
         self._decisions, self._placer, self._register = decisions, decisions.placer, decisions.placer.register
         self._before, self._paper = before, paper
-        self._gone = sorted(before.difference(now), key=repr)
+        said = {(row, _value(row)) for row in now}  # one moment can be written in two zones
+        self._gone = sorted((row for row in before if (row, _value(row)) not in said), key=repr)
         self._edited = {(row.labels, _subject(row)): row for row in self._gone}
         self._by_labels: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
         self._withdrawn: set[str] = set()  # by a sheet, whatever has been decided at the desk

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from .. import sheets
 from .directory import Directory
+from .names import plain
 from .staff_sheet import SheetRow, SheetRows, StaffSheet, whom
 
 _TITLES: dict[str, tuple[str, ...]] = {
@@ -51,4 +52,4 @@ def _points(table: StaffSheet, at: int) -> float | None:
 
 
 def _spelling(question: str) -> str:
-    return " ".join(question.casefold().replace("_", " ").split())
+    return plain(question.replace("_", " "))

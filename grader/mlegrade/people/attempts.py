@@ -38,14 +38,9 @@ def take_in(accounts: dict[str, Account], given: list[Submission]) -> list[str]:
     notices = []
     for key, attempts in arrivals.items():
         before = accounts[key].counted if key in accounts else None
-        account = accounts[key] = _after(accounts.get(key), attempts, changed)
-        name, origin = account.student.name, account.counted.origin
-        if before and before.origin != origin and not is_same_work(before, account.counted):
-            notices.append(f"For {name}, {origin} replaces {before.origin or 'their earlier work'}.")
-        elif before and not any(
-            is_same_work(attempt, account.counted) or attempt in account.rivals for _, attempt in attempts
-        ):
-            notices.append(f"For {name}, the later work from {origin or 'an earlier run'} still counts.")
+        accounts[key] = _after(accounts.get(key), attempts, changed)
+        if before and (notice := _notice(before, accounts[key], [attempt for _, attempt in attempts], changed)):
+            notices.append(f"For {accounts[key].student.name}, {notice}.")
     return notices
 
 
@@ -55,6 +50,17 @@ def is_same_work(one: Submission, other: Submission) -> bool:
     if one.content and other.content:
         return one.content == other.content
     return _by_platform(one, other) == 0  # a store in an earlier format kept no contents
+
+
+def _notice(before: Submission, account: Account, given: list[Submission], changed: set[str]) -> str:
+    counted = account.counted
+    if before.origin != counted.origin and not is_same_work(before, counted):
+        return f"{counted.origin} replaces {before.origin or 'their earlier work'}"
+    if before.origin != counted.origin and account.student.file_names and before.download in changed:
+        return f"{counted.origin} is the same as {before.origin}. If it is a namesake's, give both folders in one run"
+    if not any(is_same_work(attempt, counted) or attempt in account.rivals for attempt in given):
+        return f"the later work from {counted.origin or 'an earlier run'} still counts"
+    return ""
 
 
 def _after(account: Account | None, arrivals: list[tuple[Student, Submission]], changed: set[str]) -> Account:

@@ -1,6 +1,6 @@
 """Reads a sheet of students' own due dates."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from ..errors import UsageError
@@ -30,10 +30,20 @@ def read(path: Path, directory: Directory, usual: datetime | None) -> SheetRows:
         first, first_due = first_rows.setdefault(whom(labels, directory), (at, due))
         if first_due != due:
             raise table.sheet.error(at, f"row {first} gives {labels[0]!r} another date; keep one")
-        if usual and due < usual:
+        if extended(usual, [due]) != due:
             notices.append(f"In {table.sheet.name}, row {at} is before the due date, so it changes nothing.")
         rows.append(SheetRow(labels, due=due))
     return SheetRows(rows, notices)
+
+
+def extended(usual: datetime | None, dues: list[datetime]) -> datetime | None:
+    """When a submission is due, given the extensions of all its students. None of them brings that forward."""
+    due = max(filter(None, [usual, *dues]), key=datetime.timestamp, default=None)
+    offsets = [offset for each in (usual, due) if each and (offset := each.utcoffset()) is not None]
+    # Some platforms' times are read in this zone, so it may differ from the course's only by a change of the clocks.
+    if usual and due and len(offsets) == 2 and abs(offsets[0] - offsets[1]) > timedelta(hours=1):
+        return due.astimezone(usual.tzinfo)
+    return due
 
 
 def refuse_differences(sheets: list[tuple[str, list[SheetRow]]], directory: Directory) -> None:

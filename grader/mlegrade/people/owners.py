@@ -9,7 +9,6 @@ from collections.abc import Callable, Container
 
 from msgspec.structs import replace
 
-from ..errors import UsageError
 from .attempts import is_same_work
 from .names import letters, plain
 from .student import Account, Student, Submission
@@ -115,11 +114,7 @@ class _PlainOwners:
 
     def _with_name(self, submission: Submission) -> list[str]:
         keys = self._free(self._namesakes(submission), submission)
-        keys = [key for key in keys if self._students[key].aliases == submission.students[0].aliases] or keys
-        if len(keys) > 1 and submission.is_named:
-            places = " or of ".join(self._attempts[key][0].origin for key in keys)
-            raise UsageError(f"{submission.origin} could be newer work of the owner of {places}; save it over theirs")
-        return keys
+        return [key for key in keys if self._students[key].aliases == submission.students[0].aliases] or keys
 
     def _free(self, keys: list[str], submission: Submission) -> list[str]:
         """Folders that are given together are different sections, but a file that is named replaces work in one."""
@@ -128,10 +123,12 @@ class _PlainOwners:
     def _add(self, submission: Submission) -> list[str]:
         """Opens an account. Work that was kept as a namesake's rival is theirs no longer."""
         [student] = submission.students
-        namesakes = self._namesakes(submission)
-        for account in (self._accounts[key] for key in namesakes if key in self._accounts):
+        namesakes = [self._accounts[key] for key in self._namesakes(submission) if key in self._accounts]
+        for account in namesakes:
             account.rivals = [rival for rival in account.rivals if not is_same_work(rival, submission)]
-        others = [each.origin for key in namesakes if (each := self._attempts[key][0]).download != submission.download]
+        if submission.is_named and self._with_name(submission):
+            student.attention = ["Several students have work of this name, so it replaces none of theirs."]
+        others = [account.counted.origin for account in namesakes]
         student.key = unused(plain_key(student.name), self._students)
         self._note(student.key, student, [submission])
         self._arrived[student.key].append(submission)

@@ -28,7 +28,7 @@ def people_on(sheet: Sheet) -> dict[int, Student]:
         ids = [id for column in columns["id"] if (id := sheet.id(row, column))]
         name = _first([*cells["name"], " ".join(cells["first"] + cells["last"]), *ids, *cells["email"]])
         if plain_title(name) not in ("", "pointspossible"):  # the second row of a gradebook from Canvas
-            people[row] = Student(name, _first(ids), _first(cells["email"]), aliases=ids[1:])
+            people[row] = Student(" ".join(name.split()), _first(ids), _first(cells["email"]), aliases=ids[1:])
     return people
 
 
