@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -41,6 +41,7 @@ class Grader:
 
             self._given = self.assignment.working_files()
             self.marker = Marker(self.assignment, self._hidden, self._record)
+            stack.callback(self.marker.course.close)
             self.advisor = Advisor(self.marker)
             self._sandbox = establish(launcher, self._policy)
             launcher.room = self.marker.suite.room()
@@ -126,6 +127,12 @@ class Grader:
         report.leaderboard, report.responses = marks.leaderboard, marks.responses(asked)
         return report
 
+    @cached_property
+    def _has_hidden_points(self) -> bool:
+        by_hand = sum(question.points or 0 for question in self.assignment.written.values())
+        visible = sum(check.weight for check in self.marker.suite.checks if check.visibility == "visible")
+        return abs(self.assignment.settings.points - by_hand - visible) > 1e-3
+
     def _report(self, status: Status, problem: str, asked: list[Question], outcomes: "dict[Check, Outcome]") -> Report:
         """A check that has no outcome is at zero."""
         not_run = Failure(problem if status == "unreadable" else "This check was not run.", kind="not-run")
@@ -138,7 +145,7 @@ class Grader:
             status,
             problem,
             attention=[problem] if problem else [],
-            hidden_remain=not self._hidden,
+            hidden_remain=not self._hidden and self._has_hidden_points,
             protections=self._sandbox.protections,
             written=[Written(name, question.points or 0, "lost") for name, question in unfound.items()],
             order=list(map(str, asked)) if unfound else [],

@@ -190,3 +190,15 @@ def test_grading_leaves_the_authors_folder_alone_and_ignores_old_output(tmp_path
         "new.txt": "1",
         "hw.ipynb": "{",
     }
+
+
+def test_a_mistake_in_a_question_without_points_is_still_charged_and_a_shortcut_only_where_forbidden(tmp_path):
+    cells = [
+        question("q1", "xs = sorted([2, 1]) # SOLUTION", "xs", settings="points: 0"),
+        question("q2", "first = xs[0] # SOLUTION", "first", settings="forbid: [sorted]"),
+    ]
+    with Grader(load(tmp_path, *cells), hidden=False) as grader:
+        right = grader.grade(lambda: handed_in(filled_in(grader.assignment)))
+        wrong = grader.grade(lambda: handed_in(filled_in(grader.assignment, "[2, 1]", "[2, 3]")))
+        short = grader.grade(lambda: handed_in(filled_in(grader.assignment, "xs[0]", "sorted(xs)[0]")))
+    assert (right.score, wrong.score, short.score, right.hidden_remain) == (1, 0, 0, False)

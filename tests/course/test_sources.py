@@ -56,6 +56,7 @@ def test_points_are_shared_as_otter_does(tmp_path, settings, tests, points):
         (question("q1", "# BEGIN SOLUTION\nx = 1", "x"), "cell 4, line 1: BEGIN SOLUTION has no END"),
         (question("q1", "x = 1", "x +"), "cell 7, line 1: a test must be Python"),
         (question("q1", "x = 1", cell("markdown", "x")), "cell 7: a TESTS block holds only code"),
+        (question("a/b", "x = 1", "x"), "cell 1: a question's name cannot hold a slash"),
         (question("", "x = 1", "x"), "cell 1: the question has no name"),
         (question("q1", "x = 1", "x", settings="points: [1, 2]"), "cell 1: question q1: points lists 2"),
         (question("q1", "x = 1", "x", settings="points: [1"), "cell 1, line .: its settings are not YAML"),

@@ -17,25 +17,14 @@ from ..assignment import HIDDEN_CHECKS, VISIBLE_CHECKS, Assignment
 from ..errors import AuthorError
 
 
-class WorkingFolder:
-    """A source notebook's files in a temporary folder. Its code may write files, and must find no old ones."""
-
-    def __init__(self, assignment: Assignment, more: Mapping[str, bytes]) -> None:
-        self._holder = tempfile.TemporaryDirectory(prefix="mlegrade-", ignore_cleanup_errors=True)
-        self.path = self._holder.name
-        for name, content in {**more, **assignment.files(), **assignment.secret_files()}.items():
-            if (file := Path(self.path, name)).resolve().is_relative_to(Path(self.path).resolve()):
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(content)
-
-
 class CourseCode:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
         self._package = f"_course_{id(self)}"
         files = [VISIBLE_CHECKS, HIDDEN_CHECKS, "conftest.py", *assignment.settings.files]
         files += assignment.worksheet.secret_files if assignment.worksheet else []
-        self._copy = WorkingFolder(assignment, {}) if assignment.worksheet else None
+        self._copies: list[tempfile.TemporaryDirectory[str]] = []
+        self._folder = self.copy_of_files({}) if assignment.worksheet else str(assignment.folder)
         self._own = {
             self._package,
             *(file.partition("/")[0].removesuffix(".py") for file in files if file.endswith(".py")),
@@ -44,10 +33,24 @@ class CourseCode:
         package.__path__ = [str(assignment.reference.parent)]
         self._modules = {self._package: package}
 
+    def copy_of_files(self, more: Mapping[str, bytes]) -> str:
+        """A temporary folder with a source notebook's data. Its code may write files, and must find no old ones."""
+        self._copies.append(tempfile.TemporaryDirectory(prefix="mlegrade-", ignore_cleanup_errors=True))
+        folder = Path(self._copies[-1].name).resolve()
+        for name, content in {**more, **self._assignment.files(), **self._assignment.secret_files()}.items():
+            if (file := folder / name).resolve().is_relative_to(folder):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content)
+        return str(folder)
+
+    def close(self) -> None:
+        for copy in self._copies:
+            copy.cleanup()
+
     @contextmanager
     def running(self) -> Iterator[None]:
         """Everything that calls the reference, a mistake or a check does so within this."""
-        folder, before = self._copy.path if self._copy else str(self._assignment.folder), os.getcwd()
+        folder, before = self._folder, os.getcwd()
         others = {name: sys.modules.pop(name) for name in self._own if name in sys.modules}
         sys.modules.update(self._modules)
         count = len(sys.modules)

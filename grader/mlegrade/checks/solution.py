@@ -23,7 +23,7 @@ from ..submission.statements import Statement
 from ..values import travel
 from ..worksheet import Worksheet
 from .calls import Answer, Call
-from .course_code import CourseCode, WorkingFolder
+from .course_code import CourseCode
 from .local import LocalCode
 from .oracle import REFERENCE, LiveOracle
 from .timing import time_limit
@@ -34,12 +34,12 @@ _PROBING = 1.0  # seconds for a call that only serves the feedback, and that the
 class Solution:
     """Like a student's work, it runs past errors, and has a folder and random numbers that the tests do not share."""
 
-    def __init__(self, assignment: Assignment, worksheet: Worksheet) -> None:
+    def __init__(self, assignment: Assignment, code: CourseCode, worksheet: Worksheet) -> None:
         self.errors: dict[Place, str] = {}
         self.live: dict[str, Any] = {"__name__": "__main__", "display": print, "get_ipython": _Shell}
         self.live |= {frames.ONLY_SHOWS: lambda *_: False, "attempted": lambda *_: True, **snapshot.BUILT_INS}
         program = Program(worksheet.file, worksheet.notebook(solved=True), has_labels=True, worksheet=worksheet)
-        self._folder = WorkingFolder(assignment, program.written)
+        self._folder = code.copy_of_files(program.written)
         self._randomness = snapshot.random_state()
         os.environ["MPLBACKEND"] = "agg"  # or a figure would open a window
         by_name = {  # the answers that have no place, by the cell at whose end each is taken
@@ -67,8 +67,8 @@ class Solution:
     def running(self) -> Iterator[io.StringIO]:
         """Gives what is printed."""
         folder, stdin, randomness = os.getcwd(), sys.stdin, snapshot.random_state()
-        os.chdir(self._folder.path)
-        sys.path.append(self._folder.path)
+        os.chdir(self._folder)
+        sys.path.append(self._folder)
         sys.stdin = io.StringIO()
         Snapshot.set_random_state(self._randomness)
         try:
@@ -78,13 +78,13 @@ class Solution:
             self._randomness = snapshot.random_state()
             Snapshot.set_random_state(randomness)
             sys.stdin = stdin
-            sys.path.remove(self._folder.path)
+            sys.path.remove(self._folder)
             os.chdir(folder)
 
 
 class SolutionOracle(LiveOracle):
     def __init__(self, assignment: Assignment, code: CourseCode, worksheet: Worksheet) -> None:
-        self.solution = Solution(assignment, worksheet)
+        self.solution = Solution(assignment, code, worksheet)
         super().__init__(assignment, code, self.solution.names)
         self._at_places, self._place = LocalCode(self.solution.live), ""
 

@@ -153,13 +153,14 @@ def _replace_random_ids(draft: Draft) -> None:
 
 
 def _limit_follow_through(draft: Draft) -> None:
-    """A question builds on those above it. If one of its tests is about their answers alone, it builds on none."""
+    """A question builds on those above it that have points, unless one of its tests is about their answers alone."""
     tested = {name: each for name, each in draft.exercises.items() if each.tests}
     if all(each.is_by_name for each in tested.values()):
         return
+    charged = {name: each for name, each in tested.items() if any(test.points for test in each.tests)}
     for name, exercise in tested.items():
         start = min(exercise.cells, default=0)
-        earlier = [other for other, each in tested.items() if each.cells and max(each.cells) < start]
+        earlier = [other for other, each in charged.items() if each.cells and max(each.cells) < start]
         own = {answer.partition(".")[0] for answer in exercise.answers}
         is_about_its_own = all(own.intersection(test.reads) for test in exercise.tests if test.points)
         draft.questions[name].setdefault("builds_on", earlier if is_about_its_own else [])

@@ -186,6 +186,8 @@ class _OtterReader:
         name = str(config.get("name") or "").strip()
         if not name:
             raise draft.fault(label, "the question has no name; add a line such as `name: q1`")
+        if "/" in name:
+            raise draft.fault(label, f"a question's name cannot hold a slash, as {name} does")
         if earlier := self._ended.get(name):
             draft.remark(label, f"{name} is the name of {earlier.label} too, so the two are one question, tested here")
             question.cases[:0], question.cells[:0] = earlier.cases, earlier.cells

@@ -129,4 +129,7 @@ class AnswerIndex:
 
     def _shortcut(self, question: Question, definition: Definition, end: int) -> shortcuts.Shortcut | None:
         forbidden = self.assignment.settings.questions[question].forbid
-        return shortcuts.find(self.work, question, definition, end, forbidden, self.assignment.outline)
+        others = (
+            {*self.assignment.roots} - {*question.names} if isinstance(question, Label) else self.assignment.outline
+        )
+        return shortcuts.find(self.work, question, definition, end, forbidden, others)

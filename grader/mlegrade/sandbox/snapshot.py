@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import frames
+from . import figures
 
 
 class Snapshot:
@@ -29,7 +30,7 @@ class Snapshot:
         self._live.update(self.names | places | _copies(self.names, self._watched))
         self._live[frames.PLACE] = self
         self.set_random_state(self._randomness)
-        close_figures()
+        figures.close_all()
         for name, content in self._files.items():
             if content != self.read_file(name):
                 self.write_file(name, content)
@@ -78,13 +79,7 @@ def take(watched: list[str], sources: dict[str, str], files: list[str]) -> Snaps
     return Snapshot(sys._getframe(1).f_globals, watched, sources, files)
 
 
-def close_figures() -> None:
-    """Jupyter does so between two cells."""
-    if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
-        pyplot.close("all")
-
-
-BUILT_INS = {frames.SNAPSHOT: take, frames.NEXT_CELL: close_figures}
+BUILT_INS = {frames.SNAPSHOT: take, frames.NEXT_CELL: figures.close_all}
 
 
 def _with_their_globals(live: dict[str, Any], watched: Iterable[str]) -> list[str]:
