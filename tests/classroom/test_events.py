@@ -144,7 +144,7 @@ def test_sections_that_are_graded_in_turn_may_each_have_a_sam(course):
 
 
 def test_namesakes_in_two_sections_may_even_have_the_same_file(course):
-    course.save({path: RIGHT for path in ("a/sam.py", "a/ann.py", "b/sam.py", "b/kim.py")})
+    course.save(dict.fromkeys(("a/sam.py", "a/ann.py", "b/sam.py", "b/kim.py"), RIGHT))
     course.grade("a")
     assert "../b/sam.py is the same as ../a/sam.py. If it is a namesake's" in course.grade("b")
     course.grade("a", "b")
