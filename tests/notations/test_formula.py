@@ -1,5 +1,6 @@
 """How formulas are read, in each style that students write."""
 
+from itertools import product
 from xml.etree import ElementTree
 
 import pytest
@@ -79,6 +80,8 @@ SPELLINGS = {
         "σ̂² = rss ÷ n",
         "so sigma**2 = RSS/n",
         "RSS/n = σ²",
+        "1/n RSS",
+        "m = 2n\nsigma2 = 2 RSS/m",
         r"\boxed{\sigma^2 = \frac{RSS}{n}}",
         "σ² = RSS/n\nσ² = 12/4 = 3",
         "nσ² = RSS ⇒ σ² = RSS/n",
@@ -184,7 +187,14 @@ def test_points_where_floats_give_out_are_passed_over():
         ("x+" * 5000, "The limit is 4,000"),
         ("x\n" * 41, "The limit is 40"),
         ("__import__('os').getcwd()", "is not a symbol"),
-        ("lambda k, n: k/n", "out of place"),
+        ("k: n", "The sign :"),
+        ("θ = k:n", "The sign :"),
+        ("1/n x", "(1/n)*x or 1/(n*x)"),
+        ("k/θ - x/θ\n- x/(1-θ)", "starts with a minus sign"),
+        ("k/θ\n  - k/(1-θ)", "starts with a minus sign"),
+        ("-log σ\n- 2\n- x²", "starts with a minus sign"),
+        ("f(x) = x²\nf(2)", "f is not a symbol"),
+        ("a = x x x x\nb = a a a a\nc = b b b b\nf = c c c c\ng = f f f f\ng g g g", "too large"),
     ],
     ids=lambda each: str(each)[:20],
 )
@@ -262,7 +272,14 @@ ROOT = notation("best", {"best": QuestionSettings(symbols=SYMBOLS, unknown="lam"
     [
         (SLOPE, "n/λ - T\nn/λ = T", "n/λ - T"),
         (SLOPE, "n/λ - T = 0 => λ = n/T", "n/λ - T"),
-        (SLOPE, "n log λ - λT\nn/λ = T", ""),
+        (SLOPE, "n/λ = T", ""),
+        (SLOPE, "n/λ - T = 0\nn - λT = 0\nλ = n/T", "n/λ - T"),
+        (SLOPE, "2λ + 1\n2", "2"),
+        (SLOPE, "n/λ - T\n3/2 - 1 = 0.5", "n/λ - T"),
+        (SLOPE, "-T\n+ n/λ", "-T + n/λ"),
+        (SLOPE, "n/λ + T\n  - 2T", "n/λ + T - 2*T"),
+        (SLOPE, "n log λ - λT\n- T + n/λ", "-T + n/λ"),
+        (ROOT, "2/λ - 5 = 0\nλ = 2/5", "2/5"),
         (SLOPE, "n/λ - T\nn/λ + T", "n/λ + T"),
         (SLOPE, "n log λ - λT\n-T + n/λ", "-T + n/λ"),
         (ROOT, "λ = n/T\ne.g. n = 3, T = 2: λ = 3/2 = 1.5 ✓", "n/T"),
@@ -274,6 +291,14 @@ ROOT = notation("best", {"best": QuestionSettings(symbols=SYMBOLS, unknown="lam"
 )
 def test_the_formula_that_is_marked(formula, text, marked):
     assert formula.show(text) == marked
+
+
+@pytest.mark.parametrize("formula", [FORMULA, SLOPE, ROOT])
+def test_an_answer_is_right_for_one_formula_at_most(formula):
+    lines = ["n/T", "-n/T", "- T", "  - n", "λ = T/n", "n/λ - T = 0", "λ = 3/2 = 1.5", "2", "T = 2n"]
+    guesses = ["n/T", "-n/T", "-T", "-n", "n/T - T", "n/T - n", "-n/T - T", "T/n", "n/λ - T", "1.5", "2", "2n", "0"]
+    for pair in product(lines, repeat=2):
+        assert sum(formula.agrees("\n".join(pair), guess) for guess in guesses) <= 1, pair
 
 
 @pytest.mark.parametrize(

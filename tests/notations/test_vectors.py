@@ -41,6 +41,8 @@ SPELLINGS = {
         "∑ᵢ₌₁ⁿ (yᵢ − w·xᵢ)²",
         "sum over i of (y_i - w.x_i)^2",
         "(Y-Xw)'(Y-Xw)",
+        "r = y - Xw\nr^T r",
+        "mu = w^T x_i\nsum of (y_i - mu)^2",
         "((y - X @ w)**2).sum()",
         "np.linalg.norm(y - X.dot(w))**2",
         "n*np.mean((y - X@w)**2)",

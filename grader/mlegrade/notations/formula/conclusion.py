@@ -1,153 +1,161 @@
-"""Finds the formula that is marked: what the working comes to, before any checks and remarks that follow it."""
+"""Finds the one formula that is marked. It goes by the student's text alone, and never sees the right answer."""
 
 from typing import Literal, NamedTuple
 
-from ... import prose
+from .labels import LineLabel
 from .limits import MAX_COST
-from .lines import LineLabel, Side, Unread, WorkingLine
-from .operations import minus
+from .lines import Side, Unread, WorkingLine
 from .plain import quoted
 from .rules import Rules
-from .spelling import GREEK, shown
-from .tree import ANY_CONSTANT, PEAKS, TWO, ZERO, Node
+from .tokens import has
+from .tree import PEAKS, ZERO, Node, without_peak
+from .working import LineCheck, claims_identity, is_name
 
-_Kind = Literal["formula", "solved", "zero", "equation", "remark"]  # f, θ = f, f = 0, f = g, and a check or prose
+# What a chain of equals signs is: f, θ = f, f = 0, f = g, numbers alone, or prose.
+_Kind = Literal["formula", "solved", "zero", "equation", "numbers", "remark"]
+
 _UNSOLVED = (
     "The answer ends with an equation whose sides are not the same formula. "
     "End with the formula alone, or with one name on the left of it."
 )
+_TERM_OR_STEP = (
+    "It starts with a minus sign, and does not follow from the line above. If it is the rest of that line, "
+    "move the minus sign to the end of that. If it is a new step, put `answer =` before it."
+)
 
 
-class Ending(NamedTuple):
-    """What one chain of equals signs comes to. It has a formula or a problem."""
-
-    kind: _Kind
-    sides: list[Side]
+class Conclusion(NamedTuple):
     line: int
-    formula: Node | None = None
-    problem: str = ""
+    formula: Node | None
+    problem: str = ""  # if it has no formula
 
 
-def conclusion(lines: list[WorkingLine], rules: Rules) -> Ending:
-    starts = [place for place, line in enumerate(lines) if not (place and line.continues)]
-    chains = [lines[start:end] for start, end in zip(starts, [*starts[1:], len(lines)], strict=True)]
-    best = following = _ending(chains.pop(), rules)
-    while chains and _may_come_after_the_answer(following, rules):
-        earlier = _ending(chains.pop(), rules)
-        if earlier.formula and not problem_with(earlier.formula, rules) and _is_better(earlier, best, following, rules):
-            best = earlier
-        following = earlier
-    return best
+class _Ending(NamedTuple):
+    kind: _Kind
+    chain: list[WorkingLine]
+    side: Side  # that it comes to
+
+    @property
+    def line(self) -> WorkingLine:
+        return next(line for line in self.chain if any(side is self.side for side in line.sides))
+
+    @property
+    def is_called_a_slope(self) -> bool:
+        return any(isinstance(side, LineLabel) and side.kind == "slope" for side in self.chain[0].sides)
 
 
-def _may_come_after_the_answer(ending: Ending, rules: Rules) -> bool:
-    """A slope may go on to be solved, and a root may be put back into its equation."""
-    if rules.unknown and not rules.is_solved:
-        return ending.kind != "formula"
-    has_unknown = any(isinstance(side, Node) and rules.unknown in side.symbols for side in ending.sides[-2:])
-    return ending.kind == "remark" or (rules.is_solved and ending.kind != "solved" and has_unknown)
+def conclusion(lines: list[WorkingLine], checks: list[LineCheck], rules: Rules) -> Conclusion:
+    followed = {line.number for line, check in zip(lines, checks, strict=True) if check.verdict == "followed"}
+    endings = _before_checks([_ending(chain, rules) for chain in _chains(lines)], followed, rules)
+    ending = endings[-1]
+    if rules.is_solved:
+        ending = _estimate(endings, rules)
+    elif rules.unknown:
+        ending = _slope(endings, rules)
+    line, problem = ending.line, _problem(ending, rules)
+    if line.may_be_a_term and line.number not in followed:
+        problem = _TERM_OR_STEP
+    formula = ending.side if isinstance(ending.side, Node) and not problem else None
+    return Conclusion(line.number, formula, problem)
 
 
-def _is_better(earlier: Ending, best: Ending, following: Ending, rules: Rules) -> bool:
-    if earlier.kind in ("formula", "solved") and best.kind == following.kind == "remark":
-        return True
-    if rules.is_solved or not rules.unknown:
-        return earlier.kind == "solved"
-    if earlier.kind == "zero" or any(isinstance(side, LineLabel) and side.kind == "slope" for side in earlier.sides):
-        return True
-    return earlier.kind == "formula" and best.kind != "zero" and _is_set_to_zero(earlier, following, rules)
+def _before_checks(endings: list[_Ending], followed: set[int], rules: Rules) -> list[_Ending]:
+    """Without closing remarks, and without numbers that are put into a finished formula."""
+    stated = [each for each in endings if each.kind != "remark"] or endings
+    count = len(stated)
+    while count and stated[count - 1].kind == "numbers":
+        count -= 1
+    if count in (0, len(stated)):
+        return stated
+    formula, numbers = stated[count - 1], stated[count].chain[0]
+    is_a_step = numbers.number in followed or (len(numbers.sides) == 1 and formula.kind != "solved")
+    if is_a_step and formula.kind == "formula":
+        return stated[count:]
+    return stated[:count] if _is_finished(formula, rules) and not is_a_step else stated
 
 
-def _is_set_to_zero(ending: Ending, equation: Ending, rules: Rules) -> bool:
-    """Whether the equation is that formula = 0, with a term taken across or solved."""
-    formula, left, right = ending.formula, equation.sides[0], equation.sides[-1]
-    if not (formula and isinstance(left, Node) and isinstance(right, Node) and left.shape == right.shape):
+def _estimate(endings: list[_Ending], rules: Rules) -> _Ending:
+    """An estimate may be put back into its equation."""
+    last = endings[-1]
+    is_about_unknown = isinstance(last.side, Node) and rules.unknown in last.side.symbols
+    if last.kind not in ("zero", "equation") and not is_about_unknown:
+        return last
+    return next((each for each in reversed(endings) if each.kind == "solved" and _is_finished(each, rules)), last)
+
+
+def _slope(endings: list[_Ending], rules: Rules) -> _Ending:
+    """A slope may go on to be solved. It is the last formula, or what is first set to 0 after that."""
+    start = max((place for place, each in enumerate(endings) if each.kind == "formula"), default=0)
+    for ending in endings[start:]:
+        if (ending.kind == "zero" or ending.is_called_a_slope) and not _problem(ending, rules):
+            return ending
+    return endings[start] if endings[start].kind == "formula" else endings[-1]
+
+
+def _is_finished(ending: _Ending, rules: Rules) -> bool:
+    if ending.kind == "zero" or not isinstance(ending.side, Node):
         return False
-    if equation.kind == "solved" and equation.formula:
-        return rules.trials.is_root(equation.formula, formula, rules.unknown)
-    return _is_true(formula, minus(left, right), rules) or _is_true(formula, minus(right, left), rules)
+    return not (_problem(ending, rules) or rules.problem_with(ending.side))
 
 
-def _ending(chain: list[WorkingLine], rules: Rules) -> Ending:
-    sides = [side for each in chain for side in each.sides]
-    if sides[0] == ZERO:
-        sides.append(sides.pop(0))
-    elif _is_reversed(sides[0], sides[-1], rules):
-        sides.insert(0, sides.pop())
-    kind, last = _kind(sides, chain, rules)
-    line = next(each.number for each in chain if any(side is last for side in each.sides))
-    if kind == "equation":
-        return Ending(kind, sides, line, problem=sides[0].problem if isinstance(sides[0], Unread) else _UNSOLVED)
-    if not isinstance(last, Node):
-        problem = last.problem if isinstance(last, Unread) else rules.names.unknown_word(last.text)
-        return Ending(kind, sides, line, problem=problem)
-    problem = _unworkable(last, rules)
-    return Ending(kind, sides, line, None if problem else last, problem)
+def _chains(lines: list[WorkingLine]) -> list[list[WorkingLine]]:
+    chains = [lines[:1]]
+    for line in lines[1:]:
+        if line.continues:
+            chains[-1].append(line)
+        else:
+            chains.append([line])
+    return chains
 
 
-def _kind(sides: list[Side], chain: list[WorkingLine], rules: Rules) -> tuple[_Kind, Side]:
-    """What a chain is, and its last side that is no label and no check with numbers."""
-    head = sides[0]
-    has_name = len(sides) > 1 and is_name(head, rules)
-    values: list[Side] = [side for side in sides[has_name:] if not isinstance(side, LineLabel)] or sides
-    if _is_remark(chain, values):
-        return "remark", values[-1]
-    while len(values) > 1 and _is_number(values[-1]) and any(map(_is_algebra, values)):
-        number = values.pop()
-        if number == ZERO and _is_algebra(values[-1]):
-            return "zero", values[-1]
-    while has_name and len(chain) == 1 and isinstance(values[-1], Unread) and any(map(_is_algebra, values)):
-        values.pop()  # as in θ = h/(h + t) = heads/flips
+def _ending(chain: list[WorkingLine], rules: Rules) -> _Ending:
+    sides = [side for line in chain for side in line.sides]
+    if sides[0] == ZERO or _is_reversed(sides[0], sides[-1], rules):
+        sides.reverse()
+    name = sides.pop(0) if len(sides) > 1 and is_name(sides[0]) else None
+    values: list[Side] = [side for side in sides if not isinstance(side, LineLabel)] or sides
+    if any(has(line.tokens, "COMPARISON") for line in chain) or all(map(_is_remark, values)):
+        return _Ending("remark", chain, values[-1])
+    if all(_is_number(side) or _is_remark(side) for side in values):
+        return _Ending("numbers", chain, values[-1])
+
+    # What follows the algebra only explains it, as in θ = h/(h + t) = heads/flips = 3/5.
+    while any(map(_is_algebra, values[:-1])):
+        if values[-1] == ZERO and _is_algebra(values[-2]):
+            return _Ending("zero", chain, values[-2])
+        if not (_is_number(values[-1]) or (name and len(chain) == 1 and isinstance(values[-1], Unread))):
+            break
+        values.pop()
     last = values[-1]
-    is_restated = isinstance(head, Unread) and head.kind == "algebra"  # in names of the student's own
-    if isinstance(head, LineLabel) or is_restated or not isinstance(last, Node) or last.op in PEAKS:
-        return "formula", last
-    if has_name and isinstance(head, Node):
-        return ("solved" if head.symbols.isdisjoint(last.symbols) or head == last else "equation"), last
-    if len(chain[0].sides) != 2 or chain[0].continues:
-        return "formula", last
-    if head is last:  # 2θ = 1, or h/(h + t) = 0.6
-        is_formula = _is_true(head, sides[1], rules) or bool(rules.unknown and rules.unknown not in last.symbols)
-    else:
-        is_formula = isinstance(head, Node) and (claims_identity(head, last) or _is_true(head, sides[1], rules))
-    return ("formula" if is_formula else "equation"), last
-
-
-def _is_remark(chain: list[WorkingLine], values: list[Side]) -> bool:
-    """Whether it is prose, an inequality or a check with numbers. A lone word may be meant as the answer."""
-    if any(token.type == "COMPARISON" for line in chain for token in line.tokens):
-        return True
-    is_lone = len(chain) == len(chain[0].tokens) == 1 and isinstance(values[0], Unread)
-    return not is_lone and all(
-        side.kind == "remark" if isinstance(side, Unread) else _is_number(side) for side in values
+    if isinstance(name, Node) and isinstance(last, Node) and last.op not in PEAKS:
+        return _Ending("solved" if name.symbols.isdisjoint(last.symbols) or name == last else "equation", chain, last)
+    is_equation = (
+        not name and len(chain[0].sides) == 2 and not chain[0].continues and _is_equation(sides[0], sides[1], rules)
     )
+    return _Ending("equation" if is_equation else "formula", chain, last)
 
 
-def is_name(side: Side, rules: Rules) -> bool:
-    """Whether it is a label, or what an equation can be solved for: one symbol, or σ²."""
-    if not isinstance(side, Node):
-        return isinstance(side, LineLabel)
-    if side.op == "power" and side.parts[1] == TWO and GREEK.get(side.parts[0].text, side.parts[0].text) in ("σ", "s"):
-        side = side.parts[0]
-    return side.is_symbol
+def _is_equation(left: Side, right: Side, rules: Rules) -> bool:
+    """Whether `left = right` is something to solve, and not one formula written in two ways."""
+    if isinstance(left, Unread):
+        return left.kind != "algebra"  # which is the formula in names of the student's own
+    if not (isinstance(left, Node) and isinstance(right, Node)) or claims_identity(left, right) or right.op in PEAKS:
+        return False
+    if _is_number(right) and rules.unknown and rules.unknown not in left.symbols:  # h/(h + t) = 0.6
+        return False
+    trials = rules.trials
+    return trials.cost(left) + trials.cost(right) > MAX_COST or not trials.equal(right, left, everywhere=False)
 
 
-def claims_identity(left: Node, right: Node) -> bool:
-    """Whether `left = right` works the left side out, and is no equation to solve."""
-    if left.op in PEAKS or (left.holds("derivative") and right != ZERO):
-        return True
-    return left.op in ("log", "prod") and bool(right.symbols) and right.symbols <= left.symbols
+def _is_reversed(first: Side, last: Side, rules: Rules) -> bool:
+    """As in k/n = θ."""
+    if not isinstance(first, Node) or not isinstance(last, Node) or is_name(first) or not is_name(last):
+        return False
+    return first.symbols.isdisjoint(last.symbols) and (not rules.unknown or rules.unknown in last.symbols)
 
 
-def problem_with(formula: Node, rules: Rules) -> str:
-    """What the question's own rules have against a final formula."""
-    if forbidden := rules.forbidden_in(formula):
-        names = prose.listed([shown(name) for name in forbidden], "or")
-        hint = " A power of e counts as exp." if "exp" in forbidden and not formula.holds("exp") else ""
-        return f"The final formula may not have {names} in it, so there is a step still to take.{hint}"
-    if not rules.same_peak and ANY_CONSTANT in formula.walk():
-        return "This question needs every term, so write out what `const` stands for."
-    return ""
+def _is_remark(side: Side) -> bool:
+    return isinstance(side, Unread) and side.kind == "remark"
 
 
 def _is_number(side: Side) -> bool:
@@ -155,25 +163,19 @@ def _is_number(side: Side) -> bool:
 
 
 def _is_algebra(side: Side) -> bool:
+    if isinstance(side, Unread):
+        return side.kind == "algebra"
     return isinstance(side, Node) and bool(side.symbols) and not side.holds("derivative", *PEAKS)
 
 
-def _is_reversed(first: Side, last: Side, rules: Rules) -> bool:
-    """As in k/n = θ."""
-    if not isinstance(first, Node) or not isinstance(last, Node) or is_name(first, rules) or not is_name(last, rules):
-        return False
-    return first.symbols.isdisjoint(last.symbols) and (not rules.unknown or rules.unknown in last.symbols)
-
-
-def _is_true(left: Side, right: Side, rules: Rules) -> bool:
-    if not (isinstance(left, Node) and isinstance(right, Node)) or left.op in PEAKS or right.op in PEAKS:
-        return False
-    trials = rules.trials
-    return trials.cost(left) + trials.cost(right) <= MAX_COST and trials.equal(right, left, everywhere=False)
-
-
-def _unworkable(formula: Node, rules: Rules) -> str:
-    formula = formula.parts[0] if formula.op in PEAKS else formula
+def _problem(ending: _Ending, rules: Rules) -> str:
+    """Why it cannot be marked."""
+    if ending.kind == "equation":
+        head = ending.chain[0].sides[0]
+        return head.problem if isinstance(head, Unread) else _UNSOLVED
+    if not isinstance(ending.side, Node):
+        return ending.side.problem
+    formula = without_peak(ending.side)
     for node in formula.walk():
         if node.op == "derivative":
             return "The answer still has a derivative in it. Work that out on a further line."

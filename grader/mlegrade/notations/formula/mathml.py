@@ -1,9 +1,10 @@
 """A formula as MathML, which browsers typeset with no script."""
 
+from collections.abc import Sequence
 from html import escape
 
 from .limits import MAX_MATHML, shortened
-from .lines import LineLabel, Side, WorkingLine
+from .lines import Side, WorkingLine
 from .plain import SERIES_SIGNS, ends_open, subscripts
 from .spelling import ACCENTS, shown
 from .tree import Node
@@ -12,7 +13,7 @@ _ACCENT_SIGNS = {ACCENTS["hat"]: "^", ACCENTS["bar"]: "¯", ACCENTS["tilde"]: "~
 _THIN_SPACE = '<mspace width="0.17em"></mspace>'
 
 
-def typeset(lines: list[WorkingLine], remarks: list[str]) -> list[str]:
+def typeset(lines: Sequence[WorkingLine], remarks: list[str]) -> list[str]:
     """Each line, with its remark beside it."""
     bodies = [_line(line) for line in lines]
     if sum(map(len, bodies)) > MAX_MATHML:
@@ -35,7 +36,7 @@ def _line(line: WorkingLine) -> str:
 def _side(side: Side) -> str:
     if isinstance(side, Node):
         return _formula(side)
-    return _text(side.text if isinstance(side, LineLabel) else shortened(side.text))
+    return _text(shortened(side.text))
 
 
 def _text(text: str) -> str:

@@ -18,7 +18,7 @@ _INDICES = re.compile(r"([^\W\d_]|[0-9]+)(?:,?([^\W\d_]|[0-9]+))?")
 
 
 class Meaning(NamedTuple):
-    kind: str  # SYMBOL, CONSTANT, FUNCTION, NUMBER or WORD
+    kind: str  # of token
     value: str
     suffix: str = ""  # that is written with no underscore, as in thetahat or xi
 
@@ -55,7 +55,7 @@ class Lexicon:
         words = [*GREEK, *GREEK.values(), *(spelling.partition("_")[0] for spelling in self._symbols)]
         meanings = {word: Meaning("WORD", GREEK.get(word, word)) for word in words}
         if self.has_arrays:
-            meanings["T"] = Meaning("WORD", "T")
+            meanings["T"] = Meaning("PRIME", "'")  # as in wTx
         meanings |= {name: Meaning("FUNCTION", name) for name in self.functions}
         meanings |= dict.fromkeys(["Gamma", "Γ"], Meaning("FUNCTION", "gamma"))
         meanings |= {"e": Meaning("CONSTANT", "e"), "pi": Meaning("CONSTANT", "π"), "π": Meaning("CONSTANT", "π")}

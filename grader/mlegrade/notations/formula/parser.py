@@ -84,7 +84,7 @@ def _misplaced(token: Token, side: list[Token]) -> str:
         return f"Something is missing {f'after {shown(side[-1].value)}' if side else 'on one side of an = sign'}."
     if token.type == "COMMA":
         return "A comma is out of place. Give one formula, and write decimals with a point, as in 0.5."
-    if token.type in ("STRANGE", "THEN", "COMPARISON"):
+    if token.type in ("STRANGE", "THEN", "COLON", "COMPARISON"):
         return f"The sign {shortened(token.value)} has no meaning in a formula here."
     return f"Something is missing before {shortened(shown(token.value)) or 'a word'}, or it is out of place."
 
@@ -106,12 +106,12 @@ def _called(function: Token, *arguments: Node) -> Node:
     return build(*arguments)
 
 
-def _variable(token: Token) -> Node:
-    """The symbol that a derivative or an argmax is taken over."""
-    name = token.value.partition(" ")[2]
+def _variable(names: Lexicon, subscript: Token | None = None) -> Node:
+    """The symbol that a derivative or an argmax is taken over, as the w of `w ∈ R^d`."""
+    name = names.find(re.split("[∈<>]", subscript.value)[0]) if subscript else names.unknown
     if not name:
         raise Unreadable("Say which symbol varies, as in argmax_w or ∇_w.")
-    return token.names.symbol(name)
+    return names.symbol(name)
 
 
 def _extended(term: Node, later: list[Node]) -> tuple[Node, int]:
@@ -135,10 +135,12 @@ def _extended(term: Node, later: list[Node]) -> tuple[Node, int]:
 class _Builder(Transformer[Any, Piece]):
     """Has a method for each rule. Lark calls them as it parses, so no depth of input makes it recurse."""
 
-    def peak(self, operator: Token, body: Piece) -> Piece:
+    def peak(self, operator: Token, *rest: Any) -> Piece:
+        *subscript, body = rest
         if not body.node.is_scalar:
             raise operations.misfit("a maximum or a minimum", body.node)
-        return _piece(Node(operator.value[:6], (body.node,), _variable(operator).text), operator, body)
+        symbol = _variable(operator.names, *subscript)
+        return _piece(Node(f"arg{operator.value}", (body.node,), symbol.text), operator, body)
 
     def expression(self, first: Piece, *rest: Any) -> Piece:
         if not rest:
@@ -192,10 +194,11 @@ class _Builder(Transformer[Any, Piece]):
         factors = (call, *factors[count:])
         return _piece(reach.product(factors), function, after, after.unclosed)._replace(factors=factors)
 
-    def derivative(self, operator: Token, body: Piece) -> Piece:
+    def derivative(self, operator: Token, *rest: Any) -> Piece:
+        *subscript, body = rest
         if body.node.holds("derivative"):
             raise Unreadable("Take one derivative at a time, with brackets around what it applies to.")
-        node = operations.slope(body.node, _variable(operator))
+        node = operations.slope(body.node, _variable(operator.names, *subscript))
         if body.is_bracketed and body.factors:
             reach.check_neighbours(body.factors[0]._replace(unclosed=node), body.factors[1])
         return _piece(node, operator, body, None if body.is_bracketed else node)
@@ -265,7 +268,7 @@ class _Builder(Transformer[Any, Piece]):
 
     def leaf(self, token: Token) -> Piece:
         node = token.names.symbol(token.value) if token.type == "SYMBOL" else Node(token.type.lower(), text=token.value)
-        return _piece(node, token, token)
+        return _piece(token.definition or node, token, token)
 
     def group(self, opening: Token, inside: Piece, closing: Token) -> Piece:
         node = norm(inside.node) if opening.value in "|‖" else inside.node

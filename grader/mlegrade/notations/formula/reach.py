@@ -7,9 +7,10 @@ from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-from .limits import MAX_DEPTH, Unreadable
+from .limits import MAX_COST, MAX_DEPTH, Unreadable
 from .operations import over, times
 from .plain import quoted
+from .spelling import shown
 from .tokens import Token
 from .tree import ONE, SERIES, E, Node
 
@@ -30,6 +31,11 @@ class Piece(NamedTuple):
         return is_function or self.node.is_exponential or self.first.type in ("SERIES", "DERIVATIVE")
 
     @property
+    def is_a_word(self) -> bool:
+        """Whether it starts with a name that is printed in several letters, as RSS is and θ is not."""
+        return self.first.type == "DEFINED" or (self.first.type == "SYMBOL" and shown(self.first.value)[1:2].isalpha())
+
+    @property
     def is_bracketed(self) -> bool:
         return self.first.type == "OPEN" and self.first.value != "{"
 
@@ -37,6 +43,8 @@ class Piece(NamedTuple):
 def shallow(node: Node) -> Node:
     if node.depth > MAX_DEPTH:
         raise Unreadable(f"The formula has more than {MAX_DEPTH} levels of powers, fractions and functions.")
+    if node.size > MAX_COST:
+        raise Unreadable("The formula is too large to work out.")
     return node
 
 
@@ -57,6 +65,8 @@ def _ends_denominator(top: Piece, below: tuple[Piece, ...], place: int) -> bool:
     first, piece = below[0], below[place]
     is_spaced = not below[place - 1].last.touches(piece.first)
     if piece.starts_afresh or (first.node.is_scalar and not piece.node.is_scalar):
+        return True
+    if is_spaced and piece.is_a_word and not top.node.symbols:  # 1/n RSS, as 1/2 log x
         return True
     if place == 1 and first.is_bracketed and first.last.type == "CLOSE":  # 1/(2σ²) x, but not 1/(x − 1)(x + 1)
         return is_spaced or first.node.op == "product"

@@ -4,10 +4,12 @@ import math
 import re
 from functools import cached_property
 
+from ... import prose
 from ...assignment import QuestionSettings
 from .limits import MAX_SIZE
 from .names import Lexicon
-from .tree import SCALAR, Node, Shape
+from .spelling import shown
+from .tree import ANY_CONSTANT, SCALAR, Node, Shape
 from .trials import Range, TrialPoints
 
 _DECLARATION = re.compile(r"([^\W\d_]\w*)(?:\[ *(\w+) *(?:, *(\w+) *)?\])?")
@@ -62,6 +64,16 @@ class Rules:
         for node in formula.walk():
             held.add("exp" if node.is_exponential else node.op)
         return [name for name, meaning in self._forbidden.items() if meaning in held]
+
+    def problem_with(self, formula: Node) -> str:
+        """What they have against a final formula."""
+        if forbidden := self.forbidden_in(formula):
+            names = prose.listed([shown(name) for name in forbidden], "or")
+            hint = " A power of e counts as exp." if "exp" in forbidden and not formula.holds("exp") else ""
+            return f"The final formula may not have {names} in it, so there is a step still to take.{hint}"
+        if not self.same_peak and ANY_CONSTANT in formula.walk():
+            return "This question needs every term, so write out what `const` stands for."
+        return ""
 
     def _declare(self, declaration: str, low: float, high: float) -> None:
         found = _DECLARATION.fullmatch(declaration)

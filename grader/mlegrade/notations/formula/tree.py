@@ -19,17 +19,19 @@ class Node:
     `argmin` is its symbol. numeric.py says what each operation does.
     """
 
-    __slots__ = ("depth", "indices", "key", "op", "parts", "shape", "span", "symbols", "text")
+    __slots__ = ("depth", "indices", "key", "op", "parts", "shape", "size", "span", "symbols", "text")
 
     def __init__(self, op: str, parts: tuple["Node", ...] = (), text: str = "", shape: Shape = SCALAR) -> None:
         self.op, self.parts, self.text, self.shape = op, parts, text, shape
         self.span: Span | None = None
         self.depth: int = 0
+        self.size: int = 1  # in nodes
         self.symbols: frozenset[str] = frozenset([text] if self.is_symbol else [])
         self.indices: frozenset[str] = frozenset([text] if op == "entry" and not text.isdigit() else [])
         self.key: int = crc32(f"{op} {text}".encode(errors="replace"))  # unlike hash(), the same in every process
         for part in parts:
             self.depth = max(self.depth, part.depth + 1)
+            self.size += part.size
             self.symbols |= part.symbols
             self.indices |= part.indices
             self.key = crc32(part.key.to_bytes(4, "little"), self.key)
@@ -65,6 +67,10 @@ class Node:
     def with_parts(self, *parts: "Node") -> "Node":
         """The same operation on other parts, which must give the same shape."""
         return Node(self.op, parts, self.text, self.shape)
+
+
+def without_peak(formula: Node) -> Node:
+    return formula.parts[0] if formula.op in PEAKS else formula
 
 
 def number(text: str) -> Node:

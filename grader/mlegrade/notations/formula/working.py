@@ -9,17 +9,18 @@ from itertools import combinations
 from typing import Literal, NamedTuple, get_args
 
 from . import examples
-from .conclusion import claims_identity, is_name
+from .labels import Claim, LineLabel
 from .limits import Unreadable
-from .lines import LineLabel, Side, Unread, WorkingLine
+from .lines import Side, Unread, WorkingLine
 from .operations import apply, column, log, negative, slope, times
 from .plain import quoted
 from .rules import Rules
 from .spelling import shown
 from .steps import Counterexample, Equation, Steps, TooLong
-from .tree import ANY_CONSTANT, PEAKS, ZERO, Node
+from .tree import ANY_CONSTANT, PEAKS, TWO, ZERO, Node
 
-LineVerdict = Literal["start", "followed", "not followed", "not read", "wrong"]  # a line gets the last that applies
+# A line gets the last of these that applies to it.
+LineVerdict = Literal["start", "identity", "followed", "not followed", "not read", "wrong"]
 
 _RECENT = 6  # formulas and equations that a line may follow from
 
@@ -51,12 +52,12 @@ class _Origin(NamedTuple):
 
 
 class _Move(NamedTuple):
-    kind: Literal["value", "log", "slope", "join"]
     result: Node
     words: str
+    source: _Expression | None = None  # if a label claims this move
 
 
-_NOT_FOLLOWED = LineCheck("not followed")
+_START, _NOT_FOLLOWED = LineCheck("start"), LineCheck("not followed")
 
 
 def follow(lines: list[WorkingLine], rules: Rules) -> list[LineCheck]:
@@ -84,116 +85,90 @@ class _Follower:
         self._line = 0
 
     def step(self, line: WorkingLine) -> LineCheck:
-        self._line, sides, steps = (
-            line.number,
-            list(zip(line.relations, map(self._resolved, line.sides), strict=True)),
-            [],
-        )
+        self._line = line.number
+        sides, checks = list(zip(line.relations, line.sides, strict=True)), []
         if not line.continues:
             self._chain, self._labels = [], []
-            first, second = [*(side for _, side in sides), None][:2]
-            if isinstance(first, Node) and isinstance(second, Node):
-                if second.op in PEAKS and is_name(first, self._rules):
+            match line.sides:
+                case [first, Node() as second, *_] if second.op in PEAKS and isinstance(first, Node) and is_name(first):
                     del sides[0]
-                elif not claims_identity(first, second) and not self._steps.equal(first, second):
-                    steps.append(self._equation(Equation(first, second)))
+                case [Node() as first, Node() as second, *_] if self._is_equation(first, second):
+                    checks.append(self._equation(Equation(first, second)))
                     self._chain.append(_Expression(line.number, second, []))
                     del sides[:2]
         for relation, side in sides:
             if isinstance(side, LineLabel):
                 self._labels.append(side)
             elif isinstance(side, Unread):
-                steps.append(LineCheck("not read", side.problem))
+                checks.append(LineCheck("not read", side.problem))
                 self._chain, self._unread = [], line.number
             else:
-                steps.append(self._link(side, relation) if self._chain else self._opening(side))
+                checks.append(self._link(side, relation) if self._chain else self._opening(side))
                 self._chain.append(_Expression(line.number, side, self._labels))
                 self._formulas += self._chain[-1:] if side.symbols else []
-        if steps[1:] and steps[0] == _NOT_FOLLOWED and not self._labels:
-            del steps[0]  # an identity is true by itself
-        return max(steps, key=lambda step: get_args(LineVerdict).index(step.verdict), default=LineCheck("start"))
+        if checks[1:] and checks[0] == _NOT_FOLLOWED and not self._labels:
+            del checks[0]  # an identity is true by itself
+        return max(checks, key=lambda check: get_args(LineVerdict).index(check.verdict), default=_START)
 
-    def _resolved(self, side: Side) -> Side:
-        """In `argmax log L(w)`, the label stands for the formula that has that name."""
-        if not isinstance(side, LineLabel) or not side.peak:
-            return side
-        op, _, symbol = side.peak.value.partition(" ")
-        for earlier in self._recent() if symbol else ():
-            if any((label.kind, label.name) == (side.kind, side.name) for label in earlier.labels):
-                return Node(op, (earlier.node,), symbol)
-            if side.kind == "log" and any(_is_made_from(side, label) for label in earlier.labels):
-                return Node(op, (log(earlier.node),), symbol)
-        return side
+    def _is_equation(self, left: Node, right: Node) -> bool:
+        return not claims_identity(left, right) and not self._steps.equal(left, right)
 
     def _opening(self, node: Node) -> LineCheck:
         """For the first formula of a chain."""
         if not self._formulas and not self._equations:
-            return _NOT_FOLLOWED if self._unread else LineCheck("start")
+            return _NOT_FOLLOWED if self._unread else _START
         if node.op in PEAKS:
             return self._peak(self._formulas[-1], node) if self._formulas else _NOT_FOLLOWED
-        kinds = {label.kind for label in self._labels}
-        for move in self._moves():
-            is_as_labelled = "slope" not in kinds or move.kind != "log"
-            if is_as_labelled and self._steps.equal(node, move.result) and not self._is_mislabelled(move):
+        recent = [each for each in self._formulas[: -_RECENT - 1 : -1] if each.node.op not in PEAKS]
+        moves = list(self._moves(recent))
+        for move in moves:
+            if self._steps.equal(node, move.result):
                 return LineCheck("followed", move.words)
-        for earlier in self._recent() if self._rules.same_peak and not self._labels else ():
+        for earlier in recent if self._rules.same_peak and not self._labels else ():
             if self._steps.same_peak(node, earlier.node, self._rules.unknown):
                 return LineCheck("followed", f"has the same peak as line {earlier.line}")
             if self._steps.same_peak(node, negative(earlier.node), self._rules.unknown):
                 return LineCheck("followed", f"is lowest where line {earlier.line} is highest")
-        for earlier, move in self._claims():
-            if earlier.line > self._unread and _may_be_derived(node, earlier.node):
-                return self._unequal(move.result, node, move.words, earlier.line)
+        for result, words, source in moves:
+            if source and source.line > self._unread and _may_be_derived(node, source.node):
+                return self._unequal(result, node, words, source.line)
         return _NOT_FOLLOWED
 
-    def _recent(self) -> list[_Expression]:
-        return [each for each in self._formulas[: -_RECENT - 1 : -1] if each.node.op not in PEAKS]
-
-    def _moves(self) -> Iterator[_Move]:
-        recent = self._recent()
+    def _moves(self, recent: list[_Expression]) -> Iterator[_Move]:
+        """Where the labels claim one kind of move from a line, no other move from that line will do."""
         for earlier in recent:
-            yield _Move("value", earlier.node, f"equals line {earlier.line}")
-        for earlier in recent:
-            yield from self._moves_from(earlier)
+            claim = self._claim(earlier, is_sole=earlier.labels is recent[0].labels is recent[-1].labels)
+            for kind, result, words in self._moves_from(earlier.node):
+                if claim in (None, kind):
+                    yield _Move(result, f"{words} line {earlier.line}", earlier if claim else None)
         for earlier in self._formulas[-1:]:
             if earlier.node.op in PEAKS:
-                yield _Move("value", earlier.node.parts[0], f"is the function in line {earlier.line}")
+                yield _Move(earlier.node.parts[0], f"is the function in line {earlier.line}")
         for later, earlier in combinations(recent[:4], 2):
             if earlier.node.is_scalar and later.node.is_scalar:
                 words = f"joins lines {earlier.line} and {later.line}"
-                yield _Move("join", apply("add", earlier.node, later.node), words)
-                yield _Move("join", times(earlier.node, later.node), words)
+                yield _Move(apply("add", earlier.node, later.node), words)
+                yield _Move(times(earlier.node, later.node), words)
 
-    def _moves_from(self, earlier: _Expression) -> Iterator[_Move]:
-        node, source = earlier.node, f"line {earlier.line}"
+    def _claim(self, earlier: _Expression, is_sole: bool) -> Claim | None:
+        """A slope is that of the only formula above it too, if that has logs in it and no name."""
+        if is_sole and not earlier.labels and earlier.node.holds("log"):
+            return "slope" if any(label.kind == "slope" for label in self._labels) else None
+        claims = (label.claim_on(other) for label in self._labels for other in earlier.labels)
+        return next(filter(None, claims), None)
+
+    def _moves_from(self, node: Node) -> Iterator[tuple[Claim, Node, str]]:
+        yield "value", node, "equals"
         if not node.is_scalar or node.holds("derivative"):
             return
-        yield _Move("log", log(node), f"is the log of {source}")
+        if not any(label.kind == "slope" for label in self._labels):
+            yield "log", log(node), "is the log of"
         if any(label.text.startswith(("-", "NLL")) for label in self._labels):
-            yield _Move("log", negative(log(node)), f"is minus the log of {source}")
-            yield _Move("log", negative(node), f"is minus {source}")
+            yield "log", negative(log(node)), "is minus the log of"
+            yield "log", negative(node), "is minus"
         for symbol in map(self._rules.trials.symbol, self._steps.variables(node.symbols)):
-            yield _Move("slope", slope(node, symbol), f"is the slope of {source}")
-            yield _Move("slope", slope(log(node), symbol), f"is the slope of the log of {source}")
-
-    def _is_mislabelled(self, move: _Move) -> bool:
-        """Whether a line that claims to take a log or a slope only says the line above again."""
-        claim = next(self._claims(), None)
-        return move.kind == "value" and claim is not None and claim[1].kind != "value" and move.result is claim[0].node
-
-    def _claims(self) -> Iterator[tuple[_Expression, _Move]]:
-        """What the labels of the chain say that it is."""
-        recent = self._recent()
-        for earlier in recent:
-            if any(label == other for label in self._labels for other in earlier.labels):
-                yield earlier, _Move("value", earlier.node, f"equals line {earlier.line}")
-        for earlier in recent:
-            for label in self._labels:
-                is_sole = all(each.labels is earlier.labels for each in recent)
-                if any(_is_made_from(label, other) for other in earlier.labels) or (
-                    label.kind == "slope" and is_sole and not earlier.labels and earlier.node.holds("log")
-                ):
-                    yield from ((earlier, move) for move in self._moves_from(earlier) if move.kind == label.kind)
+            yield "slope", slope(node, symbol), "is the slope of"
+            yield "slope", slope(log(node), symbol), "is the slope of the log of"
 
     def _link(self, node: Node, relation: str) -> LineCheck:
         """For a formula after an equals sign."""
@@ -206,10 +181,10 @@ class _Follower:
         for earlier in self._chain[: -_RECENT - 1 : -1]:  # after a slip, a line may be right again
             if earlier.node.op not in PEAKS and self._steps.equal(node, earlier.node):
                 is_here = earlier.line == self._line
-                return LineCheck("followed", "has equal sides" if is_here else f"equals line {earlier.line}")
+                return LineCheck("identity") if is_here else LineCheck("followed", f"equals line {earlier.line}")
         if node == ZERO:
             self._equations.append(_Stated(self._line, Equation(before.node)))
-            return LineCheck("start")
+            return _START
         if relation == "≈" or not _may_be_derived(node, before.node):
             return _NOT_FOLLOWED
         if relation == "∝" or ANY_CONSTANT in [*node.walk(), *before.node.walk()]:
@@ -257,7 +232,7 @@ class _Follower:
                 return LineCheck("followed", source.words)
             if isinstance(found, Counterexample) and source.is_claimed:
                 wrong = wrong or self._disproved(equation, source, found)
-        return wrong or (LineCheck("start") if is_first else _NOT_FOLLOWED)
+        return wrong or (_START if is_first else _NOT_FOLLOWED)
 
     def _earlier_equations(self, equation: Equation) -> Iterator[_Origin]:
         """An equation claims to come from the latest, unless it changes the subject or only gives a symbol a value."""
@@ -329,12 +304,16 @@ def _may_be_derived(node: Node, earlier: Node) -> bool:
     return bool(node.symbols) and numbers[0] <= {*numbers[1], "0", "1", "2"}
 
 
-def _is_made_from(label: LineLabel, earlier: LineLabel) -> bool:
-    """Whether the label says that it is the log or the slope of what the earlier one names."""
-    if label.kind == "slope":
-        functions = ("l", "likelihood", "f", label.name.lower().rpartition(" ")[2])
-        return earlier.kind == "log" or (earlier.kind == "value" and earlier.name.lower() in functions)
-    if label.kind != "log" or earlier.kind != "value":
-        return False
-    names = {"l" if name.lower() in ("", "l", "lik", "likelihood") else name for name in (label.name, earlier.name)}
-    return len(names) == 1 and (label.arguments == earlier.arguments or not (label.arguments and earlier.arguments))
+def is_name(side: Side) -> bool:
+    """Whether it is a label, or what an equation can be solved for: one symbol, or σ²."""
+    if not isinstance(side, Node):
+        return isinstance(side, LineLabel)
+    is_variance = side.op == "power" and side.parts[1] == TWO and shown(side.parts[0].text) in ("σ", "s")
+    return side.is_symbol or (is_variance and side.parts[0].is_symbol)
+
+
+def claims_identity(left: Node, right: Node) -> bool:
+    """Whether `left = right` works the left side out, and is no equation to solve."""
+    if left.op in PEAKS or (left.holds("derivative") and right != ZERO):
+        return True
+    return left.op in ("log", "prod") and bool(right.symbols) and right.symbols <= left.symbols

@@ -1,0 +1,67 @@
+"""Rewrites the other ways of writing a thing as the one way that the grammar knows."""
+
+import re
+
+from .characters import Rewrite, TracedText
+from .names import Lexicon
+
+_LETTER = r"[^\W\d_]"
+_FONT = r"\\(?:text\w*|math[a-z]+|operatorname\*?|boldsymbol|bm|vec|mbox|(?:overset|stackrel)\{.{0,12}?\})"
+_D = r"(?:∂|\\partial(?![a-z])|(?<![A-Za-z\\])d)"
+_OF = r"(?P<of>[^-+/=(){}^\n]{0,20}?(?:\([^=\n]{0,80}?\) *)?)"  # what a derivative is taken of
+_BY = rf"{_D} *\\?(?P<by>{_LETTER}\w*)(?![\w^{{])"
+_RANGE = rf"{_LETTER} *= *[01] *(?:to|\.\.+) *\w+"
+_STEP_NUMBER = r"(?m)^[ \t]*\(?[0-9]+[.):] "
+
+
+def _derivative(found: re.Match[str]) -> str:
+    return f"∇_{{{found['by']}}}" + (f"({found['of']})" if found["of"].strip() else "")
+
+
+# Each is applied in turn. The comment above it shows what it does.
+_EVERYWHERE: list[tuple[str, Rewrite]] = [
+    # \text{ where} -> \quad where, k\mathrm{ln} -> k ln, and \mathbf{w} -> w
+    (r"\\text\{ ([^{}]*)\}", r"\\quad \1"),
+    (rf"(?<=[A-Za-z]){_FONT} *\{{([^{{}}]*)\}}", r" \1"),
+    (rf"{_FONT} *\{{([^{{}}]*)\}}", r"\1"),
+    # \frac12 -> \frac{1}{2}
+    (r"(?<=frac) *([0-9]) *([0-9])", r"{\1}{\2}"),
+    # x^2_i -> x_i^2, and Σ^n_{i=1} -> Σ_{i=1}^n, but not e^x_i
+    (r"(\^(\{)?(?:[0-9]|T|\\top|\w(?=\}?_\{\w *=))(?(2)\}))(_(?:\{[^{}]*\}|[^\W_]))", r"\3\1"),
+    # θ^* and θ* = -> θ_star
+    (r"\^(?:\*(?!\*)|\\star|\{ *(?:\*|\\star|\\ast) *\})|[*^](?= *=)", "_{star}"),
+    # \frac{dL}{dθ} and dL/dθ -> ∇_θ(L)
+    (rf"\\[dt]?frac *\{{ *{_D}{_OF}\}} *\{{ *{_BY} *\}}", _derivative),
+    (rf"{_D}{_OF}/ *{_BY}", _derivative),
+    # \underset{w}{\arg\max} -> \arg\max_{w}, and w \in R -> w ∈ R
+    (r"\\underset(\{[^{}]*\})\{([^{}]*m(?:ax|in)) *\}", r"\2_\1"),
+    (r"\\in(?![a-z])", "∈"),
+    # N(y | μ, σ²) and N(y; μ, σ²) -> Normal(y, μ, σ²)
+    (r"(?<![\w^/])N *(?:\\left|\\big\w*)?\(([^()|;,\n]*)(?:[|;,]|\\mid)(?=.*,)", r"Normal(\1,"),
+]
+_WITH_ARRAYS: list[tuple[str, Rewrite]] = [
+    # sum over i of, sum(i=1 to n), Σi and sum of -> sum_{i}, sum_{i=1 to n}, Σ_{i} and sum
+    (rf" +(?:over|from) +({_RANGE}|{_LETTER})\b(?: +of\b)?", r"_{\1}"),
+    (rf" *\(({_RANGE})\)", r"_{\1}"),
+    (r"(?<=[Σ∑Π∏])([ij])(?=[ (])", r"_{\1}"),
+    (r"\b(sum|product) of\b", r"\1"),
+    # x^{(i)}, x[i], x[i, :] and x[i, j] -> x_{i} and x_{i,j}, w[0] -> w_{1}, and r[:, None] -> r
+    (rf"(?<={_LETTER})\^(\{{)?\(([ij])\)(?(1)\}})", r"_{\2}"),
+    (rf"(?<=[\w)\]])\[({_LETTER}(?:, *{_LETTER})?)(?:, *:)?\]", r"_{\1}"),
+    (r"(?<=[\w)\]])\[([0-9]{1,9})\](?<!shape\[0\])", lambda found: f"_{{{int(found[1]) + 1}}}"),
+    (r"\[:, *None\]", ""),
+    # ||w|| -> ‖w‖, and w^{\top} -> w⊤
+    (r"\|\|", "‖"),
+    (r"\^ *(\{ *)?(?:⊤|\\top|\\intercal)(?(1) *\})", "⊤"),
+]
+_RAISED_T = r"\^ *(\{ *)?T(?!heta)(?(1) *\})"
+
+
+def without_synonyms(traced: TracedText, names: Lexicon) -> TracedText:
+    if len(re.findall(_STEP_NUMBER, traced.text)) > 1:
+        traced = traced.rewritten(_STEP_NUMBER, "")
+    for pattern, rewrite in _EVERYWHERE + _WITH_ARRAYS if names.has_arrays else _EVERYWHERE:
+        traced = traced.rewritten(pattern, rewrite)
+    if names.has_arrays and not names.find("T"):
+        traced = traced.rewritten(_RAISED_T, "⊤")
+    return traced
