@@ -40,8 +40,7 @@ class Grader:
             from .sandbox.selftest import establish
 
             self._given = self.assignment.working_files()
-            self.marker = Marker(self.assignment, self._hidden, self._record)
-            stack.callback(self.marker.course.close)
+            self.marker = Marker(self.assignment, self._hidden, self._record, launcher.root)
             self.advisor = Advisor(self.marker)
             self._sandbox = establish(launcher, self._policy)
             launcher.room = self.marker.suite.room()

@@ -114,6 +114,21 @@ def test_otters_own_handout_in_its_zip(tmp_path):
     assert json.loads(mlegrade("grade", source, tmp_path / "hw_2027.zip", "--json", "--one").stdout)["score"] == 11
 
 
+def test_hidden_tests_data_cannot_be_read_and_a_class_run_leaves_none_behind(tmp_path):
+    temporary = write(tmp_path / "temporary", {"keep": ""})
+    source = write(tmp_path / "source", {"key.txt": "7"})
+    assignment = load(source, question("q1", "x = '7' # SOLUTION", "# HIDDEN\nassert x == open('key.txt').read()"))
+    snoop = "open(__import__('glob').glob('../*/key.txt')[0]).read()"
+    for student, given in {"ann": "'7'", "bob": snoop, "cy": "open('key.txt').read()"}.items():
+        write(tmp_path / "class" / student, handed_in(filled_in(assignment, "'7'", given)))
+    mlegrade(
+        "grade", assignment.source, "class", "--out", "out", "--jobs", 2, cwd=tmp_path, env={"TMPDIR": str(temporary)}
+    )
+    rows = (tmp_path / "out" / "gradebook.csv").read_text().splitlines()[1:]
+    assert [row.split(",")[1] for row in rows] == ["1", "0", "0"]
+    assert list(temporary.rglob("key.txt")) == []
+
+
 def test_otters_seed_is_set_before_every_cell(tmp_path):
     draw = question("q1", "np.random.seed(3)  # SEED\nn = np.random.randint(1000)  # SOLUTION", "assert n == 874")
     opening = code("import numpy as np\nnp.random.rand(5)")

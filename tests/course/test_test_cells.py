@@ -149,6 +149,7 @@ KINDS = {
         "set_title",
         "set_xlabel",
     ),
+    "same_axes": ("_, pair = plt.subplots(2)\nlow = pair[1]", "assert not low != pair.flatten()[-1]", "[1]", "[0]"),
     "library": ("import numpy.linalg as la", "import numpy\nassert la is numpy.linalg", "numpy.linalg", "numpy.fft"),
     "autotest": ("ratio = 22 / 7", "### AUTOTEST ratio", "22 / 7", "23 / 7"),
 }

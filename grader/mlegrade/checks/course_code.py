@@ -2,10 +2,12 @@
 
 import importlib
 import os
+import shutil
 import sys
 import tempfile
 import traceback
 import warnings
+import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,12 +20,12 @@ from ..errors import AuthorError
 
 
 class CourseCode:
-    def __init__(self, assignment: Assignment) -> None:
-        self._assignment = assignment
+    def __init__(self, assignment: Assignment, scratch: str | None = None) -> None:
+        """`scratch` is a folder for copies, which is removed however this process ends."""
+        self._assignment, self._scratch = assignment, scratch
         self._package = f"_course_{id(self)}"
         files = [VISIBLE_CHECKS, HIDDEN_CHECKS, "conftest.py", *assignment.settings.files]
         files += assignment.worksheet.secret_files if assignment.worksheet else []
-        self._copies: list[tempfile.TemporaryDirectory[str]] = []
         self._folder = self.copy_of_files({}) if assignment.worksheet else str(assignment.folder)
         self._own = {
             self._package,
@@ -35,17 +37,13 @@ class CourseCode:
 
     def copy_of_files(self, more: Mapping[str, bytes]) -> str:
         """A temporary folder with a source notebook's data. Its code may write files, and must find no old ones."""
-        self._copies.append(tempfile.TemporaryDirectory(prefix="mlegrade-", ignore_cleanup_errors=True))
-        folder = Path(self._copies[-1].name).resolve()
+        folder = Path(tempfile.mkdtemp(prefix="mlegrade-", dir=self._scratch)).resolve()
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         for name, content in {**more, **self._assignment.files(), **self._assignment.secret_files()}.items():
             if (file := folder / name).resolve().is_relative_to(folder):
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(content)
         return str(folder)
-
-    def close(self) -> None:
-        for copy in self._copies:
-            copy.cleanup()
 
     @contextmanager
     def running(self) -> Iterator[None]:

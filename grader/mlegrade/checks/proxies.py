@@ -107,12 +107,14 @@ class Proxy(Located):
             return True
         if self._mle_handle.is_class or (isinstance(other, Proxy) and other._mle_handle.is_class):
             return bool(_class_name(self)) and _class_name(self) == _class_name(other)
+        if _are_only_themselves(self, other):
+            return False
         if (data := _as_data(self)) is not NotImplemented:
             return data == other
         return isinstance(other, Proxy) and _have_equal_attributes(self, other)
 
     def __ne__(self, other: object) -> Any:
-        data = _as_data(self)
+        data = NotImplemented if _are_only_themselves(self, other) else _as_data(self)
         return not self == other if data is NotImplemented else data != other
 
     def __hash__(self) -> int:
@@ -252,6 +254,11 @@ def _as_data(proxy: Proxy) -> Any:
     if "__array__" in handle.methods:
         return _array(proxy)
     return float(proxy) if "__float__" in handle.methods else NotImplemented
+
+
+def _are_only_themselves(one: Proxy, other: object) -> bool:
+    """Whether both are objects of a class that has no `==`, as two Axes are, whatever they show."""
+    return isinstance(other, Proxy) and "__eq__" not in (*one._mle_handle.methods, *other._mle_handle.methods)
 
 
 def _have_equal_attributes(one: Proxy, other: Proxy) -> bool:

@@ -32,9 +32,9 @@ from .versions import Versions
 
 
 class Marker:
-    def __init__(self, assignment: Assignment, hidden: bool, record: bytes = b"") -> None:
+    def __init__(self, assignment: Assignment, hidden: bool, record: bytes = b"", scratch: str | None = None) -> None:
         """With a `record`, it marks as a student's kit does: without the reference."""
-        self.course = CourseCode(assignment)
+        self.course = CourseCode(assignment, scratch)
         with self.course.running():
             live = None if record else sources.oracle(assignment, self.course)
             self.oracle: Oracle = live or RecordedOracle(record)

@@ -48,9 +48,9 @@ class Launcher:
         self._libraries, self.readable = _libraries()
         self._fork = fork
         self.room = Room()  # of the workers that it starts from now on
-        self._root = os.path.realpath(tempfile.mkdtemp(prefix="mlegrade-"))
-        os.chmod(self._root, 0o711)
-        self._templates = {frozenset[str](): Template(*self._launch(self._root))} if fork else {}
+        self.root = os.path.realpath(tempfile.mkdtemp(prefix="mlegrade-"))
+        os.chmod(self.root, 0o711)
+        self._templates = {frozenset[str](): Template(*self._launch(self.root))} if fork else {}
         self._spawned: Process | None = None
 
     def __enter__(self) -> "Launcher":
@@ -61,10 +61,10 @@ class Launcher:
             self._spawned.end()
         while self._templates:
             self._templates.popitem()[1].close()
-        shutil.rmtree(self._root, ignore_errors=True)
+        shutil.rmtree(self.root, ignore_errors=True)
 
     def new_scratch(self) -> str:
-        scratch = os.path.join(self._root, os.urandom(12).hex())
+        scratch = os.path.join(self.root, os.urandom(12).hex())
         make_folder(scratch)
         return scratch
 
@@ -80,7 +80,7 @@ class Launcher:
         if idle and len(self._templates) >= _MOST_TEMPLATES:
             self._templates.pop(idle[0]).close()  # the one that was used longest ago
         if not template or template.has_ended():
-            template = Template(*self._launch(self._root))
+            template = Template(*self._launch(self.root))
         self._templates[packages] = template
         return template.fork({"scratch": scratch, "confine": confine, "warm": warm, "room": self.room})
 
@@ -105,7 +105,7 @@ class Launcher:
             "readable": self.readable,
             "engine": str(_PACKAGE.parent),
             "private": [str(_PACKAGE)],
-            "scratch_root": self._root,
+            "scratch_root": self.root,
         }
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         environment |= ONE_THREAD | _FIXED

@@ -153,7 +153,7 @@ class Objects:
         def hold(part: Any) -> travel.Handle:
             name = step.label if part is result else f"{step.label}{_WITHIN}{next(numbers)}"
             first = self._first_names.get(id(part), "")
-            if part is target:
+            if part is target and step.attribute:
                 first = step.target
             elif self._held.get(first) is not part:
                 first, self._first_names[id(part)] = "", name
