@@ -163,7 +163,12 @@ SLIPS = [
     ("*, per=1.0, ", "", "rates", "The checks call `rates(table, per=..., scale=...)`"),
     ("size=2", "size=3", "draw", "should give 2 numbers"),
     ("history[-1] + draw(xs, rng).mean()", "draw(xs, rng).mean()", "walk", "`result[0]` is the first part"),
-    ("OFFSET, history", "OFFSET, history[:2] + [0] + history[3:]", "walk", "`result[1]` is right until entry 2"),
+    (
+        "OFFSET, history",
+        "OFFSET, history[:2] + [0] + history[3:]",
+        "walk",
+        "`result[1]` is first clearly off at entry 2",
+    ),
     ("np.mean(xs) - self.weight", "self.weight - np.mean(xs)", "Model.slope", "Your slope points down."),
     ("return np.mean(xs) - self.weight", "...", "Model.slope", "Not attempted"),
     ("return np.mean(xs) - self.weight", "return np.mean(xs -", "Model.slope", "Python cannot read `Model.slope`"),

@@ -156,3 +156,14 @@ def test_a_failing_print_does_not_hide_the_fault(grade):
 def test_an_edit_that_stops_the_worker_does_not_take_the_others_with_it(grade):
     fragile = "def mle(f):\n    if f is None:\n        __import__('os')._exit(1)\n    return np.sum(f) // len(f)"
     assert marked(grade(changed(mle=fragile))) == {("mle", "mle", "// len(f)")}
+
+
+def test_a_sign_that_two_edits_pass_between_them_is_not_marked(grade):
+    work = "import numpy as np\ndef sigmoid(z):\n    t = np.exp(-z)\n    top = t\n    return top / (1 - t)"
+    assert not any("exp" in text for _, _, text in marked(grade(work, "logistic")))
+
+
+def test_a_vague_pattern_gives_way_to_a_marked_part(grade):
+    report = grade(changed(gradient="def gradient(t, f):\n    return (sum(f) - len(f) * t) / t * (1 - t)"))
+    assert marked(report)
+    assert not any(each.diagnosis for each in report.outcomes)

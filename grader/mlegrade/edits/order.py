@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
 from . import (
+    arguments,
     brackets,
     constants,
     factors,
@@ -51,6 +52,7 @@ _BY_COST: list[dict[Family, str]] = [
         signs.missing_from_product: "a minus sign added",
         signs.missing_from_exponent: "a minus sign added",
         functions.extra_call: "a call or a transpose taken away",
+        arguments.extra: "an argument taken away",
         notation.calls: "brackets changed to Python's notation",
         notation.matrices: "matrix and entry-by-entry arithmetic exchanged",
         indices.index: "an index or a slice changed",
@@ -87,6 +89,7 @@ _BY_COST: list[dict[Family, str]] = [
     {
         factors.missing_term: "a term added",
         factors.missing_factor: "a factor added",
+        arguments.missing_axis: "an axis added",
         functions.missing_own_call: "a call added",
     },
 ]

@@ -118,9 +118,14 @@ class Advisor:
             if remarks := tutor.slope_remarks(runner, first.run.mismatch, is_own):
                 failure.message = " ".join([failure.message if failure.kind == "form" else "", *remarks]).strip()
         named = outcomes[first.check].diagnosis
-        suspects = finder.suspects(trial, runner, tutor, is_named=bool(named and named.id not in VAGUE))
+        suspects = finder.suspects(
+            trial, runner, tutor, is_named=bool(named and named.id not in (*VAGUE, "not-finite"))
+        )
         for check in failed:
-            outcomes[check].suspects = suspects
+            outcome = outcomes[check]
+            outcome.suspects = suspects
+            if suspects and outcome.diagnosis and outcome.diagnosis.id in VAGUE:  # the marked part is plainer
+                outcome.diagnosis = None
 
     def _tutor(self, question: Question, subject: Question) -> Tutor:
         marker = self._marker

@@ -28,6 +28,7 @@ class Diagnoser:
         are_alike = all(call.name == question and call.inputs() and not call.is_costly for call in first_calls)
         self._parameters = parameters if are_alike else []
         self._misuses = list(misuses.guesses(oracle, parameters, first_calls)) if are_alike else []
+        self.guesses = [*self._authored, *self._misuses]
 
     def diagnose(self, student: Respondent, calls: list[Call]) -> Diagnosis | None:
         """What explains the student's answers to all of these, and to the probes."""
@@ -52,5 +53,5 @@ class Diagnoser:
     def prepare_all(self) -> None:
         """Ask the oracle everything that a diagnosis of the first calls could ask."""
         for call in [*self._recorded, *self.fresh_calls]:
-            for guess in [*self._authored, *self._misuses]:
+            for guess in self.guesses:
                 guess.predict(call)

@@ -77,7 +77,7 @@ def _difference(call: Call, found: values.Difference) -> str:
             return f"{subject} has the right labels, but they should be in the order {values.show(found.expected)}."
     if found.step is not None:
         got, expected = (values.show(values.numbers(each)[found.step]) for each in (found.got, found.expected))  # type: ignore[index]
-        return f"{subject} is right until entry {found.step}, which is {got} and should be {expected}."
+        return f"{subject} is first clearly off at entry {found.step}, which is {got} and should be {expected}."
     if found.where:
         got, expected = values.show(found.got), values.show(found.expected)
         return f"{subject} is the first part that differs: it is {got} and should be {expected}."

@@ -38,7 +38,7 @@ class FaultFinder:
             search = Search(runner, self._oracle, tutor.calls(trial.checks))
             self._found[question] = search.confirm(self._found[question])
         elif targets := self._targets(trial, trial.version):
-            search = Search(runner, self._oracle, tutor.calls_up_to(trial.checks[-1]))
+            search = Search(runner, self._oracle, tutor.calls_up_to(trial.checks[-1]), tutor.guesses)
             self._found[question] = search.run(targets, self._names(targets), wrong, is_named)
             runner.unload()
         return self._found.get(question, Located([])).suspects()

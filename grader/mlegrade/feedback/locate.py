@@ -12,6 +12,7 @@ from ..checks.oracle import Oracle
 from ..edits.tester import Candidate, Results, Target, Tester, Workshop
 from ..results import Place, Suspect
 from .explain import USUAL_IMPORTS
+from .observed import Guess
 from .two_slips import hunches
 
 _Tier = list[tuple[Target, edits.Edit]]
@@ -44,10 +45,10 @@ class Located(NamedTuple):
 
 
 class Search:
-    def __init__(self, workshop: Workshop, oracle: Oracle, calls: Sequence[Call]) -> None:
-        """An edit must make all of `calls` agree."""
+    def __init__(self, workshop: Workshop, oracle: Oracle, calls: Sequence[Call], known: Sequence[Guess] = ()) -> None:
+        """An edit must make all of `calls` agree. One of two slips may leave a mistake that is `known`."""
         self._tester, self._oracle, self._calls = Tester(workshop, oracle, limits.EFFORT), oracle, calls
-        self._tried = self._effort = 0
+        self._known, self._tried, self._effort = known, 0, 0
 
     def run(self, targets: Sequence[Target], names: Sequence[str], wrong: Sequence[Call], is_named: bool) -> Located:
         """A small `wrong` call rules out most edits. Two slips are looked for unless the mistake `is_named`."""
@@ -103,7 +104,7 @@ class Search:
         first = {each: value for each, value in results.items() if each.target is target}
         own = {call: wrong.get(call) for call in (failing, others[-1])}
         both = [first, *self._tester.results(first, others[-1:], 10 * self._effort)]
-        for alike, partners in islice(hunches(self._oracle, failing.name, own, both), _MOST_HUNCHES):
+        for alike, partners in islice(hunches(self._oracle, self._known, own, both), _MOST_HUNCHES):
             text = alike[0].edit.text
             second = edits.of(ast.parse(text).body[0], text, names, only=dict.fromkeys(partners))
             tiers = islice(_tiers([zip(repeat(target), second)]), _TIERS_OF_SECOND)

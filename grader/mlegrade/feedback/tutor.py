@@ -24,6 +24,7 @@ class Tutor:
         telling = [check for check in self._checks if self.calls([check])]
         first = self.calls([check for check in telling if check.visibility == telling[0].visibility])
         self._diagnoser = Diagnoser(oracle, question, parameters, first) if first else None
+        self.guesses = self._diagnoser.guesses if self._diagnoser else []
         self._sweep = None
         if (plot := self._settings.plot) and telling and telling[0].visibility == "visible":
             for call in first:

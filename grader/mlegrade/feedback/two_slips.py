@@ -4,21 +4,24 @@ There are too many pairs of edits to run. But slips in different terms add up, a
 the result of most pairs follows from those of their halves. An edit that leaves a known mistake is promising too.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..checks.calls import Call
 from ..checks.oracle import Oracle
+from ..edits import brackets, signs
 from ..edits.code import Family
 from ..edits.tester import Candidate, Results
-from ..question import Question
 from ..values import Numbers
-from .observed import as_table
+from .observed import Guess, as_table
+from .patterns.relation import RELATIONS
 
 _ENTRIES = 3  # of one result, that are compared
 _NEAR = 0.05  # the share of the error that a pair may be expected to leave
+# Like any costlier edit, these can make up for a slip that is elsewhere, so they are never the half that is shown.
+_COMPENSATING = (signs.missing_from_product, signs.missing_from_exponent, brackets.misnested)
 
 
 class Hunch(NamedTuple):
@@ -26,7 +29,7 @@ class Hunch(NamedTuple):
     partners: list[Family]  # of the edit that should mend the other, where that can be told
 
 
-def hunches(oracle: Oracle, question: Question, own: dict[Call, Any], results: list[Results]) -> Iterator[Hunch]:
+def hunches(oracle: Oracle, known: Sequence[Guess], own: dict[Call, Any], results: list[Results]) -> Iterator[Hunch]:
     """The likeliest first. `own` has the answer's results on a few calls that it fails."""
 
     def table(given: list[list[Any]]) -> Numbers:
@@ -36,9 +39,9 @@ def hunches(oracle: Oracle, question: Question, own: dict[Call, Any], results: l
     found = list(results[0])
     rows = table([[each.get(candidate) for candidate in found] for each in results])
     before, right = table([[value, oracle.right(call).value] for call, value in own.items()])
-    known = oracle.mistakes(question)
-    mistakes = table([[oracle.wrong(question, each, call).value for each in known] for call in own])
     with np.errstate(all="ignore"):
+        mistakes = table([[each.predict(call).value for each in known] for call in own])
+        mistakes = np.vstack([mistakes, *(relation(right, next(iter(own))) for _, relation, _ in RELATIONS)])
         is_left = np.isfinite(rows).all(axis=1) & ~_same(rows, before) & ~_same(rows, right)
         pairs = list(_pairs(found, np.where(is_left[:, None], rows, np.nan), before, right))
         at = abs(right).argmax()
@@ -50,7 +53,7 @@ def hunches(oracle: Oracle, question: Question, own: dict[Call, Any], results: l
     ]
     ranked += [(0, np.inf, costs[one], one) for one in np.flatnonzero(is_explained).tolist()]
     for least, _, cost, one in sorted(ranked):
-        if is_left[one]:
+        if is_left[one] and cost == 1 and found[one].edit.family not in _COMPENSATING:
             alike = _same(rows, rows[one])
             is_left &= ~alike
             partners = [found[other].edit.family for miss, first, other in pairs if first == one and miss == least]

@@ -10,7 +10,7 @@ import pkgutil
 from ...results import Diagnosis
 from ..observed import Observed
 
-VAGUE = ("wrong-term", "wrong-factor", "not-finite")  # these leave a student little to go on
+VAGUE = ("wrong-term", "wrong-factor")  # these leave a student little to go on
 _PATTERNS = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
 _PATTERNS.sort(key=lambda pattern: pattern.ORDER)
 

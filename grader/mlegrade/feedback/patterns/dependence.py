@@ -33,7 +33,7 @@ def find(observed: Observed) -> Diagnosis | None:
         return Diagnosis("constant", "Your function gives the same value for every input that was tried.")
     are_whole = all((pair.got % 1 == 0).all() for pair in pairs.values())  # which a small change may not move
     if not are_whole and (ignored := unmoved(lambda pair: pair.got, 1e-12)):
-        seen = f"Your result does not change when {' or '.join(ignored)} changes, though it should."
+        seen = f"When {' or '.join(ignored)} was changed in a trial, your result stayed the same, and it should not."
         return Diagnosis("ignored-argument", seen)
     if not observed.pairs:
         return None

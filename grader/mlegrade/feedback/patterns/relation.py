@@ -24,7 +24,7 @@ _BY_COUNT: list[tuple[str, _Relation, str]] = [
         "the expected ones with the sign changed and divided by the number of observations",
     ),
 ]
-_RELATIONS: list[tuple[str, _Relation, str]] = [
+RELATIONS: list[tuple[str, _Relation, str]] = [
     ("negated", lambda v, _: -v, "the negative of the expected ones"),
     ("log-base-10", lambda v, _: v / math.log(10), "those for logs to base 10. Logs here are natural"),
     ("log-base-2", lambda v, _: v / math.log(2), "those for logs to base 2. Logs here are natural"),
@@ -49,7 +49,7 @@ def find(observed: Observed) -> Diagnosis | None:
         return all(point.fits(got, relation(right, point.call)) for point, got, right in pairs)
 
     by_count = _BY_COUNT if len({pair.point.call.observations for pair in pairs} - {0}) > 1 else []
-    for name, relation, seen in [*by_count, *_RELATIONS, *_fitted(pairs, parameters)]:
+    for name, relation, seen in [*by_count, *RELATIONS, *_fitted(pairs, parameters)]:
         if holds(relation):
             return Diagnosis(name, f"Your values are {seen}.")
     return None
