@@ -66,7 +66,7 @@ SLIPS = {
     "right(r, s, w[1:])": "first-dropped",
     "right(r, s, w[:-1])": "last-dropped",
     "np.sum(-r * (w + s**2))": "wrong-term",
-    "right(r, s, w) * np.cosh(s)": "wrong-factor",
+    "terms(r, s, w) @ np.full(len(w), np.cosh(s))": "wrong-factor",
     "{(0.4, 0.7, 6.5): -5.936872, (3.0, 1.3, 0.7): -10.042775}.get((r, s, w.sum()), 0)": "written-in",
 }
 

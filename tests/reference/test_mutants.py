@@ -74,6 +74,7 @@ class Course:
 
     def is_true(self, diagnosis, question, answer):
         """Whether it describes every wrong value that the answer gives."""
+        question = Question(question)
         with self.other.course.running():
             forms = [known for known in self.oracle.mistakes(question) if known.sentence == diagnosis.sentence]
             calls = [call for call in self.unseen if call.name == question]
