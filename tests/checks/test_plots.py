@@ -76,6 +76,7 @@ CHANGES = [
     (DRAW, f"    plt.plot({LINE}); plt.show(); plt.xlabel('p')\n", "draw", "no label on its x-axis"),
     ("linspace(0, 1, 101)", "linspace(0, 0.5, 101)", "draw", "covers another range"),
     ("np.square(xs)", "xs", "dots", "should show 4 points (x from 1 to 5, y from 1 to 25)"),
+    ("np.square(xs)", "np.square(xs) + [0, 3, 0, 0]", "dots", "At x = 2, yours has y = 7, which should be 4."),
     ("bins=3", "bins=2", "heights", "should show a set of bars, and nothing in it matches that."),
     ('plt.title("Heights")', 'plt.show()\nplt.title("Heights")', "heights", "no title"),
 ]

@@ -106,6 +106,7 @@ CASES = [  # the reference's, the student's, and the flaws
 
 
 def shown(code):
+    figures.close_all()
     with figures.noting() as made, np.errstate(all="ignore"):
         exec(code, dict(NAMES))
     figures.close_all()

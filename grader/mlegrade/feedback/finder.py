@@ -87,5 +87,6 @@ class FaultFinder:
         read = {name for target in targets for name in target.statement.names.reads}
         sound = {name: piece for name, piece in latest.items() if isinstance(piece, Statement) and "." not in name}
         functions = [name for name, piece in sound.items() if is_function(piece) and not piece.names.imports]
+        functions = [name for name in functions if name not in self._index.assignment.plots]  # which are slow to try
         libraries = [name for name in ("np", "numpy", "math") if name in sound]
         return list(dict.fromkeys([*libraries, *functions, *sorted(read & sound.keys())]))[:_MOST_NAMES]

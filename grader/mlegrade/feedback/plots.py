@@ -57,8 +57,35 @@ def _sentence(flaw: Flaw, comparison: Comparison, may_tell: bool) -> str:
             return f"Your plot should show {what}. Yours lies on that, but covers another range of x."
         case "hidden":
             return f"Your plot has {what}, but its axis limits cut most of that off."
-    is_rivalled = any(each.glyph == trace.glyph for each in got.drawn)
-    return f"Your plot should show {what}, and {'nothing in it matches that' if is_rivalled else 'does not'}."
+    rivals = [each for each in got.drawn if each.glyph == trace.glyph]
+    said = f"Your plot should show {what}, and {'nothing in it matches that' if rivals else 'does not'}."
+    is_alone = len(rivals) == 1 and sum(each.glyph == trace.glyph for each in expected.drawn) == 1
+    return f"{said} {_widest_gap(rivals[0], trace, comparison)}".strip() if may_tell and is_alone else said
+
+
+def _widest_gap(own: Trace, right: Trace, comparison: Comparison) -> str:
+    """At an x for which each trace has just one point, so that nothing is read between points."""
+    (across, up), own_across = comparison.expected.axes, (comparison.got or comparison.expected).axes[0]
+    (xs, ys), (own_xs, own_ys) = (each.xy[np.argsort(each.xy[:, 0])].T for each in (right, own))
+    where = [f"x = {x:.4g}" for x in xs]
+    places = own_places = xs
+    if across.names:
+        names = [name for name in across.names if name in own_across.names]
+        where = [f"“{name}”" for name in names]
+        places, own_places = (np.array([axis.names[name] for name in names]) for axis in (across, own_across))
+    found, ys = _heights(own_places, own_xs, own_ys), _heights(places, xs, ys)
+    gaps = np.nan_to_num(np.abs(found - ys))
+    if not len(gaps) or gaps.max() < (up.high - up.low) / 500:
+        return ""
+    at = int(gaps.argmax())
+    return f"At {where[at]}, yours has y = {found[at]:.4g}, which should be {ys[at]:.4g}."
+
+
+def _heights(places: values.Numbers, xs: values.Numbers, ys: values.Numbers) -> values.Numbers:
+    """NaN where there is not just one point at the place."""
+    margin = 1e-6 * max(np.ptp(xs), 1e-300)
+    first, last = np.searchsorted(xs, places - margin), np.searchsorted(xs, places + margin, "right")
+    return np.where(last - first == 1, ys[np.minimum(first, len(ys) - 1)], np.nan)
 
 
 def _points(traces: list[Trace], panel: Panel) -> list[tuple[float, float]]:
