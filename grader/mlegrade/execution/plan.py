@@ -77,7 +77,7 @@ class Plan:
             imports = {alias: origin for each in statements for alias, origin in each.names.imports.items()}
             used = (resolve(path, imports) for each in statements for path in each.names.paths)
             names |= {name for name in used if name.partition(".")[0] in names and name.count(".") > 1}
-        names |= {name for name in imported if name.startswith(_FOR_TESTS)}
+        names |= {name for name in imported if name.startswith("numpy.testing")}  # test cells import it
         warm = {".".join(name.split(".")[:2]) for name in names}
         through_pandas = "pandas" in names and any(
             each.names.attributes & selection.PANDAS_DRAWS for each in statements
