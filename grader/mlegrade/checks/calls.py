@@ -34,9 +34,11 @@ class Answer:
     @classmethod
     def of(cls, reply: wire.Reply) -> "Answer":
         """Raises TravelError if the value is malformed."""
-        node = reply.value if travel.handles_in(reply.value) else None
-        details = reply.printed, reply.printed_size, reply.changed, reply.effort, reply.stepped_over, reply.changes
-        return cls(values.unpack(reply.value), reply.error, *details, node)
+        value, node = reply.value, None
+        if value is not None and type(value) is not float:  # most are one or the other
+            value, node = values.unpack(value), value if travel.handles_in(value) else None
+        error, printed, size = reply.error, reply.printed, reply.printed_size
+        return cls(value, error, printed, size, reply.changed, reply.effort, reply.stepped_over, reply.changes, node)
 
     @property
     def stopped(self) -> bool:
@@ -81,10 +83,11 @@ class Call:
     result_bytes: int = field(default=0, init=False)  # in the rehearsal
 
     def __post_init__(self) -> None:
+        self.label = self.step.label
         firsts = (first for call in self.previous for first in call.firsts)
-        self.firsts: frozenset[str] = frozenset(firsts) or frozenset([self.step.label])  # the labels that begin it
+        self.firsts: frozenset[str] = frozenset(firsts) or frozenset([self.label])  # the labels that begin it
 
-    @property
+    @cached_property
     def name(self) -> Question:
         return Question(f"{self.root}.{self.step.attribute}" if self.step.attribute else self.root)
 
@@ -181,7 +184,7 @@ class Call:
         return not isinstance(expected.value, values.Handle) and not self._only_changes(expected)
 
     def accepts(self, answer: Answer, expected: Answer) -> bool:
-        if answer.error or self._only_changes(expected):
+        if answer.error or (self.previous and self._only_changes(expected)):
             return not answer.error
         if not self.form_only or isinstance(expected.value, values.Handle):
             return self.agrees(answer.value, expected.value)
@@ -211,6 +214,9 @@ class Histories:
         """Those that must now be taken for the call."""
         if call.step.check != self._check:
             self._check, self._latest = call.step.check, {}
+        if not call.previous:
+            self._latest[call.label] = call
+            return [call.step]
         goes_on = all(self._latest.get(first) is each for each in call.previous for first in each.firsts)
         self._latest |= dict.fromkeys(call.firsts, call)
         return [call.step] if goes_on else [each.step for each in call.history]

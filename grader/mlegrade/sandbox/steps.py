@@ -65,6 +65,8 @@ class TooLarge(Exception):
 
 
 def perform(step: Step, target: Any, args: list[Any], keywords: dict[str, Any]) -> Any:
+    if step.action == "call" and not step.attribute:
+        return target(*args, **keywords)
     *path, last = step.attribute.split(".")
     for name in path:
         target = getattr(target, name)
@@ -77,7 +79,7 @@ def perform(step: Step, target: Any, args: list[Any], keywords: dict[str, Any]) 
             return (OPERATIONS.get(last) or _OURS[last])(target, *args)
         case "read":
             return getattr(target, last) if last else target
-    return (target if last in ("", "__call__") else getattr(target, last))(*args, **keywords)
+    return (target if last == "__call__" else getattr(target, last))(*args, **keywords)
 
 
 class Objects:
@@ -94,7 +96,8 @@ class Objects:
 
     def take(self, steps: Sequence[Step], function: Callable[[str], Any]) -> Taken:
         """Gives the last one's result. `function` gives one of the check's own, by its handle's name."""
-        self.begin(steps[-1])
+        last = steps[-1]
+        self.begin(last)
         for step in steps[:-1]:
             try:
                 self._take(step, function)
@@ -102,7 +105,8 @@ class Objects:
                 raise
             except Exception as error:  # the check may have expected it
                 self._errors[step.label] = error
-        return self._take(steps[-1], function)
+        is_plain = last.purpose == "value" and last.action == "call" and not (last.attribute or last.rebound)
+        return self._call(last, function) if is_plain and last.target.isidentifier() else self._take(last, function)
 
     def begin(self, step: Step) -> None:
         """Start on the step's check, unless that is under way."""
@@ -121,6 +125,16 @@ class Objects:
 
         return _pack(value, hold, "exact" if is_exact else "plain")
 
+    def _call(self, step: Step, function: Callable[[str], Any]) -> Taken:
+        """As `_take`, by a shorter way, for the call of a function whose result is only compared. Nearly all are."""
+        if step.keywords or travel.Handle in map(type, step.args) or travel.Parcel in map(type, step.args):
+            return self._take(step, function)
+        figures.close_all()
+        args = list(map(travel.unpack, step.args))
+        result = self._perform(step, self._find(step.target), args, {})
+        node = float(result) if isinstance(result, float) else _pack(result, self._holder(step, None, result), "plain")
+        return Taken(node, _changed_arrays(step, args), None)
+
     def _take(self, step: Step, function: Callable[[str], Any]) -> Taken:
         def resolve(handle: travel.Handle) -> Any:
             held.append(self._look_up(handle.name) if handle.classes else function(handle.name))
@@ -133,21 +147,26 @@ class Objects:
         target = self._look_up(step.target)
         args = [travel.unpack(node, resolve) for node in step.args]
         keywords = {name: travel.unpack(node, resolve) for name, node in step.keywords.items()}
-        fidelity: travel.Fidelity = "exact" if step.purpose == "exact" else "tensors"
-        watch = None if step.is_compared else changes.Watch([*args, *keywords.values()], fidelity, held)
         if step.purpose == "plot":
             with figures.noting() as made:
                 self._held[step.label] = result = self._perform(step, target, args, keywords)
                 shown = figures.drawn(result, made)
             return Taken(_pack(shown, travel.unheld, "plain"), [], None)
-        if step.rebound:
-            given = {name: [travel.unpack(node, resolve) for node in nodes] for name, nodes in step.rebound.items()}
-            with _rebinding(self._names, given):
-                result = self._perform(step, target, args, keywords)
-        else:
+        fidelity: travel.Fidelity = "exact" if step.purpose == "exact" else "tensors"
+        watch = None if step.is_compared else changes.Watch([*args, *keywords.values()], fidelity, held)
+        given = {name: [travel.unpack(node, resolve) for node in nodes] for name, nodes in step.rebound.items()}
+        with _rebinding(self._names, given):
             result = self._perform(step, target, args, keywords)
-        if type(result) is float and not watch:  # most are
-            return Taken(result, _changed_arrays(step, args), None)
+        if step.purpose == "object":
+            self._held[step.label] = result
+        hold, is_snapshot = self._holder(step, target, result), step.attribute.endswith(ITSELF)
+        node = _pack(result, travel.unheld if is_snapshot else hold, "exact" if fidelity == "exact" else "plain")
+        if watch:
+            return Taken(node, [], watch.changes(result, hold))
+        return Taken(node, _changed_arrays(step, args), None)
+
+    def _holder(self, step: Step, target: Any, result: Any) -> travel.Hold:
+        """What holds the objects in a step's result, and names each."""
         numbers = count()
 
         def hold(part: Any) -> travel.Handle:
@@ -160,13 +179,7 @@ class Objects:
             self._held[name], self._held[step.label] = part, result
             return replace(describe(part, name), first_name=first)
 
-        if step.purpose == "object":
-            self._held[step.label] = result
-        is_snapshot = step.attribute.endswith(ITSELF)
-        node = _pack(result, travel.unheld if is_snapshot else hold, "exact" if fidelity == "exact" else "plain")
-        if watch:
-            return Taken(node, [], watch.changes(result, hold))
-        return Taken(node, _changed_arrays(step, args), None)
+        return hold
 
     def _look_up(self, name: str) -> Any:
         """A name may go on into attributes, as `#2.params` does."""

@@ -55,6 +55,7 @@ class Placeholder:
 
 
 Node = None | bool | int | float | str | Array | Parcel | Handle
+_STRUCTS = (Array, Parcel, Handle)  # as a tuple, since a union would be made anew for each value
 # "plain" gives the nearest plain type, "tensors" keeps tensors as well, and "exact" keeps every type that it can.
 Fidelity = Literal["plain", "tensors", "exact"]
 Hold = Callable[[Any], Handle]  # keeps an object where it is
@@ -112,7 +113,7 @@ def pack(value: Any, hold: Hold = unheld, fidelity: Fidelity = "tensors", depth:
 
 def unpack(node: Node, on_handle: Callable[[Handle], Any] | None = None, depth: int = 0) -> Any:
     """Without `on_handle`, a handle gives its data or, if it has none, itself."""
-    if not isinstance(node, Array | Parcel | Handle):
+    if type(node) is float or not isinstance(node, _STRUCTS):
         return node
     if isinstance(node, Handle) and on_handle:
         return on_handle(node)
