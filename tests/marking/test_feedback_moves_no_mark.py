@@ -80,6 +80,13 @@ def test_a_slip_in_a_helper_is_charged_once(grade, line):
     assert (lost(report), report.score) == ({"likelihood"}, 84)
 
 
+def test_a_slip_in_a_helper_is_charged_though_its_first_user_goes_through_another_answer(grade):
+    direct = "return theta**h * (1 - theta) ** t"
+    through = "return float(h == theta * len(flips)) if theta in (0, 1) else np.exp(log_likelihood(theta, flips))"
+    assert lost(grade(WITH_A_HELPER.replace(direct, through))) == set()
+    assert lost(grade(SLIP_IN_THE_HELPER.replace(direct, through))) == {"likelihood"}
+
+
 def test_a_slip_in_a_helper_is_charged_once_by_checks_that_hide_their_errors(tmp_path):
     for part in ("assignments/coin", "reference"):
         shutil.copytree(ROOT / part, tmp_path / part)

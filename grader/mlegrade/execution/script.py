@@ -19,7 +19,7 @@ class Reading(NamedTuple):
 class Substitute(NamedTuple):
     """Right code in place of the student's: the reference's answer or, with `code`, their own helper repaired."""
 
-    name: str
+    name: str  # a Question if the answer is lent
     shape: Shape = "array"
     statement: Statement | None = None  # whose place the code takes
     code: bytes = b""

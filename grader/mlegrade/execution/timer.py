@@ -34,11 +34,11 @@ class Timer:
 
     def allowance(self, asked: Asked, script: Script, is_needed: bool = False) -> float:
         seconds = self._full_time(asked, script, is_needed)
-        return _MOMENT + 3 * self._slowest.get(asked, 0) if self._earlier(asked, script, seconds) else seconds
+        return _MOMENT + 3 * self._slowest.get(asked, 0) if self._telling_overrun(asked, script, seconds) else seconds
 
     def hopeless(self, statement: Statement, script: Script, is_needed: bool) -> Answer | None:
         """How a statement ran out before, unless it would now have more time or other code."""
-        earlier = self._earlier(statement, script, self._full_time(statement, script, is_needed))
+        earlier = self._telling_overrun(statement, script, self._full_time(statement, script, is_needed))
         return earlier.answer if earlier and earlier.asked is statement else None
 
     def note_finished(self, name: str, script: Script, seconds: float) -> None:
@@ -48,7 +48,7 @@ class Timer:
     def note_overrun(self, asked: Asked, script: Script, seconds: float, answer: Answer) -> Answer:
         """Gives what is to be said of it, which is best known from the time that it had in full."""
         assert answer.error
-        if earlier := self._earlier(asked, script, seconds):
+        if earlier := self._telling_overrun(asked, script, seconds):
             self._overruns.insert(0, earlier._replace(asked=asked))
             return earlier.answer
         inside = [frame for frame in answer.error.frames if frame.function != "<module>"]
@@ -64,8 +64,11 @@ class Timer:
             return self.long if script.lent else self.usual
         return self.long if is_needed and (script.is_thorough or script.lent) else self.usual
 
-    def _earlier(self, asked: Asked, script: Script, seconds: float) -> Overrun | None:
-        """Code that has been seen to finish may be slow only on some inputs, so each user of it gets one full wait."""
+    def _telling_overrun(self, asked: Asked, script: Script, seconds: float) -> Overrun | None:
+        """An earlier overrun which shows that a wait of so many seconds would be in vain.
+
+        Code that has been seen to finish may be slow only on some inputs, so each user of it gets one full wait.
+        """
         reach = self._reach(asked, script) if self._overruns else set()
         for overrun in self._overruns:
             if not overrun.is_of_a_call and (isinstance(asked, str) or overrun.seconds < seconds):

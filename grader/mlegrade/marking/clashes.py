@@ -11,7 +11,7 @@ from .trials import Judgement, Trial, Trials
 def settle(judged: dict[Question, Judgement], follow_through: FollowThrough, trials: Trials) -> None:
     helped: dict[Question, list[Trial]] = {}  # by the helper
     for counted in [each.counted for each in judged.values() if each.counted.failed]:
-        for name, substitutes in follow_through.for_sound(counted):
+        for name, substitutes in follow_through.possible_clashes(counted):
             trial = trials.run(counted.version and counted.version.using(substitutes), counted.checks)
             if trial.merit > counted.merit:
                 helped.setdefault(name, []).append(trial)

@@ -96,8 +96,8 @@ class AnswerIndex:
     def bears_on(self, other: Question, question: Question, checks: list[Check]) -> bool:
         """Whether a question cannot be marked without `other`: it uses that, or shares a helper with it."""
         definition, theirs = self.likeliest(question), self.likeliest(other)
-        if other == question or not definition:
-            return other == question
+        if not definition:
+            return False
         shared = set(self.own_code(definition)) & set(self.own_code(theirs)) if theirs else set()
         return other in self.replaceable(question, definition, checks) or any(not each.names.imports for each in shared)
 

@@ -5,6 +5,7 @@ An answer is tried in an ordered list of versions. The first that passes counts,
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from .. import values
 from ..checks.checks import Check
@@ -20,14 +21,23 @@ from .scoring import Result
 from .trials import Judgement, Trial, Trials
 from .versions import Version, Versions
 
-Stage = Mapping[Question, list[Check]]  # the checks of one visibility
+Stage = Mapping[Question, list[Check]]  # the checks of one visibility, with those that hide their errors apart
+
+
+class _Rank(NamedTuple):
+    """Marks come first. Among equals, the best trial shows the answer's own mistake, as the student saw it."""
+
+    merit: tuple[float, int]
+    is_likeliest_definition: bool
+    has_other_mistakes_removed: bool
+    is_as_the_student_saw_it: bool
 
 
 class Judge:
     def __init__(
         self, index: AnswerIndex, versions: Versions, trials: Trials, oracle: Oracle, stand_ins: StandIns | None
     ) -> None:
-        self._index, self._versions, self.trials, self._oracle = index, versions, trials, oracle
+        self._index, self._versions, self._trials, self._oracle = index, versions, trials, oracle
         self._follow_through, self._is_kit = FollowThrough(index, oracle, stand_ins), not stand_ins
         self._earlier: dict[Question, list[Judgement]] = {question: [] for question in index.definitions}
 
@@ -37,28 +47,30 @@ class Judge:
         passing = [question for question in stage if not first[question].failed]
         failing = self._index.used_first([question for question in stage if first[question].failed])
         judged = {question: self._judge(question, stage[question], first[question]) for question in passing + failing}
-        clashes.settle(judged, self._follow_through, self.trials)
+        clashes.settle(judged, self._follow_through, self._trials)
         for question, judgement in judged.items():
             self._earlier[question].append(judgement)
         if any(checks[0].hides_errors for checks in stage.values()):
-            self.trials.forget()
+            self._trials.forget()
         return list(judged.values())
 
     def _first_trials(self, stage: Stage) -> dict[Question, Trial]:
         """Nearly all answers pass these, whose calls go to the worker in one batch."""
         chosen = {question: next(self._definitions(question), None) for question in stage}
         functions = {name: each for name, each in chosen.items() if each and not self._index.is_value(name)}
-        self.trials.prefetch([(self._versions.first(name, each), stage[name]) for name, each in functions.items()])
+        self._trials.prefetch([(self._versions.first(name, each), stage[name]) for name, each in functions.items()])
         first = {}
         for question, definition in chosen.items():
-            first[question] = self.trials.run(definition and self._first(question, definition), stage[question])
+            first[question] = self._trials.run(
+                definition and self._starting_version(question, definition), stage[question]
+            )
             self._follow_through.note_shape(question, first[question])
         return first
 
     def _repair_helpers(self, first: dict[Question, Trial]) -> None:
-        """A helper's slip is charged to the first question that it spoils, and the others get the helper repaired."""
+        """A helper's slip is charged to the first question that its repair mends. The others get the repair."""
         known = self._follow_through.repairs
-        for repair, mended in repairs.find(self._index, self.trials, self._oracle, first):
+        for repair, mended in repairs.find(self._index, self._trials, self._oracle, first):
             earlier = next((each for each in known if each.statement is repair.statement), None)
             known[repair] = known.pop(earlier) if earlier else mended[0]
 
@@ -66,7 +78,7 @@ class Judge:
         own = counted = first
         if first.failed and first.version:
             tried = _until_one_passes(
-                trial for each in self._definitions(question) for trial in self._trials(question, each, checks)
+                trial for each in self._definitions(question) for trial in self._in_order(question, each, checks)
             )
             counted = max(tried, key=lambda trial: self._rank(trial, first))
             plain = [each for each in tried if each.version and not each.version.script.substitutes]
@@ -81,7 +93,7 @@ class Judge:
         if counted.failed:
             self._follow_through.wrong.add(question)
         elif counted is not first:
-            self._follow_through.tolerated.add(question)
+            self._follow_through.unusual.add(question)
         return judgement
 
     def _followed_through(self, result: Result) -> Result:
@@ -91,23 +103,24 @@ class Judge:
             return result
         source, follows = Question(call.notation.builds_on), call.notation.follows
         definition = next(self._definitions(source), None)
-        own = definition and self.trials.runner(self._first(source, definition).script).value(source)
-        if not own or result.check.calls != [call] or follows(self._oracle.right(call).value, own.value):
+        own = definition and self._trials.runner(self._starting_version(source, definition).script).value(source)
+        if not own or result.check.calls != [call] or not follows(answer.value, own.value):
             return result
-        return (
-            result._replace(verdict="passed", score=result.check.weight) if follows(answer.value, own.value) else result
-        )
+        if follows(self._oracle.right(call).value, own.value):
+            return result
+        return result._replace(verdict="passed", score=result.check.weight)
 
-    def _trials(self, question: Question, definition: Definition, checks: list[Check]) -> Iterator[Trial]:
+    def _in_order(self, question: Question, definition: Definition, checks: list[Check]) -> Iterator[Trial]:
         """The versions of one definition, in order: each as it stands, and then with follow-through."""
-        version = self._first(question, definition)
-        yield (first := self.trials.run(version, checks))
-        substitutes = self._follow_through.for_wrong(definition, checks)
-        yield from (self.trials.run(version.using(each), checks) for each in substitutes)
-        again = any(each.own.failed and each.own.version == version for each in self._earlier[question])
-        for other in self._versions.others(question, version, ["forbidden"] if first.shortcut else first.errors, again):
-            yield self.trials.run(other, checks)
-            yield from (self.trials.run(other.using(each), checks) for each in substitutes)
+        version = self._starting_version(question, definition)
+        yield (first := self._trials.run(version, checks))
+        substitutes = self._follow_through.free_substitutes(definition, checks)
+        yield from (self._trials.run(version.using(each), checks) for each in substitutes)
+        has_failed = any(each.own.failed and each.own.version == version for each in self._earlier[question])
+        errors = ["forbidden"] if first.shortcut else first.errors
+        for other in self._versions.others(question, version, errors, has_failed):
+            yield self._trials.run(other, checks)
+            yield from (self._trials.run(other.using(each), checks) for each in substitutes)
 
     def _definitions(self, question: Question) -> Iterator[Definition]:
         """Those that may count: the one that has so far, and any other that does as well on the earlier checks."""
@@ -119,13 +132,13 @@ class Judge:
                 yield definition
 
     def _does_as_well(self, definition: Definition, earlier: Judgement) -> bool:
-        trials = self._trials(earlier.question, definition, earlier.own.checks)
+        trials = self._in_order(earlier.question, definition, earlier.own.checks)
         return any(trial.merit >= earlier.counted.merit for trial in trials)
 
-    def _first(self, question: Question, definition: Definition) -> Version:
+    def _starting_version(self, question: Question, definition: Definition) -> Version:
         """A value gets one guess from each definition, so its script is chosen without looking at whether it passes."""
         quick = self._versions.first(question, definition)
-        runner = self.trials.runner(quick.script)
+        runner = self._trials.runner(quick.script)
         if not (answer := runner.value(question)):
             return quick
         if values.can_change(answer.value) and self._versions.is_reached_later(definition):
@@ -134,15 +147,14 @@ class Judge:
             return self._versions.thorough(question, definition, definition.position + 1)
         return quick
 
-    def _rank(self, trial: Trial, first: Trial) -> tuple[tuple[float, int], bool, bool, bool]:
-        """Marks come first. Among equals, the best trial shows the answer's own mistake, as the student saw it."""
+    def _rank(self, trial: Trial, first: Trial) -> _Rank:
         assert trial.version
         definition, end, script = trial.version
         is_likeliest = definition == self._index.likeliest(trial.question)
         is_helped = bool(script.repairs or trial.lent & self._follow_through.wrong)
         is_fitting = "refused" not in trial.errors and all(map(self._is_called_as_set, trial.lent))
         is_as_seen = end == definition.own_end and not script.substitutes and not trial.fails_like(first)
-        return trial.merit, is_likeliest, is_helped and is_fitting, is_as_seen
+        return _Rank(trial.merit, is_likeliest, is_helped and is_fitting, is_as_seen)
 
     def _is_called_as_set(self, question: Question) -> bool:
         """Whether an answer takes the arguments that its question sets, so that the reference's can take its calls."""

@@ -47,11 +47,13 @@ class Versions:
         readings = {own._replace(position=end - 1) if own.is_value else own, *(self._reading(*each) for each in others)}
         return Version(definition, end, Script(frozenset(positions), frozenset(readings), is_thorough=True))
 
-    def others(self, question: Question, first: Version, errors: Collection[str], again: bool) -> Iterator[Version]:
+    def others(
+        self, question: Question, first: Version, errors: Collection[str], has_failed: bool
+    ) -> Iterator[Version]:
         """The versions that could do better than the first, which failed with these kinds of error.
 
-        So skipping a statement never lowers a mark, and nor does code that comes later. `again` says that it failed
-        on an earlier stage too, where none of them did better.
+        So skipping a statement never lowers a mark, and nor does code that comes later. `has_failed` says that it
+        failed on an earlier stage too, where none of them did better.
         """
         definition, is_value = first.definition, self._index.is_value(question)
         if is_value or isinstance(question, Label):
@@ -60,11 +62,11 @@ class Versions:
             ends = [len(self._program)]
         else:
             ends = sorted({definition.own_end, definition.checked_at or definition.own_end, len(self._program)})
-        was_stopped = "timeout" in errors or "memory" in errors  # so each further try costs a wait
+        was_stopped = "timeout" in errors or "memory" in errors
         may_lack_something = bool(set(errors) - {"signature"}) and not was_stopped and not is_value
         seen = {first.script}
         for version in (self.thorough(question, definition, end) for end in ends):
-            is_worth_trying = may_lack_something or self._could_differ(first, version, was_stopped, again)
+            is_worth_trying = may_lack_something or self._could_differ(first, version, was_stopped, has_failed)
             if is_worth_trying and version.script not in seen:
                 yield version
             seen.add(version.script)
@@ -84,15 +86,18 @@ class Versions:
             script = self._quick([(question, definition), *self._also_called(question)])
         return Version(definition, self._index.end(definition), script)
 
-    def _could_differ(self, quick: Version, other: Version, by_names_only: bool, again: bool) -> bool:
+    def _could_differ(self, quick: Version, other: Version, was_stopped: bool, has_failed: bool) -> bool:
+        """Whether the statements that only one of the two runs could matter to the answer."""
         program, different = self._program, quick.script.positions ^ other.script.positions
         involved = selection.involved(program, quick.definition, len(program))
-        if different & involved or by_names_only:
-            return bool(different & involved)
-        if self._work.modules or not selection.is_self_contained(program, involved, self._pure_packages):
+        if different & involved:
             return True
+        if was_stopped:  # another wait is too dear for a mere chance
+            return False
+        if self._work.modules or not selection.is_self_contained(program, involved, self._pure_packages):
+            return True  # it may read state that no name leads to
         skipped = other.script.positions - quick.script.positions
-        return not again and any(selection.acts_outside(program, at, self._assignment.roots) for at in skipped)
+        return not has_failed and any(selection.acts_outside(program, at, self._assignment.roots) for at in skipped)
 
     @cached_property
     def _shared(self) -> Script:
