@@ -60,6 +60,11 @@ def test_an_earlier_upload_in_a_later_download_from_canvas_is_put_to_a_person(gi
     assert give("2", {"ann_1_901_coin.py": "first", "sam_2_904_coin.py": "b"}) == {"ann": "second?", "sam": "b"}
 
 
+def test_a_student_has_the_name_that_the_later_download_gives_them(give):
+    give("2", {"new_1_901_coin.py": "a", "sam_2_902_coin.py": "b"})
+    assert give("1", {"old_1_901_coin.py": "a"}) == {"new": "a", "sam": "b"}
+
+
 def test_a_moodle_participant_whose_name_changes_is_known_by_their_work(give):
     give("1", {"Participant_7_assignsubmission_file_coin.py": "a"})
     assert give("2", {"Ann Lee_7_assignsubmission_file_coin.py": "a"}) == {"Ann Lee": "a"}

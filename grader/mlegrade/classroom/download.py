@@ -57,7 +57,9 @@ class Downloads:
         for submission in submissions:
             self._inputs.describe(submission)
         download = digest(sorted((each.students[0].key, each.content) for each in submissions))
-        serial = max((each.serial for each in submissions), default=0)
+        serial = max(
+            (int(each.submitted.timestamp()) if each.submitted else each.serial for each in submissions), default=0
+        )
         for submission in submissions:
             submission.download, submission.download_serial = download, serial
         return submissions

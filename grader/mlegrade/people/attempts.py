@@ -126,8 +126,8 @@ def _add(account: Account, student: Student, given: Submission, age: _Age) -> No
     if age is _Age.OLDER:
         _note_as_earlier(account, given)
     else:
-        if not (given.is_named and (student.file_names or _precedes(given, counted))):
-            account.student = student  # a file that came by email says nothing new of them
+        if _knows_them_better(given, student, counted):
+            account.student = student
         if is_same_work(given, counted):
             account.counted = _seen_again(account, given)
             if not counted.content:  # decisions from an earlier format know the student by its digest
@@ -143,6 +143,15 @@ def _add(account: Account, student: Student, given: Submission, age: _Age) -> No
     account.rivals = [rival for rival in account.rivals if rival not in settled]
     for rival in settled:
         _note_as_earlier(account, rival)
+
+
+def _knows_them_better(given: Submission, student: Student, counted: Submission) -> bool:
+    """A file that came by email says nothing new of its student, and nor does the same work in an earlier download."""
+    if given.is_named:
+        return not (student.file_names or _precedes(given, counted))
+    if _by_platform(given, counted) == 0:
+        return given.download_serial >= counted.download_serial
+    return not _precedes(given, counted) or not is_same_work(given, counted)
 
 
 def _seen_again(account: Account, given: Submission) -> Submission:
