@@ -6,6 +6,8 @@ import zipfile
 import pytest
 
 from mlegrade import course as assignments
+from mlegrade.gradescope import __main__ as gradescope
+from mlegrade.gradescope.metadata import Metadata
 from mlegrade.grading import Grader
 from mlegrade.render import results_json, terminal
 from support import lost, mlegrade, said, write
@@ -98,3 +100,10 @@ def test_what_is_handed_back_holds_no_key(tmp_path):
         text = "".join(handback.read(name).decode() for name in handback.namelist())
     assert "5929" in text
     assert found_in(text.replace("<b>(heron)</b>", "")) == []  # every choice is listed
+
+
+def test_gradescope_has_the_key_in_the_log_that_only_staff_see(tmp_path, capsys):
+    write(tmp_path, {"submission/keys.py": WORK})
+    results = gradescope._results(tmp_path / "submission", assignments.load(course(tmp_path)), Metadata(), None)
+    assert (found_in(json.dumps(results)), results["stdout_visibility"]) == ([], "hidden")
+    assert found_in(capsys.readouterr().out) == KEYS

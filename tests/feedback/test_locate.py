@@ -6,10 +6,11 @@ import pytest
 
 import small_course
 from autograder_root import seen_at_once
+from mlegrade import course as assignments
 from mlegrade import limits
 from mlegrade.grading import Grader
 from mlegrade.render import results_json
-from support import changed, lost, said
+from support import ROOT, changed, lost, said
 
 LOOP = """def gradient_ascent(f, t, s, n):
     i = 0
@@ -167,3 +168,13 @@ def test_a_vague_pattern_gives_way_to_a_marked_part(grade):
     report = grade(changed(gradient="def gradient(t, f):\n    return (sum(f) - len(f) * t) / t * (1 - t)"))
     assert marked(report)
     assert not any(each.diagnosis for each in report.outcomes)
+
+
+def test_a_kit_marks_one_of_two_slips_without_the_reference():
+    coin = assignments.load(ROOT / "assignments/coin")
+    with Grader(coin, hidden=False) as staff:
+        record = staff.advisor.record()
+    work = changed(gradient="def gradient(t, f):\n return sum(f) * t - (len(f) + sum(f)) / (1 - t)")
+    with Grader(coin, hidden=False, record=record) as kit:
+        [(_, _, text)] = marked(kit.grade(lambda: {"coin.py": work.encode()}))
+    assert text.startswith(("* t", "+ sum(f)", "sum(f) * t"))
