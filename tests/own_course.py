@@ -15,7 +15,7 @@ HEAD = "import numpy as np\nimport pytest\nfrom gradescope_utils.autograder_util
 def assignment(folder, reference, questions, visible, hidden="", settings="", **files):
     """Each check is worth one point."""
     tables = "".join(f'[questions."{name}"]\n' for name in questions.split())
-    points = len(re.findall(r"(?m)^def test_", visible + hidden))
+    points = len(re.findall(r"(?m)^def test_", f"{visible}\n{hidden}"))
     visible, hidden = (HEAD + re.sub(r"(?m)^def test_", "@weight(1)\ndef test_", each) for each in (visible, hidden))
     files |= {"assignment.toml": f'title = "A"\nseed = 3\npoints = {points}\n{settings}\n{tables}'}
     files |= {"test_visible.py": visible, "test_hidden.py": hidden}

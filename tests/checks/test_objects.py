@@ -174,14 +174,17 @@ def test_a_plain_assert_shows_its_calls_and_gets_the_search_for_the_fault(mark):
     assert [each.line.strip() for each in outcome.suspects] == ["return -model.mu"]
 
 
+def test_a_method_is_shown_once_with_what_it_gave(mark):
+    failure = failed(mark("math.sqrt(2))) / 2", "math.sqrt(2))) / 4"), "fit").failure
+    assert (failure.call, failure.got) == ("result = fit(xs=np.array([1.0, 2.0, 6.0]))\nresult.cdf(3.0)", "0.25")
+
+
 def test_a_plain_assert_gets_a_diagnosis(mark):
     assert failed(mark("return np.array([np.min", "return -np.array([np.min"), "ends").diagnosis
 
 
 def test_a_missing_method_is_named(mark):
-    assert "What `fit` gives has no method `cdf`" in said(mark("def cdf(", "def cumulative("), "fit").replace(
-        "attribute", "method"
-    )
+    assert "What `fit` gives has no attribute `cdf`" in said(mark("def cdf(", "def cumulative("), "fit")
 
 
 def test_an_object_of_which_nothing_is_compared_is_the_authors_fault(tmp_path):

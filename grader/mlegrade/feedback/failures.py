@@ -45,9 +45,11 @@ def of_values(call: Call, answer: Answer, oracle: Oracle) -> Failure:
 def of_assertion(run: Run, oracle: Oracle) -> Failure:
     """What a plain assert found, without the check's source."""
     failure = Failure(_reason(run.error, run.score), kind="assertion")
-    if run.exchanges:
-        last = run.exchanges[-1].answer
-        failure.call = show_exchanges(run.exchanges, oracle)
+    # To explain a failed assert, pytest asks the objects in it for their names.
+    asked = [each for each in run.exchanges if each.call.known or not each.call.name.endswith(("__repr__", "__name__"))]
+    if asked:
+        last = asked[-1].answer
+        failure.call = show_exchanges(asked, oracle)
         failure.got = f"{last.error.exception}: {last.error.message}" if last.error else values.show(last.value)
     return failure
 

@@ -50,7 +50,10 @@ class _Transcript:
             )
 
     def text(self, answers: dict[Call, Answer]) -> str:
-        calls = [call for call in self._calls if not (call.is_variable and call.step.label in self._variables)]
+        methods = {(call.step.target, call.step.attribute) for call in self._calls if call.step.action == "call"}
+        looked_up = {call for call in self._calls if (call.step.target, call.step.attribute) in methods}
+        calls = [call for call in self._calls if call.step.action != "read" or call not in looked_up]
+        calls = [call for call in calls if not (call.is_variable and call.step.label in self._variables)]
         is_long = len(calls) > _MOST_STEPS
         shown = calls[:3] + calls[4 - _MOST_STEPS :] if is_long else calls
         lines = [self._line(call) + _gave(answers.get(call)) for call in shown]
@@ -86,7 +89,7 @@ class _Transcript:
         """A handle's name, and any attributes after it, with a variable in place of the label."""
         first, dot, rest = path.partition(".")
         label = steps.label_in(first)
-        owner = self._variables.get(label, "result") if label.startswith("#") else label.removeprefix("=")
+        owner = self._variables.get(label, "result") if label.startswith("#") else label.lstrip("=@")
         is_within = first != label and not (label.startswith("=") and first.endswith("/0"))
         return f"{owner}{'[...]' if is_within else ''}{dot}{rest}"
 
