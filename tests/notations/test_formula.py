@@ -307,10 +307,9 @@ def test_an_answer_is_right_for_one_formula_at_most(formula):
         ("k/θ - n/(1-θ)", ["n"]),
         ("k/θ + (n-k)/(1-θ)", ["(n-k)/(1-θ)"]),
         ("k log θ - (n-k)/(1-θ)", ["k log θ"]),
-        ("1/θ - 1/(1-θ)", ["1", "1"]),
+        ("1/θ - 1/(1-θ)", "symbol-missing"),
         ("(nθ - k)/(θ - θ²) * 3", "constant-factor"),
         ("k/θ - (n-k)/1 - θ", "one-step-off"),
-        ("k/n", "symbol-missing"),
     ],
 )
 def test_a_wrong_formula_has_a_part_marked_or_its_mistake_named(wrong, found):

@@ -6,40 +6,28 @@ statements, lines, labels     tokens -> the sides of each line
 grammar.lark, parser, reach   one side -> a tree, whose shapes `operations` checks
 numeric, trials               whether two trees are equal, or peak together
 working, steps, roots         which lines follow
-conclusion                    the tree that is marked
+conclusion, answer            the tree that is marked, and what is said of the rest
 advice, faults                what is wrong with a wrong answer
 plain, mathml                 a tree as text, or typeset
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ... import prose
 from ...assignment import QuestionSettings
 from ..base import Advice
-from . import mathml, working
 from .advice import FormulaAdviser
-from .conclusion import conclusion
-from .limits import MAX_CHARACTERS, MAX_LINES, Unreadable
-from .lines import LineReader, WorkingLine
+from .answer import ParsedAnswer, parsed
+from .limits import MAX_CHARACTERS, MAX_LINES
 from .operations import negative, slope
 from .plain import plain
 from .rules import Rules
 from .tree import PEAKS, Node, without_peak
 
 _REMEMBERED = 1024  # answers, as many in a class are spelt alike
-_MOST_REMARKS = 3  # of each kind
-_VERDICTS = {
-    "start": "not compared",
-    "identity": "✓ has equal sides",
-    "followed": "✓ {}",
-    "not followed": "? not followed",
-    "not read": "? not read",
-    "wrong": "✗ does not follow",
-}
 
 
 def notation(name: str, questions: Mapping[str, QuestionSettings]) -> "FormulaNotation":
@@ -49,35 +37,12 @@ def notation(name: str, questions: Mapping[str, QuestionSettings]) -> "FormulaNo
     return FormulaNotation(name, rules, FormulaNotation(rules.builds_on, rules.of_earlier(questions[rules.builds_on])))
 
 
-class _ParsedAnswer(NamedTuple):
-    problem: str
-    text: str = ""
-    lines: Sequence[WorkingLine] = ()
-    checks: Sequence[working.LineCheck] = ()  # one for each line
-    formula: Node | None = None  # that is marked
-    marked_line: int = 0
-
-
-def _parsed(text: str, name: str, rules: Rules) -> _ParsedAnswer:
-    try:
-        lines = LineReader(text, name, rules.names).lines()
-    except Unreadable as error:
-        return _ParsedAnswer(str(error))
-    checks = working.follow(lines, rules)
-    marked_line, formula, problem = conclusion(lines, checks, rules)
-    if formula:
-        problem = rules.problem_with(formula)
-    elif len(lines) > 1:
-        problem = f"The last line cannot be marked. {problem}"
-    return _ParsedAnswer(problem, text, lines, checks, formula, marked_line)
-
-
 class FormulaNotation:
     """Reads the answers to one formula question."""
 
     def __init__(self, name: str, rules: Rules, earlier: "FormulaNotation | None" = None) -> None:
         self._name, self._rules, self._earlier = name, rules, earlier
-        self._remembered = lru_cache(maxsize=_REMEMBERED)(lambda text: _parsed(text, name, rules))
+        self._remembered = lru_cache(maxsize=_REMEMBERED)(lambda text: parsed(text, name, rules))
         self._adviser = FormulaAdviser(rules, self._is_right)
         self.form = f"a formula in {rules.names.listed()}"
         self.builds_on = rules.builds_on
@@ -116,27 +81,12 @@ class FormulaNotation:
         return plain(formula) if formula else ""
 
     def typeset(self, value: Any) -> list[str]:
-        reading = self._read(value)
-        if len(reading.lines) == 1 and reading.checks[0].verdict == "start":
-            return mathml.typeset(reading.lines, [""])
-        return mathml.typeset(
-            reading.lines, [_VERDICTS[check.verdict].format(check.reason) for check in reading.checks]
-        )
+        return list(self._read(value).typeset)
 
     def remarks(self, value: Any) -> list[str]:
         if _is_number(value) and self._rules.names.shapes:
             return [f"{self._name} is a number. If you meant a formula, put it in quotes, or Python works it out."]
-        reading = self._read(value)
-        steps = list(enumerate(reading.checks, start=1))
-        remarks = [step.reason for _, step in steps if step.verdict == "wrong"][:1]
-        unread = [(at, step.reason) for at, step in steps if step.verdict == "not read"]
-        unread = [(at, reason) for at, reason in unread if reason not in reading.problem]
-        remarks += [f"Line {at} of the working was not checked. {reason}" for at, reason in unread[:_MOST_REMARKS]]
-        if unfollowed := [str(at) for at, step in steps if step.verdict == "not followed"]:
-            remarks.append(_not_followed(unfollowed))
-        if reading.formula and reading.marked_line < len(reading.lines):
-            remarks.append(f"Line {reading.marked_line} is marked as your answer, and not what comes after it.")
-        return remarks
+        return list(self._read(value).remarks)
 
     def behaviour(self, value: Any) -> str:
         formula = self._read(value).formula
@@ -161,23 +111,21 @@ class FormulaNotation:
     def _is_right(self, got: Node, expected: Node) -> bool:
         """A known mistake may break the question's rules, and then so may an answer that makes it."""
         rules = self._rules
-        if rules.problem_with(got) not in ("", rules.problem_with(expected)):
-            return False
-        got, expected = _compared(got, expected)
-        if rules.same_peak and rules.trials.same_peak(got, expected, rules.unknown):
-            return True
-        return rules.trials.equal(got, expected)
+        mine, right = _compared(got, expected)
+        has_same_peak = rules.same_peak and rules.trials.same_peak(mine, right, rules.unknown)
+        is_equal = has_same_peak or rules.trials.equal(mine, right)
+        return is_equal and rules.problem_with(got) in ("", rules.problem_with(expected))
 
-    def _read(self, value: Any) -> _ParsedAnswer:
+    def _read(self, value: Any) -> ParsedAnswer:
         if _is_number(value):
             value = repr(float(value)).removesuffix(".0")
         elif _is_list_of_lines(value):
             value = "\n".join(value)
         if not isinstance(value, str):
-            return _ParsedAnswer(f"{self._name} should be {self.form}, in quotes.")
+            return ParsedAnswer(f"{self._name} should be {self.form}, in quotes.")
         if len(value) > MAX_CHARACTERS:
             length = f"{self._name} has {len(value):,} characters. The limit is {MAX_CHARACTERS:,}, with the working."
-            return _ParsedAnswer(length)
+            return ParsedAnswer(length)
         return self._remembered(value)
 
 
@@ -185,11 +133,6 @@ def _compared(got: Node, expected: Node) -> tuple[Node, Node]:
     """What is under each argmax or argmin. The argmax of f is the argmin of −f."""
     is_opposite = {got.op, expected.op} == set(PEAKS)
     return without_peak(got), negative(expected.parts[0]) if is_opposite else without_peak(expected)
-
-
-def _not_followed(numbers: list[str]) -> str:
-    subject = f"Lines {prose.listed(numbers)} were" if len(numbers) > 1 else f"Line {numbers[0]} was"
-    return f"{subject} not followed from the lines above, and so not checked. That need not mean a mistake."
 
 
 def _is_number(value: Any) -> bool:

@@ -9,7 +9,7 @@ from ... import prose
 from ...results import Diagnosis
 from ..base import Advice, FaultyPart
 from . import examples
-from .faults import PartFinder, Path, part_at
+from .faults import Path, faulty_path, part_at
 from .operations import column, described, minus, negative, over
 from .rules import Rules
 from .spelling import shown
@@ -26,19 +26,19 @@ _ONE_STEP = Diagnosis(
 class FormulaAdviser:
     def __init__(self, rules: Rules, is_right: Callable[[Node, Node], bool]) -> None:
         self._rules, self._is_right = rules, is_right
-        self._faulty_paths = lru_cache(maxsize=256)(self._find_paths)  # as spellings of one formula share their faults
+        self._faulty_path = lru_cache(maxsize=256)(self._find_path)  # as spellings of one formula share their fault
 
     def advice(self, text: str, got: Node, expected: Node) -> Advice:
         if misfit := _misfit(got, expected):
             return Advice(misfit)
-        paths = self._faulty_paths(got, expected)
-        spans = sorted({span for path in paths if (span := part_at(got, path).span) and span != got.span})
-        parts = tuple(_faulty_part(text, span) for span in spans)
-        diagnosis = None if parts else self._pattern(got, expected) or (_ONE_STEP if paths == [()] else None)
-        return Advice(diagnosis, parts, self._example(got, expected))
+        path, example = self._faulty_path(got, expected), self._example(got, expected)
+        span = part_at(got, path or ()).span
+        if span and span != got.span:
+            return Advice(None, (_faulty_part(text, span),), example)
+        return Advice(self._pattern(got, expected) or (None if path is None else _ONE_STEP), (), example)
 
-    def _find_paths(self, got: Node, expected: Node) -> list[Path]:
-        return PartFinder(got, expected, self._rules.trials, lambda edited: self._is_right(edited, expected)).parts()
+    def _find_path(self, got: Node, expected: Node) -> Path | None:
+        return faulty_path(got, expected, self._rules.trials, lambda edited: self._is_right(edited, expected))
 
     def _pattern(self, got: Node, expected: Node) -> Diagnosis | None:
         """How the whole of it stands to the right formula."""

@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from .limits import shortened
-from .plain import SERIES_SIGNS
+from .plain import SIGNS
 from .spelling import ACCENTS, shown
 from .tokens import Token, Tokens, has, with_depths
 
@@ -86,5 +86,5 @@ def _spelt(token: Token) -> str:
         case "SUB":
             return ACCENTS.get(token.value, f"_{shown(token.value)}")
         case "SYMBOL" | "WORD" | "FUNCTION" | "SERIES":
-            return " " + SERIES_SIGNS.get(token.value, shown(token.value))
+            return " " + SIGNS.get(token.value, shown(token.value))
     return f"arg{token.value}" if token.type == "PEAK" else token.value

@@ -42,8 +42,12 @@ def negative(node: Node) -> Node:
     return apply("negative", node)
 
 
+def plus(left: Node, right: Node) -> Node:
+    return apply("add", left, right)
+
+
 def minus(left: Node, right: Node) -> Node:
-    return apply("add", left, negative(right))
+    return plus(left, negative(right))
 
 
 def over(top: Node, bottom: Node) -> Node:
@@ -189,7 +193,7 @@ FUNCTIONS = {
     "log_2": Function(partial(log, base=TWO)),
     "log_10": Function(partial(log, base=number("10"))),
     "float": Function(lambda x: x),
-    "log1p": Function(lambda x: log(apply("add", ONE, x))),
+    "log1p": Function(lambda x: log(plus(ONE, x))),
     "square": Function(lambda x: power(x, TWO)),
     "cbrt": Function(partial(root, degree=number("3"))),
     "pow": Function(power, (2,)),

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, reduce
+from importlib.util import cache_from_source
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, cast
@@ -15,11 +16,11 @@ from .operations import apply, negative, norm, over, power, series, times, trans
 from .plain import quoted
 from .reach import Piece
 from .spelling import shown
-from .tokens import Token, tokens
-from .tree import ONE, SERIES, ZERO, Node, number
+from .tokens import Token
+from .tree import ONE, SERIES, Node, number
 
 _PARTNERS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⟨": "⟩"}
-_BOUNDS = re.compile(r"(?P<index>[^\W\d_])(?:=(?P<low>[0-9]+)(?:(?:\.\.+|to|:|,l?dots,|,\.\.\.,)(?P<high>.+))?)?")
+_LOWER_LIMIT = re.compile(r"(?P<index>[^\W\d_]?)(?:=(?P<low>[0-9]+))?")
 
 
 def parse(side: list[Token], names: Lexicon) -> Node:
@@ -44,8 +45,10 @@ def parse(side: list[Token], names: Lexicon) -> Node:
 
 @cache
 def _parser() -> Lark:
+    """Its tables take a tenth of a second to build, so they are kept beside this file's bytecode."""
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), maybe_placeholders=False)
+    tables = str(Path(cache_from_source(__file__)).with_suffix(".tables"))
+    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), cache=tables)
 
 
 def _check_brackets(side: list[Token]) -> None:
@@ -106,7 +109,7 @@ def _called(function: Token, *arguments: Node) -> Node:
     return build(*arguments)
 
 
-def _variable(names: Lexicon, subscript: Token | None = None) -> Node:
+def _variable(names: Lexicon, subscript: Token | None) -> Node:
     """The symbol that a derivative or an argmax is taken over, as the w of `w ∈ R^d`."""
     name = names.find(re.split("[∈<>]", subscript.value)[0]) if subscript else names.unknown
     if not name:
@@ -135,11 +138,10 @@ def _extended(term: Node, later: list[Node]) -> tuple[Node, int]:
 class _Builder(Transformer[Any, Piece]):
     """Has a method for each rule. Lark calls them as it parses, so no depth of input makes it recurse."""
 
-    def peak(self, operator: Token, *rest: Any) -> Piece:
-        *subscript, body = rest
+    def peak(self, operator: Token, subscript: Token | None, body: Piece) -> Piece:
         if not body.node.is_scalar:
             raise operations.misfit("a maximum or a minimum", body.node)
-        symbol = _variable(operator.names, *subscript)
+        symbol = _variable(operator.names, subscript)
         return _piece(Node(f"arg{operator.value}", (body.node,), symbol.text), operator, body)
 
     def expression(self, first: Piece, *rest: Any) -> Piece:
@@ -194,18 +196,16 @@ class _Builder(Transformer[Any, Piece]):
         factors = (call, *factors[count:])
         return _piece(reach.product(factors), function, after, after.unclosed)._replace(factors=factors)
 
-    def derivative(self, operator: Token, *rest: Any) -> Piece:
-        *subscript, body = rest
+    def derivative(self, operator: Token, subscript: Token | None, body: Piece) -> Piece:
         if body.node.holds("derivative"):
             raise Unreadable("Take one derivative at a time, with brackets around what it applies to.")
-        node = operations.slope(body.node, _variable(operator.names, *subscript))
+        node = operations.slope(body.node, _variable(operator.names, subscript))
         if body.is_bracketed and body.factors:
             reach.check_neighbours(body.factors[0]._replace(unclosed=node), body.factors[1])
         return _piece(node, operator, body, None if body.is_bracketed else node)
 
-    def series(self, operator: Token, *rest: Any) -> Piece:
-        *bounds, body = rest
-        index, limits = _limits(bounds, operator.names)
+    def series(self, operator: Token, below: Token | None, _: Token | None, above: Piece | None, body: Piece) -> Piece:
+        index, limits = _limits(below.value if below else "", above)
         inside, last = body.node, body.unclosed
         if inside.op in ("product", "over") and last is inside.parts[-1] and last.op in SERIES and not last.indices:
             first = series(operator.value, reduce(times, inside.parts[:-1]), index, limits)
@@ -245,13 +245,13 @@ class _Builder(Transformer[Any, Piece]):
         return _piece(self.call(name, piece, *rest).node, piece, rest[-1])
 
     def call(self, function: Token, *rest: Any) -> Piece:
-        arguments = [each.node for each in rest if isinstance(each, Piece)]
-        axis = next((each.value for each in rest if isinstance(each, Token) and each.type == "AXIS"), None)
+        *inside, axis, closing = rest
+        arguments = [each.node for each in inside if isinstance(each, Piece)]
+        if axis and axis.value == "1":
+            arguments[0] = transposed(arguments[0])
         if axis and function.value in SERIES:
-            node = operations.along(function.value, arguments[0] if axis == "0" else transposed(arguments[0]))
-        else:
-            node = _called(function, *([transposed(arguments[0])] if axis == "1" else arguments))
-        return _piece(node, function, rest[-1])
+            return _piece(operations.along(function.value, arguments[0]), function, closing)
+        return _piece(_called(function, *arguments), function, closing)
 
     def generator(self, function: Token, *rest: Any) -> Piece:
         body, count = (each.node for each in rest if isinstance(each, Piece))
@@ -286,16 +286,9 @@ def _two_storeys(op: str, top: Node, bottom: Node) -> Node:
     return over(top, bottom) if op == "over" else apply(op, top, bottom)
 
 
-def _limits(bounds: list[Piece | Token], names: Lexicon) -> tuple[str, tuple[Node, ...]]:
+def _limits(below: str, above: Piece | None) -> tuple[str, tuple[Node, ...]]:
     """The index of a series, and its first and last values if they are given."""
-    below = next((each.value for each in bounds if isinstance(each, Token) and each.type == "SUB"), "")
-    high = next((each.node for each in bounds if isinstance(each, Piece)), None)
-    found = _BOUNDS.fullmatch(below)
-    if below and not found:
+    found = _LOWER_LIMIT.fullmatch(below)
+    if not found or (found["low"] not in (None, "0", "1") and not above):
         raise Unreadable(f"The limit {shortened(below)} cannot be read. Write the index as in Σ_i or Σ_{{i=1}}^n.")
-    if found and found["high"]:
-        high = parse(tokens(found["high"], names), names)
-    low = number(found["low"]) if found and found["low"] else ONE
-    if high is None and low not in (ZERO, ONE):
-        raise Unreadable(f"The sum or product that starts at {shortened(below)} needs an upper limit too.")
-    return found["index"] if found else "", (low, high) if high else ()
+    return found["index"], (number(found["low"] or "1"), above.node) if above else ()

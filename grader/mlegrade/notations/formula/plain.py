@@ -1,91 +1,129 @@
-"""A formula as plain text, with brackets enough that it reads back as the same formula."""
+"""Prints a formula in a style. As plain text it has brackets enough to read back as the same formula."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from .limits import shortened
 from .spelling import shown
 from .tree import PEAKS, SERIES, Node
 
-SERIES_SIGNS = {"sum": "∑", "prod": "∏"}
-OPEN_ENDED = {"add", "derivative", *SERIES, *PEAKS}  # which would take in a factor after them
-_LOOSE = {*OPEN_ENDED, "negative", "product", "over", "matmul"}
+SIGNS = {"sum": "∑", "prod": "∏", "gamma": "Γ"}
+
+_OPEN_ENDED = {"derivative", *SERIES, *PEAKS}  # which would take in a factor after them
+_LOOSE = {*_OPEN_ENDED, "add", "negative", "over", "matmul"}
+
+# Whether a part needs brackets in each kind of place. A form names the place, as in {0:base}.
+_NEEDS_BRACKETS: dict[str, Callable[[Node], bool]] = {
+    "body": lambda node: node.op == "add",
+    "term": lambda node: node.op in ("add", "negative"),
+    "first_term": lambda node: node.op in ("add", "derivative"),
+    "first_factor": lambda node: node.op == "add" or _is_open_ended(node),
+    "top": lambda node: node.op in ("add", "over") or _is_open_ended(node),
+    "factor": lambda node: node.op in _LOOSE,
+    "bottom": lambda node: node.op in _LOOSE or node.op == "product",
+    "base": lambda node: bool(node.parts) and node.op not in ("entry", "norm"),
+}
+
+
+class Style(NamedTuple):
+    forms: Mapping[str, str]  # for str.format. An operation that has none is printed as a call
+    name: Callable[[str], str]  # or number
+    bracketed: Callable[[str], str]
+
+
+_TEXT = Style(
+    {
+        "add": "{0:first_term}{1}",
+        "plus": " + {0:body}",
+        "minus": " - {0:term}",
+        "negative": "-{0:term}",
+        "product": "{0:top}{1}",
+        "times": "*{0:factor}",
+        "times_number": "*{0:factor}",
+        "entrywise": "∘{0:factor}",
+        "matmul": "{0:top} {1:bottom}",
+        "over": "{0:top}/{1:bottom}",
+        "power": "{0:base}^{1:base}",
+        "transpose": "{0:base}^T",
+        "inverse": "{0:base}^(-1)",
+        "entry": "{0:base}_{1}",
+        "cell": "{0:base}_{{{1},{2}}}",
+        "norm": "‖{0}‖",
+        "factorial": "{0:base}!",
+        "series": "{0}_{1} {2:body}",
+        "limited_series": "{0}_{{{1}={3}}}^{4:base} {2:body}",
+        "derivative": "d/d{0} ({1})",
+        "peak": "{0}_{1} {2}",
+        "call": "{0}{1}",
+        "comma": ", ",
+    },
+    shown,
+    "({})".format,
+)
+
+
+def plain(node: Node) -> str:
+    return printed(node, _TEXT)
 
 
 def quoted(node: Node) -> str:
     return shortened(plain(node))
 
 
-def plain(node: Node) -> str:
+def printed(node: Node, style: Style) -> str:
+    def form(name: str, *parts: Node | str) -> str:
+        return style.forms[name].format(*(_Part(part, style) for part in parts))
+
+    name = style.name
     match node.op, node.parts:
-        case "number" | "constant", _:
-            return node.text
-        case "symbol", _ if all(node.shape):
-            return node.text.upper()
-        case "symbol" | "word", _:
-            return shown(node.text)
         case "estimate", _:
-            return shown(f"{node.text}_hat")
+            return name(f"{node.text}_hat")
+        case _, ():
+            return name(node.text.upper() if all(node.shape) else node.text)
         case "add", (first, *rest):
-            return _bracketed(first, {"add", "derivative"}) + "".join(map(_later_term, rest))
-        case "negative", (part,):
-            return "-" + _bracketed(part, {"add", "negative"})
-        case "product", (Node(op="negative", parts=(first,)), *rest) if first.op == "over":
-            return "-" + plain(node.with_parts(first, *rest))
+            later = [form("minus", *term.parts) if term.op == "negative" else form("plus", term) for term in rest]
+            return form("add", first, "".join(later))
         case "product", (first, *rest):
-            sign = "∘" if sum(not part.is_scalar for part in node.parts) > 1 else "*"
-            return sign.join([_leading(first), *(_bracketed(factor, _LOOSE - {"product"}) for factor in rest)])
-        case "matmul", (left, right):
-            return f"{_leading(left)} {_bracketed(right, _LOOSE)}"
-        case "over", (top, bottom):
-            return f"{_leading(top)}/{_bracketed(bottom, _LOOSE)}"
-        case "power", (base, exponent):
-            return f"{_operand(base)}^{_operand(exponent)}"
-        case "transpose", (part,):
-            return f"{_operand(part)}^T"
-        case "inverse", (part,):
-            return f"{_operand(part)}^(-1)"
-        case "entry", _:
-            array, indices = subscripts(node)
-            name = shown(array.text) if array.op == "symbol" else _operand(array)
-            return f"{name}_{indices}" if len(indices) == 1 else f"{name}_{{{indices}}}"
-        case "norm", (part,):
-            return f"‖{plain(part)}‖"
-        case "factorial", (part,):
-            return f"{_operand(part)}!"
+            return form("product", first, "".join(form(_joint(node, factor), factor) for factor in rest))
+        case "over", (Node(op="negative", parts=(top,)), bottom):
+            return form("negative", node.with_parts(top, bottom))
+        case "entry", (Node(op="entry", parts=(array,), text=row),):
+            return form("cell", array if array.parts else name(array.text), name(row), name(node.text))
+        case "entry", (array,):
+            return form("entry", array if array.parts else name(array.text), name(node.text))
         case "sum" | "prod", (body, *limits):
-            below = f"_{node.text}" if node.text else ""
-            if limits:
-                below = f"_{{{node.text or 'i'}={plain(limits[0])}}}^{_operand(limits[1])}"
-            return f"{SERIES_SIGNS[node.op]}{below} {_bracketed(body, {'add'})}"
+            return form("limited_series" if limits else "series", SIGNS[node.op], name(node.text or "i"), body, *limits)
         case "derivative", (part,):
-            return f"d/d{shown(node.text)} ({plain(part)})"
+            return form("derivative", name(node.text), part)
         case "argmax" | "argmin", (part,):
-            return f"{node.op}_{shown(node.text)} {plain(part)}"
-        case function, arguments:
-            return f"{'Γ' if function == 'gamma' else function}({', '.join(map(plain, arguments))})"
+            return form("peak", node.op, name(node.text), part)
+    if node.op in style.forms:
+        return form(node.op, *node.parts)
+    arguments = form("comma").join(printed(part, style) for part in node.parts)
+    return form("call", SIGNS.get(node.op, node.op), style.bracketed(arguments))
 
 
-def subscripts(entry: Node) -> tuple[Node, str]:
-    """The array that an entry is taken from, and its one or two indices."""
-    array = entry.parts[0]
-    return (array.parts[0], f"{array.text},{entry.text}") if array.op == "entry" else (array, entry.text)
+class _Part(NamedTuple):
+    """What fills one place in a form. A string has been printed already."""
+
+    content: Node | str
+    style: Style
+
+    def __format__(self, place: str) -> str:
+        if isinstance(self.content, str):
+            return self.content
+        text = printed(self.content, self.style)
+        return self.style.bracketed(text) if place and _NEEDS_BRACKETS[place](self.content) else text
 
 
-def ends_open(node: Node) -> bool:
-    return node.op in OPEN_ENDED or (node.op == "negative" and node.parts[0].op in OPEN_ENDED - {"add"})
+def _is_open_ended(node: Node) -> bool:
+    return (node.parts[0] if node.op == "negative" else node).op in _OPEN_ENDED
 
 
-def _leading(node: Node) -> str:
-    return f"({plain(node)})" if node.op == "over" or ends_open(node) else plain(node)
-
-
-def _later_term(term: Node) -> str:
-    if term.op == "negative":
-        return " - " + _bracketed(term.parts[0], {"add", "negative"})
-    return " + " + _bracketed(term, {"add"})
-
-
-def _bracketed(node: Node, loose: set[str]) -> str:
-    return f"({plain(node)})" if node.op in loose else plain(node)
-
-
-def _operand(node: Node) -> str:
-    return f"({plain(node)})" if node.parts and node.op not in ("entry", "norm") else plain(node)
+def _joint(product: Node, factor: Node) -> str:
+    """The form of a later factor. A number or a fraction needs a sign before it, or it would mislead."""
+    if sum(not part.is_scalar for part in product.parts) > 1:
+        return "entrywise"
+    while factor.op in ("power", "product", "factorial"):
+        factor = factor.parts[0]
+    return "times_number" if factor.op in ("number", "over") else "times"

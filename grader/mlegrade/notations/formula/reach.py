@@ -31,6 +31,10 @@ class Piece(NamedTuple):
         return is_function or self.node.is_exponential or self.first.type in ("SERIES", "DERIVATIVE")
 
     @property
+    def is_a_number(self) -> bool:
+        return not self.node.symbols
+
+    @property
     def is_a_word(self) -> bool:
         """Whether it starts with a name that is printed in several letters, as RSS is and θ is not."""
         return self.first.type == "DEFINED" or (self.first.type == "SYMBOL" and shown(self.first.value)[1:2].isalpha())
@@ -64,21 +68,25 @@ def quotient(top: Piece, below: tuple[Piece, ...], slash: Token) -> Node:
 def _ends_denominator(top: Piece, below: tuple[Piece, ...], place: int) -> bool:
     first, piece = below[0], below[place]
     is_spaced = not below[place - 1].last.touches(piece.first)
-    if piece.starts_afresh or (first.node.is_scalar and not piece.node.is_scalar):
-        return True
-    if is_spaced and piece.is_a_word and not top.node.symbols:  # 1/n RSS, as 1/2 log x
+    if piece.starts_afresh or (first.node.is_scalar and not piece.node.is_scalar):  # 1/2 log x, 1/n X
         return True
     if place == 1 and first.is_bracketed and first.last.type == "CLOSE":  # 1/(2σ²) x, but not 1/(x − 1)(x + 1)
         return is_spaced or first.node.op == "product"
-    numbers = [not top.node.symbols, first.node.op == "number"]
-    return piece.is_bracketed and (any(numbers) if is_spaced else place == 1 and all(numbers))  # n/2 (…), 1/2(…)
+    if piece.is_a_word:  # 1/n RSS
+        return is_spaced and top.is_a_number
+    if is_spaced:  # n/2 (…)
+        return piece.is_bracketed and (top.is_a_number or first.node.op == "number")
+    return piece.is_bracketed and place == 1 and top.is_a_number and first.node.op == "number"  # 1/2(…)
 
 
 def _may_be_narrower(top: Piece, slash: Token, below: tuple[Piece, ...], is_followed: bool) -> bool:
-    numbers = [not top.node.symbols, below[0].node.op == "number"]
-    if all(one.last.touches(two.first) for one, two in pairwise(below)):
-        return (all(numbers) and not is_followed) or (any(numbers) and below[1].is_bracketed)  # 1/2n, n/2(…)
-    return numbers[0] or (top.last.touches(slash) and (top.last.type == "SYMBOL" or not numbers[1]))  # 1/n x, n/2 x
+    """Whether the student may have meant only the first of these factors to be below the line."""
+    is_over_a_number = below[0].node.op == "number"
+    if not all(one.last.touches(two.first) for one, two in pairwise(below)):  # 1/n x, n/2 x
+        return top.is_a_number or (top.last.touches(slash) and (top.last.type == "SYMBOL" or not is_over_a_number))
+    if below[1].is_bracketed:  # n/2(…)
+        return top.is_a_number or is_over_a_number
+    return top.is_a_number and is_over_a_number and not is_followed  # 1/2n
 
 
 def argument_length(function: Token, after: tuple[Piece, ...]) -> int:
@@ -96,27 +104,34 @@ def argument_length(function: Token, after: tuple[Piece, ...]) -> int:
 
 def check_neighbours(before: Piece, after: Piece, operator: Token | None = None) -> None:
     """For two factors, with the * or / between them if there is one."""
-    unclosed, following = before.unclosed, operator or after.first
-    is_touching = before.last.touches(following)
+    unclosed = before.unclosed
     if unclosed and unclosed.op == "power":
-        base, exponent = unclosed.parts
-        is_signed = exponent.op == "negative"
-        if operator:
-            is_unclear = is_signed and base == E and is_touching
-        else:
-            may_go_on = base == E or bool(exponent.symbols)
-            is_unclear = may_go_on and (is_signed or (is_touching and after.first.type == "SYMBOL"))
-        if is_unclear:
+        if _may_be_in_exponent(unclosed, after, operator, before.last.touches(operator or after.first)):
             raise _unclear(after.node, f"part of the exponent in {quoted(unclosed)}")
     elif unclosed and unclosed.op not in SERIES and not (operator and operator.type == "TIMES" and after.starts_afresh):
         raise _unclear(after.node, f"inside {quoted(unclosed)}")
-    is_fraction = after.node.op == "over" and all(part.op == "number" for part in after.node.parts)
-    is_number = after.first.type == "NUMBER" and (is_touching or (after.node.op == "number" and after.node != ONE))
-    if not operator and (is_number or (before.node.op == "number" and is_fraction and not after.is_bracketed)):
+    if not operator and _is_stray_number(before, after):
         raise Unreadable(
             f"It is not clear what {quoted(after.node)} does after {quoted(before.node)}. "
             "Write * for a product or ^ for a power."
         )
+
+
+def _may_be_in_exponent(power: Node, after: Piece, operator: Token | None, is_touching: bool) -> bool:
+    base, exponent = power.parts
+    is_signed = exponent.op == "negative"
+    if operator:  # e^-x/2
+        return base == E and is_signed and is_touching
+    may_go_on = base == E or bool(exponent.symbols)
+    return may_go_on and (is_signed or (is_touching and after.first.type == "SYMBOL"))  # e^-λT, e^2x
+
+
+def _is_stray_number(before: Piece, after: Piece) -> bool:
+    """As in σ2, 1 000 and 1½."""
+    if after.first.type == "NUMBER":
+        return before.last.touches(after.first) or (after.node.op == "number" and after.node != ONE)
+    is_fraction = after.node.op == "over" and all(part.op == "number" for part in after.node.parts)
+    return is_fraction and before.node.op == "number" and not after.is_bracketed
 
 
 def either(one: Node, other: Node) -> Unreadable:

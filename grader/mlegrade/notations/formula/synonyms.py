@@ -10,7 +10,7 @@ _FONT = r"\\(?:text\w*|math[a-z]+|operatorname\*?|boldsymbol|bm|vec|mbox|(?:over
 _D = r"(?:∂|\\partial(?![a-z])|(?<![A-Za-z\\])d)"
 _OF = r"(?P<of>[^-+/=(){}^\n]{0,20}?(?:\([^=\n]{0,80}?\) *)?)"  # what a derivative is taken of
 _BY = rf"{_D} *\\?(?P<by>{_LETTER}\w*)(?![\w^{{])"
-_RANGE = rf"{_LETTER} *= *[01] *(?:to|\.\.+) *\w+"
+_RANGE = rf"({_LETTER} *= *[01]) *(?:to|\.\.+|:|, *(?:\\l?dots|\.\.\.) *,) *(\w+(?:-1)?)"
 _STEP_NUMBER = r"(?m)^[ \t]*\(?[0-9]+[.):] "
 
 
@@ -40,11 +40,13 @@ _EVERYWHERE: list[tuple[str, Rewrite]] = [
     (r"(?<![\w^/])N *(?:\\left|\\big\w*)?\(([^()|;,\n]*)(?:[|;,]|\\mid)(?=.*,)", r"Normal(\1,"),
 ]
 _WITH_ARRAYS: list[tuple[str, Rewrite]] = [
-    # sum over i of, sum(i=1 to n), Σi and sum of -> sum_{i}, sum_{i=1 to n}, Σ_{i} and sum
-    (rf" +(?:over|from) +({_RANGE}|{_LETTER})\b(?: +of\b)?", r"_{\1}"),
-    (rf" *\(({_RANGE})\)", r"_{\1}"),
+    # sum(i=1 to n), sum from i=1 to n and Σ_{i=1..n} -> Σ_{i=1}^{n}
+    (rf"(?: +from +|_\{{| *\(){_RANGE}[)}}]?", r"_{\1}^{\2}"),
+    # sum over i, Σi and \sum{i=1} -> Σ_{i}, and sum of -> sum
+    (rf" +over +({_LETTER})\b", r"_{\1}"),
+    (r"(?:(?<=sum)|(?<=prod))(\{\w *= *[01]\})", r"_\1"),
     (r"(?<=[Σ∑Π∏])([ij])(?=[ (])", r"_{\1}"),
-    (r"\b(sum|product) of\b", r"\1"),
+    (r"((?:sum|product)(?:[_^]\{[^{}]*\})*) of\b", r"\1"),
     # x^{(i)}, x[i], x[i, :] and x[i, j] -> x_{i} and x_{i,j}, w[0] -> w_{1}, and r[:, None] -> r
     (rf"(?<={_LETTER})\^(\{{)?\(([ij])\)(?(1)\}})", r"_{\2}"),
     (rf"(?<=[\w)\]])\[({_LETTER}(?:, *{_LETTER})?)(?:, *:)?\]", r"_{\1}"),
