@@ -83,10 +83,10 @@ class Benchmark:
         for command in ("--help", "list"):
             (taken,) = median(self.repeats, partial(self._command_seconds, command))
             yield Row(f"`mlegrade {command}`", seconds(taken))
-        for folder in filter(Path.is_dir, assignments.assignment_paths(ROOT)):
-            name = folder.name
-            (taken,) = median(self.repeats, partial(self._reference_seconds, folder))
-            yield Row(f"`mlegrade grade {name}`, one module", seconds(taken))
+        for path in assignments.assignment_paths(ROOT):
+            name = assignments.name_of(path)
+            (taken,) = median(self.repeats, partial(self._reference_seconds, path))
+            yield Row(f"`mlegrade grade {name}`, one {'module' if path.is_dir() else 'notebook'}", seconds(taken))
             yield Row(f"`mlegrade verify {name}`", seconds(self._command_seconds("verify", name)))
         for name in ("coin", "ideas"):
             yield Row(f"`mlegrade build {name}`", seconds(self.ours.build_seconds(name)))
@@ -139,10 +139,14 @@ class Benchmark:
     def _command_seconds(self, *arguments: str) -> float:
         return self.ours.command(*arguments).seconds
 
-    def _reference_seconds(self, folder: Path) -> float:
-        assignment = assignments.load(folder)
+    def _reference_seconds(self, path: Path) -> float:
+        assignment = assignments.load(path)
         due = assignment.settings.points - sum(question.points or 0 for question in assignment.written.values())
-        return self.ours.grade_file(assignment.name, assignment.reference, due).seconds
+        work = assignment.reference
+        if assignment.worksheet:
+            work = self.scratch / assignment.worksheet.file
+            work.write_bytes(assignment.worksheet.notebook(solved=True))
+        return self.ours.grade_file(assignment.name, work, due).seconds
 
 
 def _options() -> argparse.Namespace:

@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from functools import partial
 
 import nbformat
 import pytest
@@ -14,7 +15,7 @@ from nbclient import NotebookClient
 
 from autograder_root import AutograderRoot
 from mlegrade import course
-from mlegrade.authoring import handout_zip, stubs, verify_notebook
+from mlegrade.authoring import handout_zip, notebook_handout, stubs, verify_notebook
 from mlegrade.errors import AuthorError
 from mlegrade.grading import Grader
 from mlegrade.handout_text.source import Placed
@@ -160,3 +161,26 @@ def test_a_folder_may_have_markers_and_no_hidden_checks(tmp_path):
     assert stubs.stub(assignment, Placed("f", ["f"])) == "def f(x):\n    y = 2 * x\n    ..."
     with Grader(assignment) as grader:
         assert grader.grade(lambda: {"t.py": reference.encode()}).score == 100
+
+
+def test_a_choice_a_class_and_a_table_can_be_set_in_a_notebook(tmp_path):
+    counter = "class Counter:\n    def __init__(self):\n        self.n = 0\n"
+    counter += "    def add(self, k):\n        self.n += k # SOLUTION"
+    table = "import pandas as pd\ndef totals(t):\n    return t.groupby('g').sum() # SOLUTION"
+    assignment = load(
+        tmp_path,
+        question(
+            "pick",
+            "pick = 'b' # SOLUTION",
+            "# HIDDEN\nagree.pick()",
+            settings="kind: choice\nchoices: {a: One, b: Two}",
+        ),
+        question("Counter.add", counter, "made = agree.Counter()\nmade.add(3)\nagree(made.n)"),
+        question("totals", table, "agree.totals(pd.DataFrame({'g': [1, 1, 2], 'x': [1, 2, 4]}))"),
+    )
+    assert verify_notebook.verify(assignment).problems == []
+    assert b"(b) Two" in notebook_handout.notebook(assignment)
+    cells = [code(each.solution) for each in assignment.worksheet.cells if each.role == "answer"]
+    slips = [code(each["source"].replace("'b'", "'a'").replace("+=", "-=").replace("sum", "max")) for each in cells]
+    with Grader(assignment) as grader:
+        assert [grader.grade(partial(handed_in, work)).score for work in (cells, slips)] == [3, 0]

@@ -111,7 +111,7 @@ def test_otters_own_handout_in_its_zip(tmp_path):
     with zipfile.ZipFile(tmp_path / "hw_2027.zip", "w") as archive:
         for name, content in (handed_in(cells) | {".OTTER_LOG": b"\x80", "__zip_filename__": b"hw_2027.zip"}).items():
             archive.writestr(name, content)
-    assert json.loads(mlegrade("grade", source, tmp_path / "hw_2027.zip", "--json", "--one").stdout)["score"] == 11
+    assert json.loads(mlegrade("grade", source, tmp_path / "hw_2027.zip", "--json").stdout)["score"] == 11
 
 
 def test_hidden_tests_data_cannot_be_read_and_a_class_run_leaves_none_behind(tmp_path):
