@@ -187,6 +187,16 @@ def test_a_missing_method_is_named(mark):
     assert "What `fit` gives has no attribute `cdf`" in said(mark("def cdf(", "def cumulative("), "fit")
 
 
+def test_an_object_that_cannot_be_lent_is_not_blamed_on_the_answer_that_uses_it(tmp_path):
+    reference = "def adder(n):\n    return lambda x: x + n\n\ndef after(x):\n    return adder(1)(x)\n"
+    checks = "def test_adder(agree): agree.adder(2)(3)\ndef test_after(agree): agree.after(3)"
+    visible = "def test_adder_zero(agree): agree.adder(0)(3)"
+    with own_course.marking(own_course.assignment(tmp_path, reference, "adder after", visible, checks)) as mark:
+        report = mark("x + n", "x - n")
+    assert failed(report, "after").failure.got == "2"
+    assert "Fix `adder` first" in said(report, "after")
+
+
 def test_an_object_of_which_nothing_is_compared_is_the_authors_fault(tmp_path):
     assignment = own_course.assignment(tmp_path, REFERENCE, "path", "def test_path(agree): agree.path(8.0)")
     assert "cannot be compared as a whole" in Marker(assignment, hidden=True).suite.checks[0].author_error

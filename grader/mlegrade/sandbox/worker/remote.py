@@ -3,13 +3,14 @@
 import inspect
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from msgspec import msgpack
 
 from ... import values
 from ...question import Question
 from ...values import generators, travel
+from ...values.plots import Chart
 from .. import wire
 from .channel import Channel
 
@@ -18,6 +19,21 @@ _decode_turn = msgpack.Decoder(wire.Return | wire.Callback).decode
 
 class Refused(ValueError):
     """The grader's function could not take the arguments."""
+
+
+def _refuse(*_args: object, **_keywords: object) -> NoReturn:
+    raise Refused("the course's version cannot stand in here, as it passes on only data")
+
+
+class _Withheld:
+    """Stands for an object that the grader's function gave. Using it is refused, so no feedback blames the student."""
+
+    __call__ = __iter__ = __next__ = __getitem__ = __len__ = _refuse
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_"):  # as libraries ask of anything
+            raise AttributeError(name)
+        _refuse()
 
 
 class Remote:
@@ -71,13 +87,21 @@ class Remote:
             return values.Handle(name)
 
         sent = [vars(args[0]), *args[1:]] if is_method else args  # an object travels as its attributes
-        named = {name: values.pack(arg, offer) for name, arg in keywords.items()}
-        self._channel.send(wire.frame(wire.Callback(handle, [values.pack(arg, offer) for arg in sent], named)))
+        try:
+            named = {name: values.pack(arg, offer) for name, arg in keywords.items()}
+            callback = wire.Callback(handle, [values.pack(arg, offer) for arg in sent], named)
+        except TypeError:  # an array that JAX is tracing has no numbers yet
+            _refuse()
+        self._channel.send(wire.frame(callback))
         result = self._serve_until_answered(offered)
         for index, node in result.updated.items():
             _update([*sent, *keywords.values()][index], values.unpack(node))
-        value = values.unpack(result.value)
-        return args[0] if is_method and isinstance(value, values.Handle) else value  # a method that returns self
+        if is_method and isinstance(result.value, values.Handle):  # a method that returns self
+            return args[0]
+        value = values.unpack(result.value, lambda _: _Withheld())
+        if type(value) is not float and getattr(type(value), "requires_grad", None) and value.requires_grad:
+            value.register_hook(_refuse)  # its gradient would not reach the arguments
+        return _Withheld() if isinstance(value, Chart) else value
 
     def _serve_until_answered(self, offered: dict[str, Callable[..., Any]]) -> wire.Return:
         failure: BaseException | None = None
