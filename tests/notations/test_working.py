@@ -56,6 +56,7 @@ def test_right_working_is_not_accused(working):
         (f"{ZERO_SLOPE}\nk(1-θ) = (n-k)θ\nk + kθ = nθ - kθ\nθ = k/(n-2k)", "Line 3, "),
         (f"{ZERO_SLOPE}\nk = nθ\nθ = n/k", "Line 3, θ = n/k, does not follow from line 2"),
         ("-n/σ + RSS/σ^3 = 0\nσ² = n/RSS", "Line 2, "),
+        ("J(θ) = (k - nθ)^2\n∇_θ J(θ) = 2n(k - nθ)", "Line 2, "),
         ("3/5 + 1/5\n= 4/10", "Line 2, "),
     ],
 )

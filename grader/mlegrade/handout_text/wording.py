@@ -104,7 +104,8 @@ def instructions(assignment: Assignment, name: str, in_notebook: bool) -> str:
 def _formula_rules(question: QuestionSettings) -> str:
     sentences = []
     if forbidden := dict.fromkeys([*question.forbid, *([question.unknown] if question.root_of else [])]):
-        sentences.append(f"The final formula may not have {listed([f'`{name}`' for name in forbidden], 'or')} in it.")
+        names = listed([f"`{name}`" for name in forbidden], "or")
+        sentences.append(f"The final formula may not have {names} in it, though your working may.")
     if earlier := question.slope_of or question.root_of:
         sentences.append(f"It keeps its marks if it is right for your own `{earlier}`.")
     return " ".join(sentences)

@@ -110,13 +110,16 @@ def _chains(lines: list[WorkingLine]) -> list[list[WorkingLine]]:
 
 def _ending(chain: list[WorkingLine], rules: Rules) -> _Ending:
     sides = [side for line in chain for side in line.sides]
-    if sides[0] == ZERO or _is_reversed(sides[0], sides[-1], rules):
-        sides.reverse()
+    if sides[0] == ZERO:
+        sides = [*sides[1:], sides[0]]
+    elif _is_reversed(sides[0], sides[-1], rules):
+        sides = [sides[-1], *sides[:-1]]
     name = sides.pop(0) if len(sides) > 1 and is_name(sides[0]) else None
     values: list[Side] = [side for side in sides if not isinstance(side, LineLabel)] or sides
     if any(has(line.tokens, "COMPARISON") for line in chain) or all(map(_is_remark, values)):
         return _Ending("remark", chain, values[-1])
-    if all(_is_number(side) or _is_remark(side) for side in values):
+    has_symbols = any(_is_algebra(side) or (isinstance(side, Node) and side.symbols) for side in values)
+    if not has_symbols and (_is_number(values[-1]) or _is_remark(values[-1])):
         return _Ending("numbers", chain, values[-1])
 
     # What follows the algebra only explains it, as in θ = h/(h + t) = heads/flips = 3/5.

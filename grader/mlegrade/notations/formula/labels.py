@@ -53,7 +53,7 @@ def label(side: Tokens, problem: str) -> LineLabel:
     outside = _outermost(side)
     words = [token.value for token in outside if token.type != "OPEN"]
     inside = [token.value for token in side if token not in outside and token.value not in "(){}[]"]
-    if words[-1:] in (["log"], ["ln"]) or has(outside[:1], "DERIVATIVE"):  # log(L(θ)) is log L(θ)
+    if not has(outside, "WORD", "SYMBOL"):  # log(L(θ)) is log L(θ), and ∇(L) is ∇L
         words, inside = words + inside[:1], inside[1:]
     text, name = shortened(_printed(side)), " ".join(words)
     kind: Claim = "value"

@@ -12,12 +12,12 @@ from . import examples
 from .labels import Claim, LineLabel
 from .limits import Unreadable
 from .lines import Side, Unread, WorkingLine
-from .operations import apply, column, log, negative, slope, times
+from .operations import column, log, negative, plus, slope, times
 from .plain import quoted
 from .rules import Rules
 from .spelling import shown
 from .steps import Counterexample, Equation, Steps, TooLong
-from .tree import ANY_CONSTANT, PEAKS, TWO, ZERO, Node
+from .tree import ANY_CONSTANT, ONE, PEAKS, TWO, ZERO, Node
 
 # A line gets the last of these that applies to it.
 LineVerdict = Literal["start", "identity", "followed", "not followed", "not read", "wrong"]
@@ -53,7 +53,7 @@ class _Origin(NamedTuple):
 
 class _Move(NamedTuple):
     result: Node
-    words: str
+    subject: str  # the result in words, such as "the log of line 2"
     source: _Expression | None = None  # if a label claims this move
 
 
@@ -61,17 +61,17 @@ _START, _NOT_FOLLOWED = LineCheck("start"), LineCheck("not followed")
 
 
 def follow(lines: list[WorkingLine], rules: Rules) -> list[LineCheck]:
-    """A step for each line."""
-    follower, steps = _Follower(rules), []
+    """A check for each line."""
+    follower, checks = _Follower(rules), []
     for line in lines:
         try:
-            steps.append(follower.step(line))
+            checks.append(follower.check(line))
         except Unreadable:  # two sides whose shapes cannot be compared
-            steps.append(_NOT_FOLLOWED)
+            checks.append(_NOT_FOLLOWED)
         except TooLong:
             too_long = LineCheck("not read", "The working is too long to check from here on.")
-            return [*steps, too_long, *[_NOT_FOLLOWED] * (len(lines) - line.number)]
-    return steps
+            return [*checks, too_long, *[_NOT_FOLLOWED] * (len(lines) - line.number)]
+    return checks
 
 
 class _Follower:
@@ -84,14 +84,14 @@ class _Follower:
         self._unread = 0  # the last line that was not read, which may have changed the subject
         self._line = 0
 
-    def step(self, line: WorkingLine) -> LineCheck:
+    def check(self, line: WorkingLine) -> LineCheck:
         self._line = line.number
         sides, checks = list(zip(line.relations, line.sides, strict=True)), []
         if not line.continues:
             self._chain, self._labels = [], []
             match line.sides:
-                case [first, Node() as second, *_] if second.op in PEAKS and isinstance(first, Node) and is_name(first):
-                    del sides[0]
+                case [Node() as first, Node() as second, *_] if is_name(first) and second.op in PEAKS:
+                    del sides[0]  # in ŵ = argmax f, it only names the argmax
                 case [Node() as first, Node() as second, *_] if self._is_equation(first, second):
                     checks.append(self._equation(Equation(first, second)))
                     self._chain.append(_Expression(line.number, second, []))
@@ -123,15 +123,15 @@ class _Follower:
         moves = list(self._moves(recent))
         for move in moves:
             if self._steps.equal(node, move.result):
-                return LineCheck("followed", move.words)
+                return LineCheck("followed", f"equals {move.subject}")
         for earlier in recent if self._rules.same_peak and not self._labels else ():
             if self._steps.same_peak(node, earlier.node, self._rules.unknown):
                 return LineCheck("followed", f"has the same peak as line {earlier.line}")
             if self._steps.same_peak(node, negative(earlier.node), self._rules.unknown):
                 return LineCheck("followed", f"is lowest where line {earlier.line} is highest")
-        for result, words, source in moves:
+        for result, subject, source in moves:
             if source and source.line > self._unread and _may_be_derived(node, source.node):
-                return self._unequal(result, node, words, source.line)
+                return self._unequal(result, node, subject, source.line)
         return _NOT_FOLLOWED
 
     def _moves(self, recent: list[_Expression]) -> Iterator[_Move]:
@@ -140,15 +140,14 @@ class _Follower:
             claim = self._claim(earlier, is_sole=earlier.labels is recent[0].labels is recent[-1].labels)
             for kind, result, words in self._moves_from(earlier.node):
                 if claim in (None, kind):
-                    yield _Move(result, f"{words} line {earlier.line}", earlier if claim else None)
+                    yield _Move(result, f"{words}line {earlier.line}", earlier if claim else None)
         for earlier in self._formulas[-1:]:
             if earlier.node.op in PEAKS:
-                yield _Move(earlier.node.parts[0], f"is the function in line {earlier.line}")
+                yield _Move(earlier.node.parts[0], f"the function in line {earlier.line}")
         for later, earlier in combinations(recent[:4], 2):
             if earlier.node.is_scalar and later.node.is_scalar:
-                words = f"joins lines {earlier.line} and {later.line}"
-                yield _Move(apply("add", earlier.node, later.node), words)
-                yield _Move(times(earlier.node, later.node), words)
+                yield _Move(plus(earlier.node, later.node), f"line {earlier.line} plus line {later.line}")
+                yield _Move(times(earlier.node, later.node), f"line {earlier.line} times line {later.line}")
 
     def _claim(self, earlier: _Expression, is_sole: bool) -> Claim | None:
         """A slope is that of the only formula above it too, if that has logs in it and no name."""
@@ -158,17 +157,17 @@ class _Follower:
         return next(filter(None, claims), None)
 
     def _moves_from(self, node: Node) -> Iterator[tuple[Claim, Node, str]]:
-        yield "value", node, "equals"
+        yield "value", node, ""
         if not node.is_scalar or node.holds("derivative"):
             return
         if not any(label.kind == "slope" for label in self._labels):
-            yield "log", log(node), "is the log of"
+            yield "log", log(node), "the log of "
         if any(label.text.startswith(("-", "NLL")) for label in self._labels):
-            yield "log", negative(log(node)), "is minus the log of"
-            yield "log", negative(node), "is minus"
+            yield "log", negative(log(node)), "minus the log of "
+            yield "log", negative(node), "minus "
         for symbol in map(self._rules.trials.symbol, self._steps.variables(node.symbols)):
-            yield "slope", slope(node, symbol), "is the slope of"
-            yield "slope", slope(log(node), symbol), "is the slope of the log of"
+            yield "slope", slope(node, symbol), "the slope of "
+            yield "slope", slope(log(node), symbol), "the slope of the log of "
 
     def _link(self, node: Node, relation: str) -> LineCheck:
         """For a formula after an equals sign."""
@@ -192,7 +191,7 @@ class _Follower:
         for stated in self._equations[-_RECENT:]:
             if self._steps.implies(stated.equation, Equation(before.node, node)) is True:
                 return LineCheck("followed", f"follows from line {stated.line}")
-        return self._unequal(before.node, node, "equals", before.line)
+        return self._unequal(before.node, node, f"line {before.line}", before.line)
 
     def _without_constants(self, before: _Expression, node: Node, relation: str) -> LineCheck:
         unknown, rise = self._rules.unknown, self._rules.trials.rise
@@ -269,7 +268,7 @@ class _Follower:
         evidence = f"{where}{source.premise}, but line {self._line} says that {left} = {right}."
         return LineCheck("wrong", f"{stated} does not follow from line {source.line}. {evidence}")
 
-    def _unequal(self, expected: Node, node: Node, claim: str, source: int) -> LineCheck:
+    def _unequal(self, expected: Node, node: Node, subject: str, source: int) -> LineCheck:
         """For a formula that claims to equal what a move gives, and has not been seen to."""
         if column(node).shape != column(expected).shape:
             return self._wrong(node, source, examples.shapes(expected, node))
@@ -281,7 +280,6 @@ class _Follower:
         if source == self._line:
             said = f"In line {source}, {quoted(node)} does not equal {quoted(expected)}."
             return LineCheck("wrong", f"{said} {where}the first is {new} and the second is {old}.")
-        subject = claim.removeprefix("is ") if claim.startswith("is ") else f"line {source}"
         return self._wrong(node, source, f"{where}{subject} is {old} and line {self._line} is {new}.")
 
     def _wrong(self, node: Node, source: int, evidence: str) -> LineCheck:
@@ -298,10 +296,13 @@ def _objective(node: Node) -> Node:
 
 def _may_be_derived(node: Node, earlier: Node) -> bool:
     """False where it brings in a symbol, or puts numbers in the place of some: the working need not say why."""
-    if node.symbols == earlier.symbols or not node.symbols <= earlier.symbols:
-        return node.symbols == earlier.symbols
-    numbers = [{each.text for each in formula.walk() if each.op == "number"} for formula in (node, earlier)]
-    return bool(node.symbols) and numbers[0] <= {*numbers[1], "0", "1", "2"}
+    if node.symbols and node.symbols < earlier.symbols:
+        return _numbers_in(node) <= _numbers_in(earlier) | {ZERO, ONE, TWO}
+    return node.symbols == earlier.symbols
+
+
+def _numbers_in(formula: Node) -> set[Node]:
+    return {node for node in formula.walk() if node.op == "number"}
 
 
 def is_name(side: Side) -> bool:
