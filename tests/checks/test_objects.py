@@ -187,6 +187,13 @@ def test_a_missing_method_is_named(mark):
     assert "What `fit` gives has no attribute `cdf`" in said(mark("def cdf(", "def cumulative("), "fit")
 
 
+def test_a_long_generator_is_compared_to_its_last_item(tmp_path):
+    reference, checks = "def upto(n):\n    yield from range(n)\n", "def test_upto(agree): list(agree.upto(2000))"
+    with own_course.marking(own_course.assignment(tmp_path, reference, "upto", checks)) as mark:
+        assert not lost(mark("yield from range(n)", "return list(range(n))"))
+        assert lost(mark("range(n)", "range(n + 1)")) == lost(mark("range(n)", "range(n - 1)")) == {"upto"}
+
+
 def test_an_object_that_cannot_be_lent_is_not_blamed_on_the_answer_that_uses_it(tmp_path):
     reference = "def adder(n):\n    return lambda x: x + n\n\ndef after(x):\n    return adder(1)(x)\n"
     checks = "def test_adder(agree): agree.adder(2)(3)\ndef test_after(agree): agree.after(3)"

@@ -131,11 +131,13 @@ class Call:
     @cached_property
     def observations(self) -> int:
         """The length of its longest argument or, if it has none with a length, of the latest before it that has."""
-        for call in reversed(self.history):
-            given = call.inputs().values()
-            if lengths := [len(arg) for arg in given if isinstance(arg, list | str) or getattr(arg, "shape", None)]:
-                return max(lengths)
-        return 0
+        given = self.inputs().values()
+        if lengths := [len(arg) for arg in given if isinstance(arg, list | str) or getattr(arg, "shape", None)]:
+            return max(lengths)
+        if any("observations" not in vars(call) for call in self.previous):
+            for call in self.history[:-1]:  # from the first, so that a long history needs no deep recursion
+                call.observations  # noqa: B018
+        return max((call.observations for call in self.previous), default=0)
 
     def args(self) -> list[Any]:
         return list(map(self._unpack, self.step.args))
@@ -176,8 +178,9 @@ class Call:
         return values.difference(got, expected, self.rule) is None
 
     def gives_itself(self, answer: Answer) -> bool:
-        """Whether a method gave the object that it was called on."""
-        return bool(self.step.attribute and answer.handle and answer.handle.first_name == self.step.target)
+        """Whether a method gave the object that it was called on. A generator's `iter` does, but a list's does not."""
+        is_method = self.step.attribute and self.step.attribute != "__iter__"
+        return bool(is_method and answer.handle and answer.handle.first_name == self.step.target)
 
     def compares(self, expected: Answer) -> bool:
         """False where the reference only gives or changes an object."""

@@ -1,6 +1,7 @@
 """What `agree` gives for an object: the student's and the reference's side by side."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from .. import values
@@ -39,11 +40,9 @@ class Pair(Located):
         return compare(self, self._mle_address.at("__next__"), "apply", [], {})
 
     def __iter__(self) -> Iterator[Any]:
-        """All the items are compared at once, so that neither side may have more."""
-        call, expected = self._mle_conversation.compare(self._mle_address.at(steps.ITEMS), "apply", [], {})
-        items = _result(self, call, expected)
-        parts = expected.node.parts if isinstance(expected.node, travel.Parcel) else expected.value
-        return iter([items[at] if travel.handles_in(part) else True for at, part in enumerate(parts)])
+        """Many items are compared at once, so that neither side may have more."""
+        iterator = compare(self, self._mle_address.at("__iter__"), "apply", [], {})
+        return chain(first := _next_items(iterator), _later_items(iterator, first))
 
     def __bool__(self) -> bool:
         if name := self._mle_address.attribute:
@@ -63,6 +62,19 @@ class Pair(Located):
 def compare(pair: Pair, address: Address, action: wire.Action, args: Sequence[Any], keywords: dict[str, Any]) -> Any:
     """Gives True, so that it may follow `assert`, or a pair if the reference gives an object."""
     return _result(pair, *pair._mle_conversation.compare(address, action, args, keywords))
+
+
+def _next_items(iterator: Pair) -> list[Any]:
+    call, expected = iterator._mle_conversation.compare(iterator._mle_address.at(steps.ITEMS), "apply", [], {})
+    items = _result(iterator, call, expected)
+    if not isinstance(expected.node, travel.Parcel):
+        return [True] * len(expected.value)
+    return [items[at] if travel.handles_in(part) else True for at, part in enumerate(expected.node.parts)]
+
+
+def _later_items(iterator: Pair, items: list[Any]) -> Iterator[Any]:
+    while len(items) == steps.ITEMS_AT_ONCE:
+        yield from (items := _next_items(iterator))
 
 
 def _result(pair: Pair, call: Call, expected: Answer) -> Any:

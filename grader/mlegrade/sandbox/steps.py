@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from .. import limits
 from ..values import changes, travel
 from . import figures
 from .wire import Step
@@ -40,8 +39,9 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     **{f"__r{name[2:]}": (lambda target, other, do=do: do(other, target)) for name, do in ARITHMETIC.items()},
 }
 ITEMS, ITSELF = "__items__", "__itself__"  # two more, which no class defines
+ITEMS_AT_ONCE = 1_000
 _OURS: dict[str, Callable[..., Any]] = {
-    ITEMS: lambda target: list(islice(target, limits.VALUE_ITEMS + 1)),
+    ITEMS: lambda target: list(islice(target, ITEMS_AT_ONCE)),
     ITSELF: lambda target: target,
 }
 _NOTED = (*OPERATIONS, "__call__", "__eq__", "__bool__")
