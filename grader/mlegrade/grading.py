@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+import msgspec
 from msgspec.structs import replace
 
 from .assignment import Assignment
@@ -79,7 +80,7 @@ class Grader:
             report.attention += drawings.add(report.written, work, self.marker.assignment, self._sandbox)
         own = [program for program in work.programs if program.path not in work.given]
         report.file, report.code = work.main.path, [cell for program in own for cell in program.document.cells]
-        return report
+        return _as_plain_data(report)
 
     def marks(self, work: Work, questions: Collection[str]) -> dict[str, float] | None:
         """Only the points of each of these questions. None if they cannot stand."""
@@ -162,6 +163,11 @@ def check_own_work(
         if used := [name for name in neighbours.used_by(report.file, read()) if name not in given]:
             report.notes.append(f"Your work uses {', '.join(used)}. Hand that in too.")
     return report
+
+
+def _as_plain_data(report: Report) -> Report:
+    """With text in place of each Question, which could not be stored."""
+    return msgspec.convert(msgspec.to_builtins(report, enc_hook=str.__str__, builtin_types=[bytes]), Report)
 
 
 def _is_among(question: Question, asked: Collection[str]) -> bool:

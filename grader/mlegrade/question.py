@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 class Question(str):
-    """A name such as `mle`, `Model` or `Model.step`. Stored results hold it as plain text, so they take `str` of it."""
+    """A name such as `mle`, `Model` or `Model.step`."""
 
     root: str  # what the student defines at the top level: `Model` for `Model.step`
     method: str  # empty unless it is a method

@@ -2,7 +2,7 @@ import pytest
 
 from autograder_root import seen_at_once
 from mlegrade.render import results_json
-from support import changed, lost, said
+from support import ROOT, changed, lost, said
 
 WRONG_GRADIENTS = {
     "wrong": "def gradient(theta, flips):\n return np.sum(flips) / theta",
@@ -256,3 +256,10 @@ def test_a_slope_is_not_compared_with_a_definition_that_does_not_count(grade):
     report = grade(changed(gradient=slip) + again)
     assert lost(report) == {"gradient"}
     assert "the same mistake is in both" not in said(report, "gradient")
+
+
+def test_a_slip_in_a_constructor_is_charged_once(grade):
+    right = (ROOT / "reference/arrivals.py").read_text(encoding="utf-8")
+    report = grade(right.replace("self.rate = rate", "self.rate = 1 / rate", 1), "arrivals")
+    assert lost(report) - {"good_fit"} == {"Exponential.log_likelihood"}
+    assert "with the slip in your `Exponential.__init__` put right" in said(report, "Exponential.gradient")

@@ -43,6 +43,11 @@ class Target:
         compiled = [shared if shared and at in held else self._compiled(edit.text) for at, edit in enumerate(found)]
         return [Candidate(self, found[at], code, at) for at, code in enumerate(compiled) if code]
 
+    def with_edit(self, edit: Edit) -> bytes:
+        """The whole statement, on about the lines where the student has it."""
+        node = ast.increment_lineno(ast.parse(edit.text).body[0], self.node.lineno - 1)
+        return statements.compiled(self._in_place(node), self.statement.cell.label)
+
     def _compiled(self, text: str) -> bytes:
         if self.node is not self.statement.node:
             before, after = self._rest_of_class
@@ -59,10 +64,15 @@ class Target:
 
     @cached_property
     def _rest_of_class(self) -> list[str]:
+        return ast.unparse(self._in_place(ast.Expr(ast.Name("\0")))).split("\0")
+
+    def _in_place(self, node: ast.stmt) -> ast.stmt:
+        if self.node is self.statement.node:
+            return node
         whole = copy.copy(self.statement.node)
         assert isinstance(whole, ast.ClassDef)
-        whole.body = [ast.Expr(ast.Name("\0")) if each is self.node else each for each in whole.body]
-        return ast.unparse(whole).split("\0")
+        whole.body = [node if each is self.node else each for each in whole.body]
+        return whole
 
 
 @dataclass(eq=False, slots=True)

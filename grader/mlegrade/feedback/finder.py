@@ -6,13 +6,12 @@ from ..checks.oracle import Oracle
 from ..edits.tester import Target
 from ..execution.runner import Runner
 from ..execution.script import Script
+from ..marking import repairs
 from ..marking.index import AnswerIndex
-from ..marking.repairs import is_an_attempt, is_editable
 from ..marking.trials import Trial
 from ..marking.versions import Version
 from ..question import Label, Question
 from ..results import Suspect
-from ..submission import usage
 from ..submission.statements import Statement
 from ..submission.work import is_function
 from .locate import Located, Search
@@ -45,29 +44,16 @@ class FaultFinder:
 
     def _targets(self, trial: Trial, version: Version) -> list[Target]:
         """The answer's own code, and the student's helpers and constants that it uses."""
-        question, definition, outline = trial.question, version.definition, self._index.assignment.outline
-        own = self._work.source(question, definition)
-        helpers = [each for each in self._index.own_code(definition) if each is not own and each.names.binds]
+        question, own = trial.question, self._work.source(trial.question, version.definition)
+        helpers, name = repairs.helpers(self._index, question, version.definition), str(question)
         if isinstance(question, Label):  # whose given cells are the course's
-            helpers = list(filter(self._work.main.is_own, helpers))
-        repaired = version.script.repairs
-        own_name = min(own.names.binds, default="") if isinstance(question, Label) else str(question)
-        parts = [(own, own.part(question), own_name)]
-        for method in usage.own_methods(own, question, outline):
-            if f"{definition.name}.{method}" not in outline:  # another question's is that question's affair
-                parts.append((own, own.methods[method][0], f"{definition.name}.{method}"))
-        parts += [(each, each.node, min(each.names.binds, default="")) for each in helpers]
-        targets = []
-        for statement, node, name in parts:
-            program = self._work.program_of(statement)
-            if not node or not is_editable(node) or statement in repaired or program.path in self._work.given:
-                continue
-            module = "" if program is self._work.main else program.path
-            if name == own_name:
-                targets.append(Target(statement, node, module, name))
-            elif is_an_attempt(node, statement):
-                targets.append(Target(statement, node, module, name, self._witnesses(statement, trial, version.script)))
-        return targets[:_MOST_TARGETS]
+            helpers = [each for each in helpers if self._work.main.is_own(each.statement)]
+            name = min(own.names.binds, default="")
+        for helper in helpers:
+            helper.witnesses = self._witnesses(helper.statement, trial, version.script)
+        node = own.part(question)
+        targets = [node and repairs.target(self._index, own, node, name), *helpers]
+        return [each for each in targets if each and each.statement not in version.script.repairs][:_MOST_TARGETS]
 
     def _witnesses(self, helper: Statement, trial: Trial, script: Script) -> list[Call]:
         """A few calls of each other function that uses the helper, from checks that are no more secret."""

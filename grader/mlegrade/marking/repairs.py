@@ -14,7 +14,8 @@ from ..edits import brackets, constants, factors, functions, indices, names, ope
 from ..edits.tester import Candidate, Target, Tester
 from ..execution.script import Substitute
 from ..question import Question
-from ..submission import statements
+from ..submission import usage
+from ..submission.definitions import Definition
 from ..submission.statements import Statement, is_stub
 from .index import AnswerIndex
 from .trials import Trial, Trials
@@ -32,6 +33,7 @@ _MOST_FINALISTS = 8
 _MOST_HELPERS = 6
 _MOST_LINES = 100  # of a statement that is worth editing
 _EFFORT = 5_000  # lines and calls, for one edit on one small call
+_EDITABLE = (ast.FunctionDef, ast.ClassDef, ast.Assign)
 _COMPUTING = (ast.Call, ast.BinOp, ast.AugAssign, ast.Compare, ast.Subscript, ast.Attribute)
 
 
@@ -41,30 +43,46 @@ def find(
     """Each repair of a helper that several failing answers use, with the answers that it puts right."""
     if sum(bool(trial.failed) for trial in first.values()) < 2:
         return
-    users: dict[Statement, list[Trial]] = {}
+    users: dict[ast.stmt, tuple[Target, list[Trial]]] = {}
     for trial in first.values():
-        for statement in index.own_code(trial.version.definition) if trial.version and not trial.shortcut else ():
-            if statement.names.binds and statement.names.binds.isdisjoint(index.assignment.roots):
-                users.setdefault(statement, []).append(trial)
+        if trial.version and not trial.shortcut:
+            for helper in helpers(index, trial.question, trial.version.definition):
+                users.setdefault(helper.node, (helper, []))[1].append(trial)
     shared = [
-        helper
-        for helper, its_users in users.items()
-        if sum(bool(each.failed) for each in its_users) > 1 and is_an_attempt(helper.node, helper)
-        if is_editable(helper.node) and index.work.program_of(helper).path not in index.work.given
+        (helper, its_users)
+        for helper, its_users in users.values()
+        if sum(bool(trial.failed) for trial in its_users) > 1 and helper.name not in index.assignment.roots
     ]
-    for helper in shared[:_MOST_HELPERS]:
-        candidates = islice(_candidates(index, trials, oracle, helper, users[helper]), _MOST_FINALISTS)
-        found = [(repair, _put_right(trials, repair, users[helper])) for repair in list(candidates)]
+    for helper, its_users in shared[:_MOST_HELPERS]:
+        candidates = list(islice(_candidates(trials, oracle, helper, its_users), _MOST_FINALISTS))
+        found = [(repair, _put_right(trials, repair, its_users)) for repair in candidates]
         if best := max((each for each in found if each[1]), key=lambda each: len(each[1]), default=None):
             yield best
 
 
-def is_editable(node: ast.stmt) -> bool:
+def helpers(index: AnswerIndex, question: Question, definition: Definition) -> list[Target]:
+    """The student's functions, constants and methods that an answer uses, less the other answers."""
+    own, outline = index.work.source(question, definition), index.assignment.outline
+    methods = {f"{definition.name}.{each}": own.methods[each][0] for each in usage.own_methods(own, question, outline)}
+    parts: list[tuple[Statement, ast.stmt, str]] = []
+    parts += [(own, node, name) for name, node in methods.items() if name not in outline]
+    for statement in index.own_code(definition):
+        if statement.names.binds and statement is not own:
+            parts.append((statement, statement.node, min(statement.names.binds)))
+    found = (target(index, statement, node, name) for statement, node, name in parts if _is_an_attempt(node, statement))
+    return list(filter(None, found))
+
+
+def target(index: AnswerIndex, statement: Statement, node: ast.stmt, name: str) -> Target | None:
+    """None unless it is the student's own, and worth editing."""
+    program = index.work.program_of(statement)
     is_short = (node.end_lineno or node.lineno) - node.lineno < _MOST_LINES
-    return is_short and isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign)
+    if program.path in index.work.given or not is_short or not isinstance(node, _EDITABLE):
+        return None
+    return Target(statement, node, "" if program is index.work.main else program.path, name)
 
 
-def is_an_attempt(node: ast.stmt, statement: Statement) -> bool:
+def _is_an_attempt(node: ast.stmt, statement: Statement) -> bool:
     """Whether it is a constant, a class, or a function that does something with what it is given."""
     function = node.value if isinstance(node, ast.Assign) else node
     if isinstance(function, ast.FunctionDef | ast.Lambda):
@@ -75,14 +93,11 @@ def is_an_attempt(node: ast.stmt, statement: Statement) -> bool:
     return isinstance(node, ast.ClassDef) or (statement.names.is_inert and not is_stub(node))
 
 
-def _candidates(
-    index: AnswerIndex, trials: Trials, oracle: Oracle, helper: Statement, users: list[Trial]
-) -> Iterator[Substitute]:
+def _candidates(trials: Trials, oracle: Oracle, helper: Target, users: list[Trial]) -> Iterator[Substitute]:
     """The edits with which a call that failed agrees, those that put most answers' calls right first."""
-    cell, program, name = helper.cell, index.work.program_of(helper), min(helper.names.binds)
-    module = "" if program is index.work.main else program.path
-    found = edits.of(helper.node, cell.text, helper.names.reads, cell.first_line, _FAMILIES)
-    candidates = Target(helper, helper.node, module, name).candidates(list(islice(found, _MOST_EDITS)))
+    cell = helper.statement.cell
+    found = edits.of(helper.node, cell.text, helper.statement.names.reads, cell.first_line, _FAMILIES)
+    candidates = helper.candidates(list(islice(found, _MOST_EDITS)))
     agreeing: Counter[Candidate] = Counter()
     for trial in users:
         calls = [call for call, _ in trial.mismatches if call.known and not call.is_variable]
@@ -92,8 +107,7 @@ def _candidates(
             agreeing.update(tester.passing(call, *tester.results(candidates, [call], _EFFORT)))
     trials.worker.close()  # edited code may have left anything behind in it
     for candidate in sorted(agreeing, key=lambda each: (-agreeing[each], each.number)):
-        node = ast.increment_lineno(ast.parse(candidate.edit.text).body[0], helper.node.lineno - 1)
-        yield Substitute(name, statement=helper, code=statements.compiled(node, cell.label))
+        yield Substitute(helper.name, statement=helper.statement, code=helper.with_edit(candidate.edit))
 
 
 def _put_right(trials: Trials, repair: Substitute, users: list[Trial]) -> list[Question]:
