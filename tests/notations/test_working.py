@@ -85,3 +85,11 @@ def test_the_effort_spent_on_working_is_bounded():
     working = "\n".join(f"d/dx ({'x θ k n + ' * 7}{step}x^{step}) = 0" for step in range(39)) + "\nk/n"
     assert "too long to check" in " ".join(FORMULA.remarks(working))
     assert FORMULA.agrees(working, "k/n")
+
+
+@pytest.mark.parametrize("symbol", "Tabcfghmpqrsuvz")  # each name has other points
+def test_equations_that_agree_only_at_some_round_numbers_get_no_tick(symbol):
+    settings = QuestionSettings(symbols={"lam": (0.2, 3), "n": (2, 9), symbol: (2, 9)}, unknown="lam")
+    rate = notation("rate", {"rate": settings})
+    assert "✗" in rate.typeset(f"n = {symbol} lam\nlam = {symbol}/n")[1]
+    assert "✓" in rate.typeset(f"n = {symbol} lam\nlam = n/{symbol}")[1]

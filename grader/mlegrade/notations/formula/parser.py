@@ -145,6 +145,7 @@ class _Builder(Transformer[Any, Piece]):
         return _piece(Node(f"arg{operator.value}", (body.node,), symbol.text), operator, body)
 
     def expression(self, first: Piece, *rest: Any) -> Piece:
+        """It goes from the last term to the first, as a sum may take in the terms after it."""
         if not rest:
             return first
         pieces = [first, *map(self.sign, rest[::2], rest[1::2])]
@@ -154,7 +155,7 @@ class _Builder(Transformer[Any, Piece]):
             if piece.unclosed and piece.unclosed.op in SERIES:
                 term, taken = _extended(term, terms)
             elif piece.unclosed and piece.unclosed.op == "derivative" and terms and not terms[0].holds("derivative"):
-                reach.check_neighbours(piece, piece._replace(node=terms[0]))
+                raise reach.unclear(terms[0], f"inside {quoted(piece.unclosed)}")  # d/dx a + b
             terms[:taken] = [term]
         return _piece(apply("add", *terms) if terms[1:] else terms[0], first, pieces[-1])
 
@@ -201,7 +202,7 @@ class _Builder(Transformer[Any, Piece]):
             raise Unreadable("Take one derivative at a time, with brackets around what it applies to.")
         node = operations.slope(body.node, _variable(operator.names, subscript))
         if body.is_bracketed and body.factors:
-            reach.check_neighbours(body.factors[0]._replace(unclosed=node), body.factors[1])
+            raise reach.unclear(body.factors[1].node, f"inside {quoted(node)}")  # d/dx (a) b
         return _piece(node, operator, body, None if body.is_bracketed else node)
 
     def series(self, operator: Token, below: Token | None, _: Token | None, above: Piece | None, body: Piece) -> Piece:
@@ -215,6 +216,7 @@ class _Builder(Transformer[Any, Piece]):
         return _piece(node, operator, body, node)
 
     def power(self, base: Piece, operator: Token, exponent: Piece) -> Piece:
+        """On paper log(1 − θ)^k has its power inside the log."""
         node, is_paper = power(base.node, exponent.node), operator.value == "^"
         if is_paper and base.first.type == "CALL" and base.node.op in ("log", *SERIES):
             inner, *limits = base.node.parts

@@ -98,7 +98,7 @@ def argument_length(function: Token, after: tuple[Piece, ...]) -> int:
         if is_afresh or is_loose_root or after[0].first.value == "|":
             return place
         if is_root or (piece.is_bracketed and piece.node.op != "power"):
-            raise _unclear(piece.node, f"inside {function.value}({quoted(after[0].node)})")
+            raise unclear(piece.node, f"inside {function.value}({quoted(after[0].node)})")
     return len(after)
 
 
@@ -107,9 +107,9 @@ def check_neighbours(before: Piece, after: Piece, operator: Token | None = None)
     unclosed = before.unclosed
     if unclosed and unclosed.op == "power":
         if _may_be_in_exponent(unclosed, after, operator, before.last.touches(operator or after.first)):
-            raise _unclear(after.node, f"part of the exponent in {quoted(unclosed)}")
+            raise unclear(after.node, f"part of the exponent in {quoted(unclosed)}")
     elif unclosed and unclosed.op not in SERIES and not (operator and operator.type == "TIMES" and after.starts_afresh):
-        raise _unclear(after.node, f"inside {quoted(unclosed)}")
+        raise unclear(after.node, f"inside {quoted(unclosed)}")
     if not operator and _is_stray_number(before, after):
         raise Unreadable(
             f"It is not clear what {quoted(after.node)} does after {quoted(before.node)}. "
@@ -138,5 +138,5 @@ def either(one: Node, other: Node) -> Unreadable:
     return Unreadable(f"It is not clear whether you mean {quoted(one)} or {quoted(other)}. Add brackets to say which.")
 
 
-def _unclear(node: Node, where: str) -> Unreadable:
+def unclear(node: Node, where: str) -> Unreadable:
     return Unreadable(f"It is not clear whether {quoted(node)} is {where}. Add brackets to say which.")

@@ -69,18 +69,24 @@ class Steps:
         return None
 
     def implies(self, before: Equation, after: Equation) -> bool | Counterexample:
-        """A step may drop some solutions, as dividing by θ does, so it is wrong only if it keeps none."""
+        """A step may drop solutions, as dividing by θ does, or gain some. It is wrong only if it keeps none.
+
+        At round numbers two equations can share a solution by chance, so it is sound only if most solutions are shared.
+        """
         lost: list[Counterexample] = []
+        keeps_some = False
         for symbol in self.variables(before.symbols & after.symbols):
             for one, other in ((before, after), (after, before)):
                 for found in self._solutions(one.gap, symbol):
                     holds = vanishes(found.end.measure(other.gap), found.start.measure(other.gap))
-                    if np.count_nonzero(holds.same & found.are_found) > 1:
+                    shared = holds.same & found.are_found
+                    if shared.sum() > max(1, found.are_found.sum() / 2):
                         return True
+                    keeps_some |= shared[len(shared) // 2 :].sum() > 1  # the later points are not round
                     if one is before:
                         points = np.flatnonzero(holds.different & found.are_found & self._is_in_range(found, symbol))
                         lost += [Counterexample(found.end, int(point)) for point in points]
-        return lost[0] if len(lost) >= ENOUGH else False
+        return lost[0] if len(lost) >= ENOUGH and not keeps_some else False
 
     def peaks_alike(self, before: Node, after: Node, symbol: str, is_peak: bool) -> bool | None:
         """Whether `after` is highest where `before` is flat, and highest too if it `is_peak`. None if nowhere is."""
