@@ -77,8 +77,7 @@ class FormulaNotation:
         return self._adviser.advice(mine.text, *_compared(mine.formula, right))
 
     def show(self, value: Any) -> str:
-        formula = self._read(value).formula
-        return plain(formula) if formula else ""
+        return self._read(value).shown
 
     def typeset(self, value: Any) -> list[str]:
         return list(self._read(value).typeset)

@@ -8,6 +8,7 @@ from . import mathml
 from .conclusion import conclusion
 from .limits import Unreadable
 from .lines import LineReader
+from .plain import plain
 from .rules import Rules
 from .tree import Node
 from .working import LineCheck, follow
@@ -27,6 +28,7 @@ class ParsedAnswer(NamedTuple):
     problem: str
     text: str = ""
     formula: Node | None = None  # that is marked
+    shown: str = ""  # that formula, as plain text
     typeset: Sequence[str] = ()
     remarks: Sequence[str] = ()
 
@@ -47,7 +49,8 @@ def parsed(text: str, name: str, rules: Rules) -> ParsedAnswer:
         remarks.append(f"Line {marked_line} is marked as your answer, and not what comes after it.")
     verdicts = [_VERDICTS[verdict].format(reason) for verdict, reason in checks]
     has_working = checks != [LineCheck("start")]
-    return ParsedAnswer(problem, text, formula, mathml.typeset(lines, verdicts if has_working else [""]), remarks)
+    typeset = mathml.typeset(lines, verdicts if has_working else [""])
+    return ParsedAnswer(problem, text, formula, plain(formula) if formula else "", typeset, remarks)
 
 
 def _remarks(checks: list[LineCheck], problem: str) -> Iterator[str]:

@@ -15,15 +15,17 @@ _NOTHING = {"add": ZERO, "product": ONE}  # for the operations whose parts may c
 
 
 def faulty_path(got: Node, expected: Node, trials: TrialPoints, is_right: Callable[[Node], bool]) -> Path | None:
-    """The smallest kinds of edit are tried first. The empty path means that one edit of the whole mends it."""
+    """The cheapest kinds of edit are tried first. The empty path means that one edit of the whole mends it."""
     sizes = (trials.symbol(size) for node in expected.walk() for size in node.shape if size)
     leaves = list(dict.fromkeys([*filter(_is_leaf, [*got.walk(), *expected.walk()]), *sizes, ONE, TWO]))
     places = _places(got)
+    borrowed = [node for _, node in _places(expected)[1:]]
     edits = chain(
         _removals(places),
         _swaps([(path, node) for path, node in places if _is_leaf(node)], leaves),
+        _swaps([(path, node) for path, node in places if node.depth == 1], borrowed),  # such as 1 + θ
         _additions(places, [leaf for leaf in leaves if leaf.is_scalar]),
-        _swaps(sorted(places[1:], key=lambda place: place[1].depth), [node for _, node in _places(expected)[1:]]),
+        _swaps(sorted(places[1:], key=lambda place: place[1].depth), borrowed),
     )
     tries = MAX_OPERATIONS // (2 * trials.cost(got) + trials.cost(expected))
     return next((path for path, node in islice(edits, tries) if is_right(_edited(got, path, node))), None)
