@@ -60,6 +60,13 @@ def test_an_earlier_upload_in_a_later_download_from_canvas_is_put_to_a_person(gi
     assert give("2", {"ann_1_901_coin.py": "first", "sam_2_904_coin.py": "b"}) == {"ann": "second?", "sam": "b"}
 
 
+def test_an_old_download_does_not_answer_the_question_whether_a_student_went_back(give):
+    give("first", {"ann.py": "1"})
+    give("first", {"ann.py": "2"})
+    assert give("first", {"ann.py": "1"}) == {"ann": "2?"}
+    assert give("copy", {"ann.py": "1"}) == {"ann": "2?"}
+
+
 def test_a_student_has_the_name_that_the_later_download_gives_them(give):
     give("2", {"new_1_901_coin.py": "a", "sam_2_902_coin.py": "b"})
     assert give("1", {"old_1_901_coin.py": "a"}) == {"new": "a", "sam": "b"}

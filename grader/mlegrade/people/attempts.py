@@ -138,7 +138,7 @@ def _add(account: Account, student: Student, given: Submission, age: _Age) -> No
     settled = [
         rival
         for rival in account.rivals
-        if given.is_named or is_same_work(rival, given) or _precedes(rival, account.counted)
+        if given.is_named or is_same_work(rival, account.counted) or _precedes(rival, account.counted)
     ]
     account.rivals = [rival for rival in account.rivals if rival not in settled]
     for rival in settled:
