@@ -61,7 +61,7 @@ def _fault(failed: list[Outcome], response: Response) -> Fault:
     if "unattempted" in kinds:
         return Fault(question, "", "The question was not attempted.", is_absent=True)
     if "missing" in kinds:
-        return Fault(question, "", "Nothing has the question's name.", is_absent=True, is_unnamed=True)
+        return Fault(question, "", "Nothing has the name that the question asks for.", is_absent=True, is_unnamed=True)
     if "syntax" in kinds:
         return Fault(question, "", "Python cannot read the answer.")
 

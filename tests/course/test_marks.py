@@ -217,3 +217,29 @@ def test_a_mistake_in_a_question_without_points_is_still_charged_and_a_shortcut_
         wrong = grader.grade(lambda: handed_in(filled_in(grader.assignment, "[2, 1]", "[2, 3]")))
         short = grader.grade(lambda: handed_in(filled_in(grader.assignment, "xs[0]", "sorted(xs)[0]")))
     assert (right.score, wrong.score, short.score, right.hidden_remain) == (1, 0, 0, False)
+
+
+def test_a_hidden_test_that_passes_a_variable_to_a_function_keeps_its_key_and_its_source(tmp_path):
+    cells = [
+        config("generate: {show_hidden: true}"),
+        question("square", SQUARE, "# HIDDEN\nsecretly = 5\nassert square(secretly) == 25"),
+        question("q2", "side = 4321 # SOLUTION", "# HIDDEN\nassert square(side) == square(4321)"),
+    ]
+    with Grader(load(tmp_path, *cells)) as grader:
+        report = grader.grade(lambda: handed_in(filled_in(grader.assignment, "x * x", "x + x", "4321", "7")))
+    of_function, of_variable = (each.failure for each in report.outcomes)
+    assert of_function.call == "square(x=5)" and "secretly" not in of_function.message
+    assert (of_variable.call, of_variable.got, of_variable.expected) == ("", "", "")
+    assert not any(map(str.isdigit, of_variable.message))
+    assert [each.value for each in report.responses] == ["", ""]
+
+
+def test_an_answer_that_is_mended_below_its_tests_gets_a_note(grade):
+    report = grade("x * x", "x + x", change=lambda cells: [*cells, code(SQUARE)])
+    assert "`square` is defined again at cell" in said(report, "q1.1")
+
+
+def test_scratch_code_at_the_end_is_no_written_answer(tmp_path):
+    with Grader(load(tmp_path, NBGRADER[:-1])) as grader:
+        report = grader.grade(lambda: handed_in([*filled_in(grader.assignment), code("scratch = 1")]))
+    assert report.written[0].state == "empty"

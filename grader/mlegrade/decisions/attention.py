@@ -61,4 +61,4 @@ def _absences(marks: list[Mark], faults: list[Fault], by_hand: set[str]) -> list
     if faults and all(mark.question in blank for mark in marks) and not by_hand:
         return ["No question was attempted under its own name, so this may be the wrong file."]
     unnamed = [f"`{fault.question}`" for fault in faults if fault.is_unnamed and fault.question not in by_hand]
-    return [f"Nothing is named {' or '.join(unnamed)}; the answer may be there under another name."] if unnamed else []
+    return [f"No answer to {' or '.join(unnamed)} was found; it may be there under another name."] if unnamed else []

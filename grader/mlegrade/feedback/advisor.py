@@ -97,7 +97,7 @@ class Advisor:
         self, trial: Trial, runner: Runner, index: AnswerIndex, finder: FaultFinder, outcomes: dict[Check, Outcome]
     ) -> None:
         """Add what takes further calls of the student's code: a diagnosis, a picture and the faulty part."""
-        if not (subject := cells.subject(trial)):
+        if not (subject := cells.subject(trial, index.assignment)):
             return
         tutor, first = self._tutor(trial.question, subject), trial.failed[0]
         failed, failure = [result.check for result in trial.failed], outcomes[first.check].failure

@@ -42,7 +42,7 @@ def on(judgement: Judgement, index: AnswerIndex, oracle: Oracle) -> tuple[dict[C
     # What came of a lent value is kept back for good, as it would show the key.
     shows_answers = index.assignment.settings.show_answers
     is_kept_back = bool(counted.lent) and check.visibility in ("visible", "after_due_date")
-    is_kept_back |= not shows_answers and any(map(index.is_value, counted.lent))
+    is_kept_back |= not shows_answers and any(index.is_value(each) or isinstance(each, Label) for each in counted.lent)
     shown = judgement.own if is_kept_back else counted
     outcomes = {result.check: plain(result, oracle) for result in shown.results}
     for result in () if shows_answers else shown.failed:
@@ -56,7 +56,9 @@ def on(judgement: Judgement, index: AnswerIndex, oracle: Oracle) -> tuple[dict[C
     if check.hides_errors:
         return outcomes, False
     for result in shown.results if index.assignment.worksheet else ():
-        cells.reword(result, outcomes[result.check], shows_answers)
+        cells.reword(result, outcomes[result.check], index.assignment)
+    for result in counted.failed[:1]:
+        outcomes[result.check].notes += cells.later_definitions(counted, index)
     _note_other_answers(judgement, outcomes, is_kept_back)
     _note_place(judgement, index, outcomes[check])
     for result in shown.results:

@@ -83,7 +83,10 @@ class Explainer:
         assert error
         match error.kind:
             case "missing":
-                message = self._first_cause(call.root, set()) or self._nothing_named(call)
+                cause = self._first_cause(call.root, set())
+                if cause and call.step.place:  # a notebook's question, which has other names than this one
+                    return Failure(cause, kind="error")
+                message = cause or self._nothing_named(call)
                 is_a_part = call.previous and not is_question  # of an answer that is there
                 return Failure(message, kind="form" if is_a_part else "missing")
             case "uncallable" if call.previous and not is_question:
@@ -115,6 +118,8 @@ class Explainer:
             is_function = self._assignment.outline.get(call.root) is not None
             owner = f"What `{call.root}` gives" if is_function else f"Your `{call.root}`"
             return f"{owner} has no {kind} `{call.step.attribute}`."
+        if call.step.place:
+            return f"There is no `{call.root}` above this question's tests. Define it in the question's own cell."
         wanted = self._assignment.signature(call.root) if call.root in self._assignment.outline else call.root
         return f"There is no `{call.root}`. Define `{wanted}`."
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from .. import values
 from ..checks.calls import Answer, Call, Exchange
 from ..checks.oracle import Oracle
+from ..checks.proxies import is_routine
 from ..sandbox import steps
 from ..values import travel
 
@@ -29,9 +30,16 @@ def show_call(call: Call, oracle: Oracle) -> str:
 
 def show_exchanges(exchanges: Sequence[Exchange], oracle: Oracle) -> str:
     """With what each but the last gave."""
+    # A notebook's test looks up every function that it names, whether or not it comes to call it.
+    exchanges = [each for each in exchanges if not _is_a_look_up(each)] or exchanges
     if len(exchanges) == 1:
         return show_call(exchanges[0].call, oracle)
     return _Transcript([call for call, _ in exchanges], oracle).text(dict(exchanges[:-1]))
+
+
+def _is_a_look_up(exchange: Exchange) -> bool:
+    call, answer = exchange
+    return bool(call.step.place and call.step.action == "read" and answer.handle and is_routine(answer.handle))
 
 
 class _Transcript:

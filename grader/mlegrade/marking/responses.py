@@ -23,7 +23,7 @@ def response(index: AnswerIndex, judgements: list[Judgement]) -> Response:
     elif piece := work.latest(question):
         found.place, found.text = piece.place, piece.text[:_LONGEST]
     for call, answer in judgements[0].own.exchanges:
-        if call.is_variable and call.root == question and not answer.error:
+        if call.is_variable and call.root == question and index.is_value(question) and not answer.error:
             if not call.notation:
                 found.value = values.show(answer.value)
             else:

@@ -1,5 +1,6 @@
 """What every renderer says, whatever its layout."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -162,7 +163,9 @@ def pointers(outcome: Outcome, response: Response | None) -> list[Pointer]:
         places = dict.fromkeys(suspect.place for suspect in outcome.suspects)
         return [_at_fault([each for each in outcome.suspects if each.place == place]) for place in places]
     if response and response.place and outcome.failure and outcome.failure.kind in _IN_THE_CODE:
-        return [Pointer(f"Your `{response.question}` is in", response.place)]
+        is_spelt = response.question.rpartition(".")[2] in re.findall(r"\w+", response.text)  # `q4` is no name in it
+        name = f"`{response.question}`" if is_spelt or not response.text else "answer"
+        return [Pointer(f"Your {name} is in", response.place)]
     return []
 
 

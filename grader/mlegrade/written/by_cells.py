@@ -52,7 +52,14 @@ class CellSearch:
         first = min(own) if own and not (above and above[0] < min(own)) else above[0] + 1 if above else 0
         last_own = max([first - 1, *own])
         below = (index for at, index in found.items() if index > last_own and not start <= at <= end)
-        return range(first, min(below, default=len(self._cells)))
+        closing = (index for index in self._closing if index > last_own)
+        return range(first, min([*below, *closing], default=len(self._cells)))
+
+    @cached_property
+    def _closing(self) -> list[int]:
+        """The cells that say how to hand in, which we and Otter put below the last answer."""
+        openings = key(wording.HANDING_IN), "##SubmissionMakesureyouhaverun"
+        return [index for index, cell in enumerate(self._cells) if key(cell.source).startswith(openings)]
 
     def _is_the_students(self, index: int) -> bool:
         text = key(self._cells[index].source)
