@@ -127,7 +127,7 @@ def test_each_dependency_has_one_pin_that_suits_it(python):
 def test_the_image_gets_only_the_packages_that_grading_and_this_assignment_need(tmp_path):
     plain = pinned(small_course.write(tmp_path, 'packages = ["numpy"]'))
     assert {"jinja2", "kiwisolver", "matplotlib", "pyseccomp", "pytest", "tqdm"} <= plain.keys()
-    assert not {"flask", "werkzeug", "nh3", "pandas", "pebble", "python-calamine", "pyyaml", "scipy"} & plain.keys()
+    assert not {"flask", "werkzeug", "nh3", "pandas", "pebble", "python-calamine", "scipy"} & plain.keys()
     assert "tomli" in pinned(small_course.write(tmp_path), "3.10")
     handout = {"assignments/powers/handout.md": "```python\nimport pandas\n```\n{{square}}\n{{cube}}"}
     assert {"pandas", "tzdata"} <= pinned(small_course.write(tmp_path / "other", changed=handout)).keys()

@@ -22,6 +22,7 @@ class OpenNotebook:
         self._client.km = self._client.create_kernel_manager()
         self._client.km.kernel_spec.argv[0] = sys.executable
         environment = os.environ | {"JPY_SESSION_NAME": str(path) if is_named else ""}
+        environment.pop("MPLBACKEND", None)  # which a grader in this process has set
         self._kernel = self._client.setup_kernel(cwd=path.parent, env=environment, cleanup_kc=True)
 
     def __enter__(self):

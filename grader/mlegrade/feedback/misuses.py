@@ -67,4 +67,5 @@ def _changed(names: list[str], parameter: str, change: Callable[[Any], Any], cal
         return {}
     changed = change(arg)
     are_labels = np.asarray(arg).dtype.kind != "f"  # which can only be taken for one another
-    return {} if are_labels and not np.isin(changed, [0, 1, -1]).all() else {key: changed}
+    is_allowed = np.isin(changed, [0, 1, -1]) if are_labels else np.isfinite(changed)  # LAPACK prints about a NaN
+    return {key: changed} if is_allowed.all() else {}
