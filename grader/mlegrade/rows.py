@@ -30,7 +30,7 @@ class Row(Struct):
     outdated: bool = False  # graded with earlier checks, whose questions may differ
 
 
-class Difference(Struct, omit_defaults=True):
+class RunChanges(Struct, omit_defaults=True):
     """What one run changed in the gradebook."""
 
     at: str

@@ -21,7 +21,7 @@ SAMPLES |= {name: {"coin.py": changed(**{name: slip}).encode()} for name, slip i
 
 
 def test_it_says_what_the_full_grader_says_of_every_sample(handout, tmp_path):
-    from mlegrade.submission.files import Entry, gather
+    from mlegrade.submission.files import ListedFile, gather
 
     carried(handout()).extractall(tmp_path / "kit")
     recorded, record = contents.read(tmp_path / "kit")
@@ -30,7 +30,7 @@ def test_it_says_what_the_full_grader_says_of_every_sample(handout, tmp_path):
     waited = 0
     with Grader(recorded, hidden=False, record=record) as own, Grader(live) as staff:
         for name, files in SAMPLES.items():
-            entries = [Entry(path, len(data), lambda data=data: data) for path, data in files.items()]
+            entries = [ListedFile(path, len(data), lambda data=data: data) for path, data in files.items()]
             mine, theirs = (grader.grade(lambda entries=entries: gather(entries)) for grader in (own, staff))
             assert (mine.status, mine.problem, mine.notes) == (theirs.status, theirs.problem, theirs.notes), name
             visible = [outcome for outcome in theirs.outcomes if outcome.visibility == "visible"]

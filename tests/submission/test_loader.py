@@ -29,7 +29,7 @@ FRAGMENTS = [
 
 def load(handed_in):
     """Ask everything that grading asks, and tell whether there was work to ask about."""
-    entries = [files.Entry(name, len(data), lambda data=data: data) for name, data in handed_in.items()]
+    entries = [files.ListedFile(name, len(data), lambda data=data: data) for name, data in handed_in.items()]
     try:
         work = choose(files.gather(entries), COIN, {})
     except SubmissionError as refusal:

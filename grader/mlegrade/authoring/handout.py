@@ -28,7 +28,7 @@ _METADATA = {
 }
 
 
-class _Part(NamedTuple):
+class _Section(NamedTuple):
     kind: Literal["prose", "code", "experiment", "check"]
     text: str
 
@@ -36,11 +36,11 @@ class _Part(NamedTuple):
 def notebook(assignment: Assignment, points: dict[str, float], visible: float) -> bytes:
     parts = [
         _introduction(assignment, points, visible, in_notebook=True),
-        _Part("code", _NOTEBOOK_IMPORTS),
+        _Section("code", _NOTEBOOK_IMPORTS),
         *_body(assignment, points, in_notebook=True),
-        _Part("prose", wording.HANDING_IN),
-        _Part("check", "check()"),
-        _Part("check", "check_saved()"),
+        _Section("prose", wording.HANDING_IN),
+        _Section("check", "check()"),
+        _Section("check", "check_saved()"),
     ]
     cells = []
     for kind, text in parts:
@@ -63,8 +63,8 @@ def module(assignment: Assignment, points: dict[str, float], visible: float) -> 
     """Its experiments run only as a script, so importing it needs neither matplotlib nor selfcheck."""
     parts = [
         _introduction(assignment, points, visible, in_notebook=False),
-        _Part("code", "import numpy as np"),
-        _Part("experiment", _SCRIPT_IMPORTS),
+        _Section("code", "import numpy as np"),
+        _Section("experiment", _SCRIPT_IMPORTS),
         *_body(assignment, points, in_notebook=False),
     ]
     blocks = []
@@ -78,14 +78,14 @@ def module(assignment: Assignment, points: dict[str, float], visible: float) -> 
     return "\n\n".join(blocks).rstrip() + "\n"
 
 
-def _introduction(assignment: Assignment, points: dict[str, float], visible: float, in_notebook: bool) -> _Part:
+def _introduction(assignment: Assignment, points: dict[str, float], visible: float, in_notebook: bool) -> _Section:
     paragraphs = [
         f"# {assignment.settings.title}",
         _worth(assignment, sum(points.values()), visible),
         wording.rules(assignment),
         wording.getting_started(assignment, in_notebook),
     ]
-    return _Part("prose", "\n\n".join(paragraphs))
+    return _Section("prose", "\n\n".join(paragraphs))
 
 
 def _worth(assignment: Assignment, checked: float, visible: float) -> str:
@@ -99,16 +99,16 @@ def _worth(assignment: Assignment, checked: float, visible: float) -> str:
     return f"This assignment is worth {number(checked + written)} points: {'; '.join(clauses)}."
 
 
-def _body(assignment: Assignment, points: dict[str, float], in_notebook: bool) -> list[_Part]:
+def _body(assignment: Assignment, points: dict[str, float], in_notebook: bool) -> list[_Section]:
     parts = []
     for piece in source.read(assignment):
         if isinstance(piece, source.Prose):
-            parts.append(_Part("prose", piece.text))
-        elif isinstance(piece, source.Code):
-            parts.append(_Part("experiment" if piece.is_experiment else "code", piece.text))
+            parts.append(_Section("prose", piece.text))
+        elif isinstance(piece, source.CodeBlock):
+            parts.append(_Section("experiment" if piece.is_experiment else "code", piece.text))
         else:
             asked = [_asking(assignment, question, points, in_notebook) for question in piece.questions]
-            parts += [_Part("prose", "\n\n".join(asked)), *_room_to_answer(assignment, piece)]
+            parts += [_Section("prose", "\n\n".join(asked)), *_room_to_answer(assignment, piece)]
     return parts
 
 
@@ -123,7 +123,7 @@ def _asking(assignment: Assignment, name: str, points: dict[str, float], in_note
     return "\n\n".join(paragraphs).strip()
 
 
-def _room_to_answer(assignment: Assignment, placed: source.Placed) -> list[_Part]:
+def _room_to_answer(assignment: Assignment, placed: source.Placed) -> list[_Section]:
     if placed.name in assignment.written:
-        return [_Part("prose", wording.PLACEHOLDER)]
-    return [_Part("code", stubs.stub(assignment, placed)), _Part("check", f'check("{placed.name}")')]
+        return [_Section("prose", wording.PLACEHOLDER)]
+    return [_Section("code", stubs.stub(assignment, placed)), _Section("check", f'check("{placed.name}")')]

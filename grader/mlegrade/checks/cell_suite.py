@@ -25,7 +25,7 @@ from .expectations import Expectations, Shown
 from .oracle import Oracle
 from .raising import Mismatch
 from .record import Recorder, Unrecorded
-from .suite import OUTCOMES, Run, Suite
+from .suite import OUTCOMES, CheckRun, Suite
 
 _SETTINGS = {"timeout": "seconds_per_call", "memory": "megabytes"}  # that put each stop off
 
@@ -115,7 +115,7 @@ class CellSuite(Suite):
                 tests[name] = [replace(test, points=0) for test in own]
         return self._worksheet.for_students(tests)
 
-    def confirm(self, runs: Mapping[Check, Run]) -> None:
+    def confirm(self, runs: Mapping[Check, CheckRun]) -> None:
         """Take the runs on the solution as a student's work. A test that fails there cannot work."""
         for check in self.checks:
             if check in runs and (error := runs[check].error):
@@ -128,7 +128,7 @@ class CellSuite(Suite):
         self.left_out += [f"{check.author_error}. It has no points, so it is left out" for check in faulty]
         self.checks[:] = [check for check in self.checks if check not in faulty]
 
-    def _run(self, check: Check, student: Respondent) -> tuple[Run, Conversation]:
+    def _run(self, check: Check, student: Respondent) -> tuple[CheckRun, Conversation]:
         assert isinstance(check, CellCheck)
         name = zlib.crc32(f"{check.question} {check.number} {check.title}".encode())
         place = check.question.root if isinstance(check.question, Label) else ""
@@ -151,7 +151,7 @@ class CellSuite(Suite):
         if check.expected is None:
             check.expected = noted.seen
         exchanges = [exchange for exchange in conversation.exchanges if exchange.call.root != frames.PLACE]
-        return Run(exchanges, failure, None if failure else _score(result, check.weight)), conversation
+        return CheckRun(exchanges, failure, None if failure else _score(result, check.weight)), conversation
 
 
 def _checks(assignment: Assignment, question: Question, exercise: Exercise) -> list[CellCheck]:

@@ -28,7 +28,7 @@ from .record import Unrecorded
 OUTCOMES = (pytest.fail.Exception, pytest.skip.Exception)
 
 
-class Run(NamedTuple):
+class CheckRun(NamedTuple):
     """What happened in one run of one check."""
 
     exchanges: list[Exchange]
@@ -94,7 +94,7 @@ class Suite:
         runtime = sum(limits.RUNTIME_BYTES.get(name, 0) for name in self._assignment.packages)
         return Room(memory, sum(call.size for call in calls), max(sizes, default=0), runtime)
 
-    def run(self, check: Check, student: Respondent) -> Run:
+    def run(self, check: Check, student: Respondent) -> CheckRun:
         if check.only_compares:
             exchanges = []
             for call in check.calls:
@@ -102,10 +102,10 @@ class Suite:
                 if not call.accepts(exchanges[-1].answer, self._oracle.right(call)):
                     break
             else:
-                return Run(exchanges)  # pytest would take the same course as in the rehearsal
+                return CheckRun(exchanges)  # pytest would take the same course as in the rehearsal
         return self._run(check, student)[0]
 
-    def _run(self, check: Check, student: Respondent) -> tuple[Run, Conversation]:
+    def _run(self, check: Check, student: Respondent) -> tuple[CheckRun, Conversation]:
         name = zlib.crc32(check.item.nodeid.encode())
         conversation = Conversation(self._assignment, self.notations, self._oracle, student, str(name), check.rehearsed)
         self._fixtures.conversation = conversation
@@ -120,7 +120,7 @@ class Suite:
             failure = error
         finally:
             score, ranking = check.take("score"), check.ranking()
-        return Run(conversation.exchanges, failure, score, ranking), conversation
+        return CheckRun(conversation.exchanges, failure, score, ranking), conversation
 
 
 def _notations(assignment: Assignment) -> dict[str, Notation]:

@@ -14,7 +14,7 @@ from .marks import marked
 from .output import Output
 
 
-class Entry(NamedTuple):
+class StudentPage(NamedTuple):
     student: Student
     row: Row
     content: bytes  # a stamp that is the same where two students' pages differ only in the name
@@ -25,7 +25,7 @@ def is_handed_back(row: Row) -> bool:
     return row.score is not None or row.status == "unreadable"
 
 
-def write(folder: ResultsFolder, files: Output, entries: list[Entry]) -> None:
+def write(folder: ResultsFolder, files: Output, entries: list[StudentPage]) -> None:
     with files.writing(output.HANDBACK) as file, zipfile.ZipFile(file, "w") as archive:
         for name, (first, *others) in _named(entries).items():
             ending = PurePosixPath(name).suffix
@@ -51,7 +51,7 @@ def plainly_named(folder: ResultsFolder, rows: list[Row]) -> list[Row]:
     return [row for row in rows if _plain_name(row) in names]
 
 
-def _named(entries: list[Entry]) -> dict[str, list[Entry]]:
+def _named(entries: list[StudentPage]) -> dict[str, list[StudentPage]]:
     """Where a platform gives one file to a whole group, it is used only if it is right for every member."""
     sharing = defaultdict(list)
     for entry in entries:

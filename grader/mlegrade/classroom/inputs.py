@@ -22,7 +22,7 @@ class Inputs:
 
     def __init__(self, one: bool, skip: Iterable[Path] = ()) -> None:
         self._one, self._skip = one, list(skip)
-        self._entries: dict[Path, dict[str, files.Entry]] = {}
+        self._entries: dict[Path, dict[str, files.ListedFile]] = {}
         self._zips: dict[Path, zipfile.ZipFile] = {}
 
     def close(self) -> None:
@@ -85,10 +85,10 @@ class Inputs:
             return error.__context__ is not None  # and so no refusal of ours
         return False
 
-    def _entry(self, member: tuple[Path, str]) -> files.Entry:
+    def _entry(self, member: tuple[Path, str]) -> files.ListedFile:
         return self._listed(member[0])[member[1]]
 
-    def _listed(self, source: Path) -> dict[str, files.Entry]:
+    def _listed(self, source: Path) -> dict[str, files.ListedFile]:
         if source not in self._entries:
             try:
                 self._entries[source] = {entry.path: entry for entry in self._list(source)}
@@ -96,12 +96,12 @@ class Inputs:
                 raise UsageError(f"{source} cannot be read: {getattr(error, 'strerror', None) or error}") from None
         return self._entries[source]
 
-    def _list(self, source: Path) -> Iterable[files.Entry]:
+    def _list(self, source: Path) -> Iterable[files.ListedFile]:
         if source.is_dir():
             skipped = self._skipped(source)
             return (entry for entry in files.list_folder(source) if not f"{entry.path}/".startswith(skipped))
         if not self.is_class(source):
-            return [files.Entry("", source.stat().st_size, source.read_bytes)]
+            return [files.ListedFile("", source.stat().st_size, source.read_bytes)]
         archive = self._zips[source] = zipfile.ZipFile(source)
         for member in archive.infolist():
             if not member.flag_bits & 0x800:  # macOS writes names in UTF-8 without saying so

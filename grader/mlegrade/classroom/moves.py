@@ -10,12 +10,12 @@ import msgspec
 from .. import sheets
 from ..people import Identity, Register
 from ..render.text import number
-from ..rows import Difference, Row
+from ..rows import Row, RunChanges
 from .state import Standing
 from .store import Store
 
 
-class Change(NamedTuple):
+class Movement(NamedTuple):
     subject: str  # a question, the total, the maximum, the late penalty or the status
     before: float | str | None
     after: float | str | None
@@ -31,13 +31,13 @@ class Change(NamedTuple):
         return f"{self.subject} {_cell(self.before) or 'no mark'} to {_cell(self.after) or 'no mark'}{amount}"
 
 
-class Comparison(NamedTuple):
-    difference: Difference
+class SinceLastRun(NamedTuple):
+    difference: RunChanges
     table: bytes  # empty if no marks moved
 
     @property
     def is_empty(self) -> bool:
-        return self.difference == Difference(self.difference.at, self.difference.given)
+        return self.difference == RunChanges(self.difference.at, self.difference.given)
 
 
 def note_published(store: Store, register: Register, rows: list[Row]) -> None:
@@ -54,12 +54,12 @@ def is_as_published(store: Store) -> bool:
     return store.get("run", "before") == store.get("run", "standings")
 
 
-def compare(store: Store, register: Register, rows: list[Row], given: list[str]) -> Comparison | None:
+def compare(store: Store, register: Register, rows: list[Row], given: list[str]) -> SinceLastRun | None:
     """None for a folder's first run. The students of the earlier gradebook are found as those of decisions are."""
     standings = msgspec.msgpack.decode(store.get("run", "before") or b"", type=list[Standing])
     if not standings:
         return None
-    difference = Difference(datetime.now().astimezone().strftime("%d %b %Y, %H:%M %z"), given)
+    difference = RunChanges(datetime.now().astimezone().strftime("%d %b %Y, %H:%M %z"), given)
     before: dict[str, Standing] = {}
     for standing in sorted(standings, key=lambda each: each.who not in register.by_identity):
         keys = [student.key for student in register.fitting(standing.who).students if student.key not in before]
@@ -79,16 +79,16 @@ def compare(store: Store, register: Register, rows: list[Row], given: list[str])
             difference.moved.append(f"{name}: {', '.join(map(str, changes))}")
             lines += [[row.student, row.id, each.subject, *map(_cell, (*each[1:], each.amount))] for each in changes]
     header = ["student", "id", "question", "before", "after", "change"]
-    return Comparison(difference, sheets.write([header, *lines]) if lines else b"")
+    return SinceLastRun(difference, sheets.write([header, *lines]) if lines else b"")
 
 
-def history(store: Store, latest: Comparison | None) -> list[Difference]:
+def history(store: Store, latest: SinceLastRun | None) -> list[RunChanges]:
     """The runs after the first that changed anything, the newest first."""
-    earlier = msgspec.json.decode(store.get("run", "history") or b"[]", type=list[Difference])
+    earlier = msgspec.json.decode(store.get("run", "history") or b"[]", type=list[RunChanges])
     return [latest.difference, *earlier] if latest and not latest.is_empty else earlier
 
 
-def end(store: Store, latest: Comparison | None) -> None:
+def end(store: Store, latest: SinceLastRun | None) -> None:
     store.put("run", "history", msgspec.json.encode(history(store, latest)))
     store.put("run", "before", b"")
 
@@ -105,14 +105,14 @@ def _standing(register: Register, row: Row) -> Standing:
     return Standing(who, row.score, marks, row.late_fraction, row.status, row.max_score)
 
 
-def _changes(before: Standing, row: Row) -> Iterator[Change]:
-    yield Change("total", before.score, row.score)
+def _changes(before: Standing, row: Row) -> Iterator[Movement]:
+    yield Movement("total", before.score, row.score)
     for question in dict.fromkeys([*row.marks, *before.marks]):
-        yield Change(question, before.marks.get(question), row.marks.get(question, (None, 0))[0])
-    yield Change("late penalty %", 100 * before.late_fraction, 100 * row.late_fraction)
+        yield Movement(question, before.marks.get(question), row.marks.get(question, (None, 0))[0])
+    yield Movement("late penalty %", 100 * before.late_fraction, 100 * row.late_fraction)
     if before.status:
-        yield Change("maximum", before.max_score, row.max_score)
-        yield Change("status", before.status, row.status)
+        yield Movement("maximum", before.max_score, row.max_score)
+        yield Movement("status", before.status, row.status)
 
 
 def _cell(value: float | str | None) -> str:

@@ -11,18 +11,18 @@ import msgspec
 from .. import platforms
 from ..decisions import find_strays, remember_groups
 from ..people import Student
-from ..rows import Difference, Row
+from ..rows import Row, RunChanges
 from . import gradebook, handback, moves, output, roster
 from .folder import ResultsFolder
 from .marks import Marked, marked
 from .output import Output
 
-Ready = dict[tuple[str, str], handback.Entry]  # by the digest of the decisions, and the student's key
+Ready = dict[tuple[str, str], handback.StudentPage]  # by the digest of the decisions, and the student's key
 
 
 class Published(NamedTuple):
     rows: list[Row]
-    comparison: moves.Comparison | None  # with the last run's, if this ends a later run
+    comparison: moves.SinceLastRun | None  # with the last run's, if this ends a later run
 
 
 def publish(folder: ResultsFolder) -> list[Row]:
@@ -43,7 +43,7 @@ def publish_run(folder: ResultsFolder, given: list[str] | None, ready: Ready) ->
         files = Output(folder.path, store)
         if _is_published(folder, files) and (given is None or moves.is_as_published(store)):
             rows = msgspec.msgpack.decode(store.get("run", "rows") or b"", type=list[Row])
-            comparison: moves.Comparison | None = moves.Comparison(Difference("", []), b"")
+            comparison: moves.SinceLastRun | None = moves.SinceLastRun(RunChanges("", []), b"")
         else:
             store.put("run", "published", b"")
             remove_stale_pages(folder)
@@ -98,7 +98,7 @@ def _class_stamp(folder: ResultsFolder) -> bytes:
     return _stamp(folder.revision(), folder.decisions.digest, Row.__struct_fields__)
 
 
-def _publish_pages(folder: ResultsFolder, files: Output, student: Student) -> handback.Entry:
+def _publish_pages(folder: ResultsFolder, files: Output, student: Student) -> handback.StudentPage:
     result = marked(folder, student)
     content = _stamp(folder.state.fingerprint, result.report, result.row.status)
     stamp = _stamp(content, student.name)
@@ -108,7 +108,7 @@ def _publish_pages(folder: ResultsFolder, files: Output, student: Student) -> ha
             folder.store.put("pages", student.folder, b"")
         files.write(_rendered(student, result))
         folder.store.put("pages", student.folder, stamp)
-    return handback.Entry(student, result.row, content)
+    return handback.StudentPage(student, result.row, content)
 
 
 def _rendered(student: Student, result: Marked) -> dict[str, bytes]:
@@ -125,7 +125,7 @@ def _rendered(student: Student, result: Marked) -> dict[str, bytes]:
 
 
 def _publish_class(
-    folder: ResultsFolder, files: Output, entries: list[handback.Entry], history: list[Difference]
+    folder: ResultsFolder, files: Output, entries: list[handback.StudentPage], history: list[RunChanges]
 ) -> None:
     from ..render import report  # only here, as above
 
@@ -150,7 +150,7 @@ def _publish_class(
         folder.store.put("run", "published", _class_stamp(folder))
 
 
-def _marks_to_take_away(folder: ResultsFolder, entries: list[handback.Entry]) -> dict[str, bytes]:
+def _marks_to_take_away(folder: ResultsFolder, entries: list[handback.StudentPage]) -> dict[str, bytes]:
     """The platforms' import files, and the roster filled in."""
     state, contents = folder.state, {}
     for platform in platforms.every().values():

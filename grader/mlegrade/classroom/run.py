@@ -17,12 +17,12 @@ from .output import Output
 from .publish import Ready, class_files, publish_pages, publish_run, remove_stale_pages
 
 
-class Run(NamedTuple):
+class ClassRun(NamedTuple):
     given: list[Row]  # of those whose work this run was given, and counts
     needs_staff: bool
 
 
-def grade_class(request: Request) -> Run:
+def grade_class(request: Request) -> ClassRun:
     _check_paths(request.paths, request.out)
     with store.opened(request.out) as kept, kept.grading():
         bring_up_to_date(kept, request)
@@ -58,7 +58,9 @@ def grade_class(request: Request) -> Run:
         if request.out:
             _tell_of_files(folder, rows)
         given = [row for row, digest in zip(rows, digests, strict=True) if digest in found.members]
-        return Run(given, any(stray.is_urgent for stray in strays) or any(_needs_staff(folder, row) for row in rows))
+        return ClassRun(
+            given, any(stray.is_urgent for stray in strays) or any(_needs_staff(folder, row) for row in rows)
+        )
 
 
 def _needs_staff(folder: ResultsFolder, row: Row) -> bool:

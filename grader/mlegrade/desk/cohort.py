@@ -15,7 +15,7 @@ from ..faults import digest
 from ..people import Student
 
 
-class Answer(Struct):
+class AnswerState(Struct):
     """How one student's answer to one question stands."""
 
     score: float | None
@@ -35,7 +35,7 @@ class Seat(Struct):
     team: str
     score: float | None
     max_score: float
-    answers: dict[str, Answer]
+    answers: dict[str, AnswerState]
     ruling: Ruling
 
     @property
@@ -152,7 +152,7 @@ class Cohort:
             is_by_hand = mark.adjustment is not None and mark.adjustment.points is not None
             has_score = not (is_waiting or mark.is_unmarked) and (is_by_hand or report.status == "graded")
             is_compared = mark.written.state == "answered" if mark.written else mark.question in wrong
-            answers[mark.question] = Answer(
+            answers[mark.question] = AnswerState(
                 score=mark.score if has_score else None,
                 max_score=mark.max_score,
                 state="waiting" if is_waiting else "decided" if is_by_hand else "automatic",

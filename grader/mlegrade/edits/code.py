@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from .spans import Written, characters
+from .spans import SourceText, characters
 
 LIBRARIES = ("np", "numpy", "math")
 MOST_GLOBALS = 16  # that are tried at one place, as a notebook can have hundreds
@@ -38,7 +38,7 @@ class Change(NamedTuple):
 
 
 class Code:
-    def __init__(self, statement: ast.stmt, written: Written, names: Iterable[str]) -> None:
+    def __init__(self, statement: ast.stmt, written: SourceText, names: Iterable[str]) -> None:
         self.written = written
         self.text = ast.unparse(statement)
         module = ast.parse(self.text)

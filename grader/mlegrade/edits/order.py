@@ -26,7 +26,7 @@ from . import (
 )
 from .code import Change, Code, Family
 from .edit import Edit, are_apart
-from .spans import Written
+from .spans import SourceText
 
 _LONGEST = 10_000  # characters in a statement
 
@@ -104,7 +104,7 @@ def of(
     `only` has families to use in place of all, in its own order.
     """
     try:
-        code = Code(node, Written(source, first_line), names)
+        code = Code(node, SourceText(source, first_line), names)
     except (RecursionError, SyntaxError, ValueError):  # Python cannot write every tree back as text
         return
     if len(code.text) > _LONGEST:

@@ -14,7 +14,7 @@ class Span(NamedTuple):
     end: int
 
 
-class Written:
+class SourceText:
     """The student's own text."""
 
     def __init__(self, source: str, first_line: int) -> None:

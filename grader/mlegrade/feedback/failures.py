@@ -8,7 +8,7 @@ import pytest
 from .. import values
 from ..checks.calls import Answer, Call
 from ..checks.oracle import Oracle
-from ..checks.suite import Run
+from ..checks.suite import CheckRun
 from ..results import Failure
 from . import plots
 from .transcript import show_call, show_exchanges
@@ -42,7 +42,7 @@ def of_values(call: Call, answer: Answer, oracle: Oracle) -> Failure:
     return failure
 
 
-def of_assertion(run: Run, oracle: Oracle) -> Failure:
+def of_assertion(run: CheckRun, oracle: Oracle) -> Failure:
     """What a plain assert found, without the check's source."""
     failure = Failure(_reason(run.error, run.score), kind="assertion")
     # To explain a failed assert, pytest asks the objects in it for their names.

@@ -14,7 +14,7 @@ from ..question import Label, Question
 from ..results import Suspect
 from ..submission.statements import Statement
 from ..submission.work import is_function
-from .locate import Located, Search
+from .locate import LikeliestEdits, Search
 from .tutor import Tutor
 
 _MOST_TARGETS = 8
@@ -26,7 +26,7 @@ class FaultFinder:
 
     def __init__(self, index: AnswerIndex, oracle: Oracle, checks: list[Check]) -> None:
         self._index, self._work, self._oracle, self._checks = index, index.work, oracle, checks
-        self._found: dict[Question, Located] = {}
+        self._found: dict[Question, LikeliestEdits] = {}
 
     def suspects(self, trial: Trial, runner: Runner, tutor: Tutor, is_named: bool) -> list[Suspect]:
         question = trial.question
@@ -40,7 +40,7 @@ class FaultFinder:
             search = Search(runner, self._oracle, tutor.calls_up_to(trial.checks[-1]), tutor.guesses)
             self._found[question] = search.run(targets, self._names(targets), wrong, is_named)
             runner.unload()
-        return self._found.get(question, Located([])).suspects()
+        return self._found.get(question, LikeliestEdits([])).suspects()
 
     def _targets(self, trial: Trial, version: Version) -> list[Target]:
         """The answer's own code, and the student's helpers and constants that it uses."""

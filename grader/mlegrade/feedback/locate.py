@@ -24,7 +24,7 @@ _MOST_HUNCHES = 3
 _TIERS_OF_SECOND = 2  # that are searched for the second of two edits
 
 
-class Located(NamedTuple):
+class LikeliestEdits(NamedTuple):
     """The likeliest edits of one slip."""
 
     candidates: list[Candidate]
@@ -50,29 +50,31 @@ class Search:
         self._tester, self._oracle, self._calls = Tester(workshop, oracle, limits.EFFORT), oracle, calls
         self._known, self._tried, self._effort = known, 0, 0
 
-    def run(self, targets: Sequence[Target], names: Sequence[str], wrong: Sequence[Call], is_named: bool) -> Located:
+    def run(
+        self, targets: Sequence[Target], names: Sequence[str], wrong: Sequence[Call], is_named: bool
+    ) -> LikeliestEdits:
         """A small `wrong` call rules out most edits. Two slips are looked for unless the mistake `is_named`."""
         for failing in [*sorted(wrong, key=lambda call: call.observations), *self._calls]:
             [before] = self._tester.unchanged(targets[0], [failing], _MOST_EFFORT)
             if not self._tester.accepts(failing, before):  # a random answer can be right this time
                 break
         else:
-            return Located([])
+            return LikeliestEdits([])
         if before.stopped or (before.error and before.error.name in USUAL_IMPORTS):  # the code itself may be right
-            return Located([])
+            return LikeliestEdits([])
         is_endless = before.error and before.error.kind == "effort"
         least = _EFFORT_AFTER_ERROR if before.error else _LEAST_EFFORT
         self._effort = least if is_endless else max(least, 3 * before.effort)
         results: Results = {}
-        found = Located(self._single(targets, names, failing, results))
+        found = LikeliestEdits(self._single(targets, names, failing, results))
         is_whole = self._tried < limits.EDITS
         if is_whole and not (found.candidates or is_named):
-            found = Located(self._one_of_two(targets[0], names, failing, results), is_enough=False)
-        return found if is_whole and not self._tester.has_given_up else Located([])
+            found = LikeliestEdits(self._one_of_two(targets[0], names, failing, results), is_enough=False)
+        return found if is_whole and not self._tester.has_given_up else LikeliestEdits([])
 
-    def confirm(self, earlier: Located) -> Located:
+    def confirm(self, earlier: LikeliestEdits) -> LikeliestEdits:
         """What an earlier search found, if these calls bear it out. A slip stays one of two whatever they give."""
-        return Located(self._tester.mending(earlier.candidates, self._calls)) if earlier.is_enough else earlier
+        return LikeliestEdits(self._tester.mending(earlier.candidates, self._calls)) if earlier.is_enough else earlier
 
     def _single(
         self, targets: Sequence[Target], names: Sequence[str], failing: Call, results: Results

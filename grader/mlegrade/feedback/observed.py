@@ -38,7 +38,7 @@ class Point(NamedTuple):
         return self.near(got, guessed)
 
 
-class Pair(NamedTuple):
+class NumericPoint(NamedTuple):
     """A point whose two results are numbers."""
 
     point: Point
@@ -72,20 +72,20 @@ class Observed:
         return all(map(_is_numeric, self.points))
 
     @cached_property
-    def pairs(self) -> list[Pair]:
+    def pairs(self) -> list[NumericPoint]:
         """Every point as numbers, if each has as many as it should."""
         pairs = as_pairs(self.points) if self.is_numeric else []
         return pairs if all(pair.got.shape == pair.right.shape for pair in pairs) else []
 
 
-def as_pairs(points: list[Point]) -> list[Pair]:
+def as_pairs(points: list[Point]) -> list[NumericPoint]:
     """The points as numbers, or none of them if one is not."""
     pairs = []
     for point in points:
         got, right = values.numbers(point.answer.value), values.numbers(point.expected)
         if got is None or right is None or not got.size:
             return []
-        pairs.append(Pair(point, got, right))
+        pairs.append(NumericPoint(point, got, right))
     return pairs
 
 

@@ -20,7 +20,7 @@ class Prose(NamedTuple):
     text: str
 
 
-class Code(NamedTuple):
+class CodeBlock(NamedTuple):
     text: str
     is_experiment: bool  # it draws, or waits for answers
 
@@ -32,7 +32,7 @@ class Placed(NamedTuple):
     questions: list[str]
 
 
-Piece = Prose | Code | Placed
+Piece = Prose | CodeBlock | Placed
 
 
 def text(assignment: Assignment) -> str:
@@ -88,7 +88,7 @@ def _why_not(name: str, placeable: dict[str, list[str]]) -> str:
     return f"is not a question in {SETTINGS}"
 
 
-def _code(text: str, path: Path, fence_line: int, questions: set[str]) -> Code:
+def _code(text: str, path: Path, fence_line: int, questions: set[str]) -> CodeBlock:
     try:
         tree = ast.parse(text)
     except SyntaxError as error:
@@ -99,7 +99,7 @@ def _code(text: str, path: Path, fence_line: int, questions: set[str]) -> Code:
                 for name in {each.value for each in asked if isinstance(each, ast.Constant)} - questions:
                     raise AuthorError(f"{path}, line {fence_line + node.lineno}: {name!r} is not a question")
     names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-    return Code(text.strip(), is_experiment=bool(names & {"plt", "attempted"}))
+    return CodeBlock(text.strip(), is_experiment=bool(names & {"plt", "attempted"}))
 
 
 def _braced(name: str) -> str:

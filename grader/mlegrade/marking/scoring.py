@@ -8,7 +8,7 @@ from .. import values
 from ..checks.calls import Respondent
 from ..checks.checks import Check
 from ..checks.record import Unrecorded
-from ..checks.suite import Run, Suite
+from ..checks.suite import CheckRun, Suite
 from ..results import Verdict
 
 _NUMBER = re.compile(r"-?\d+\.\d+(?:e[-+]\d+)?")
@@ -16,14 +16,14 @@ _NUMBER = re.compile(r"-?\d+\.\d+(?:e[-+]\d+)?")
 
 class Result(NamedTuple):
     check: Check
-    run: Run
+    run: CheckRun
     verdict: Verdict
     score: float = 0.0
     author_error: str = ""
 
 
 def score(suite: Suite, check: Check, student: Respondent) -> Result:
-    run = Run([]) if check.author_error else suite.run(check, student)
+    run = CheckRun([]) if check.author_error else suite.run(check, student)
     if error := check.author_error or _impossible_score(check, run):
         return Result(check, run, "broken", author_error=error)
     if isinstance(run.error, Unrecorded):
@@ -33,7 +33,7 @@ def score(suite: Suite, check: Check, student: Respondent) -> Result:
     return Result(check, run, "failed") if run.error else Result(check, run, "passed", check.weight)
 
 
-def _impossible_score(check: Check, run: Run) -> str:
+def _impossible_score(check: Check, run: CheckRun) -> str:
     most = check.weight * check.share
     if run.score is None or (isinstance(run.score, numbers.Real) and 0 <= float(run.score) <= most + 1e-9):
         return ""

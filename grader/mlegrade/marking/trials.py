@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ..checks.calls import Answer, Exchange, Trusted
 from ..checks.checks import Check
-from ..checks.suite import Run, Suite
+from ..checks.suite import CheckRun, Suite
 from ..execution.runner import Runner
 from ..execution.script import Script
 from ..execution.standin import StandIns
@@ -119,7 +119,7 @@ class Trials:
         if not version:
             return Trial([scoring.score(self._suite, check, _ABSENT) for check in checks])
         if shortcut := self._index.shortcut(checks[0].question, version.definition, version.end):
-            return Trial([Result(check, Run([]), "failed") for check in checks], version, shortcut=shortcut)
+            return Trial([Result(check, CheckRun([]), "failed") for check in checks], version, shortcut=shortcut)
         runner = self.runner(version.script)
         results = [scoring.score(self._suite, check, runner) for check in checks]
         return Trial(results, version, runner.stepped_over)

@@ -57,10 +57,10 @@ class Brightspace(Platform):
             raise UsageError(f"{sheet.name} has no names; export the gradebook again, with Last Name and First Name")
         titles = {column: match["item"] for column, match in items.items()}
         column = chosen_column(sheet, titles, choices, is_needed=bool(students))
-        return None if column is None else _Export(sheet, items[column], students)
+        return None if column is None else _BrightspaceGradebook(sheet, items[column], students)
 
 
-class _Export(Gradebook):
+class _BrightspaceGradebook(Gradebook):
     """It lacks the download's user ids. Student numbers, or a User ID column that staff add, tell namesakes apart."""
 
     def __init__(self, sheet: Sheet, item: re.Match[str], students: list[Student]) -> None:

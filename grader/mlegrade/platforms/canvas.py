@@ -64,7 +64,7 @@ class Canvas(Platform):
         people = {row: person for row, person in people_on(sheet).items() if sheet.id(row, ids[0])}
         for row, person in people.items():
             person.platform, person.platform_id = self.name, sheet.id(row, ids[0])
-        return _Export(sheet, people, column, f"{titles[column]} ({found[column]['id']})")
+        return _CanvasGradebook(sheet, people, column, f"{titles[column]} ({found[column]['id']})")
 
     def marks_alone(self, marks: list[tuple[Student, Row]], choices: Choices) -> bytes | None:
         if not any(student.platform_id for student, _ in marks):
@@ -90,7 +90,7 @@ class Canvas(Platform):
         return Submission([student], _members(files), marked_late=is_late, serial=_attachment(matches[-1]))
 
 
-class _Export(Gradebook):
+class _CanvasGradebook(Gradebook):
     def __init__(self, sheet: Sheet, people: dict[int, Student], column: int, title: str) -> None:
         super().__init__(sheet, people)
         self._title = title

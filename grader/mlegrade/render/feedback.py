@@ -11,7 +11,7 @@ from . import answers, pages, pictures, wording
 from .wording import Pointer
 
 
-class _Question(NamedTuple):
+class _QuestionCard(NamedTuple):
     mark: Mark
     checks: list[tuple[Outcome, list[Pointer]]]
     value: str  # that was read for a variable, a choice or a formula
@@ -59,23 +59,23 @@ def _markdown(text: str) -> Markup:
     return _rich(Part("markdown", text))
 
 
-def _render(template: str, report: Report, questions: list[_Question], **more: object) -> str:
+def _render(template: str, report: Report, questions: list[_QuestionCard], **more: object) -> str:
     helpers = {"wording": wording, "answers": answers, "pictures": pictures}
     return pages.render(template, report=report, questions=questions, **helpers, **more)
 
 
-def _questions(report: Report) -> list[_Question]:
+def _questions(report: Report) -> list[_QuestionCard]:
     if not wording.shows_checks(report):
         return []
     responses = wording.responses(report)
     return [_question(mark, responses.get(mark.question)) for mark in report.marks()]
 
 
-def _question(mark: Mark, response: Response | None) -> _Question:
+def _question(mark: Mark, response: Response | None) -> _QuestionCard:
     shown = wording.shown_to_student(mark.outcomes)
     typeset = next((outcome.typeset for outcome in shown if outcome.typeset), [])
     value, choices = (response.value, response.choices) if response else ("", {})
-    return _Question(mark, list(wording.without_repeats(shown, response)), value, choices, typeset)
+    return _QuestionCard(mark, list(wording.without_repeats(shown, response)), value, choices, typeset)
 
 
 def _holds(cell: Cell, place: Place) -> bool:

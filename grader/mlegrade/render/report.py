@@ -9,14 +9,14 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from ..faults import Fault, Lesson, digest
-from ..rows import Difference, Row
+from ..rows import Row, RunChanges
 from . import pages
 from .text import number
 
 _BANDS = 10
 
 
-class _Question(NamedTuple):
+class _QuestionSummary(NamedTuple):
     name: str
     maximum: float
     mean: float | None  # None until someone has a mark for it
@@ -33,7 +33,7 @@ class _Topic(NamedTuple):
     row: Row
 
 
-def page(title: str, rows: list[Row], strays: Sequence[str] = (), history: Sequence[Difference] = ()) -> str:
+def page(title: str, rows: list[Row], strays: Sequence[str] = (), history: Sequence[RunChanges] = ()) -> str:
     """`strays` are the decisions that reach nobody, and `history` has the newest run first."""
     scores = [row.score for row in rows if row.score is not None]
     # A student who was kept from an earlier run may have other questions.
@@ -76,7 +76,7 @@ def _bands(scores: list[float], maximum: float) -> list[int]:
     return [counts[band] for band in range(_BANDS)]
 
 
-def _questions(rows: list[Row]) -> list[_Question]:
+def _questions(rows: list[Row]) -> list[_QuestionSummary]:
     marks: dict[str, list[tuple[float | None, float]]] = defaultdict(list)
     for row in rows:
         for name, mark in row.marks.items():
@@ -86,9 +86,9 @@ def _questions(rows: list[Row]) -> list[_Question]:
         maximum = Counter(maximum for _, maximum in given).most_common(1)[0][0]
         if scores := [score for score, _ in given if score is not None]:
             full = sum(score >= maximum for score in scores)
-            questions.append(_Question(name, maximum, sum(scores) / len(scores), full / len(scores)))
+            questions.append(_QuestionSummary(name, maximum, sum(scores) / len(scores), full / len(scores)))
         else:
-            questions.append(_Question(name, maximum, None, 0))
+            questions.append(_QuestionSummary(name, maximum, None, 0))
     return questions
 
 
@@ -121,7 +121,7 @@ def _lesson_id(fault: Fault) -> str:
     return digest(fault.question, fault.lesson.topic)[:8] if fault.lesson else ""
 
 
-def _mark_cells(row: Row, questions: list[_Question]) -> Markup:
+def _mark_cells(row: Row, questions: list[_QuestionSummary]) -> Markup:
     """Made here, as a template takes five times as long over the many cells of a large class."""
     return Markup("".join(_mark_cell(*row.marks.get(question.name, (None, 0))) for question in questions))
 

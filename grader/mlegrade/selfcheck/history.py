@@ -9,7 +9,7 @@ FILE = "cells.ipynb"
 _OPENING = 40  # characters of a cell that are enough to know it by
 
 
-class Run(Struct):
+class CellRun(Struct):
     """One run of one cell."""
 
     source: str
@@ -37,12 +37,12 @@ class Run(Struct):
         return self.source[len(self.done) :]
 
 
-def as_notebook(runs: list[Run]) -> bytes:
+def as_notebook(runs: list[CellRun]) -> bytes:
     cells = [{"cell_type": "code", "source": run.to_replay, "metadata": {"mlegrade_label": run.label}} for run in runs]
     return json.dumps({"cells": cells}).encode()
 
 
-def stopped_before(runs: list[Run], name: str) -> Run | None:
+def stopped_before(runs: list[CellRun], name: str) -> CellRun | None:
     """The last run of a cell that defines this name, if it stopped before it got there."""
     for run in reversed(runs):
         if defines(run.undone, name):
@@ -57,7 +57,7 @@ def defines(code: str, name: str) -> bool:
     return bool(re.search(rf"^((def|class) +{re.escape(name)}\b|{re.escape(name)} *=(?!=))", code, re.MULTILINE))
 
 
-def labelled(saved: bytes, runs: list[Run]) -> bytes:
+def labelled(saved: bytes, runs: list[CellRun]) -> bytes:
     """A saved notebook whose cells are named by what the student can see: their number, or else their first line."""
     latest = {run.source.strip(): run.label for run in runs}
     taken = set()

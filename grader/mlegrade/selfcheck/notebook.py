@@ -15,7 +15,7 @@ from ..results import FailureKind, Mark, Report
 from ..shell import require
 from ..submission.files import Files
 from . import finding, history
-from .history import Run
+from .history import CellRun
 
 _DEFINED = re.compile(r"^(?:def |class )?(\w+)(?: ?=|[(:])", re.MULTILINE)
 _ON_COLAB = "notebook.ipynb"
@@ -26,19 +26,19 @@ _COLAB_IS_SILENT = (
 _STILL_GIVES_A_VALUE: set[FailureKind] = {"value", "assertion", "forbidden", "withheld"}
 
 
-class Request(Struct):
+class KitRequest(Struct):
     action: Literal["check", "check_saved", "attempted"]
     folder: str
     session: str
     questions: list[str] = []
     file: str = ""  # that the student named
     named: str = ""  # the notebook's file when the kernel started, or the script's
-    runs: list[Run] = []  # empty in a script
+    runs: list[CellRun] = []  # empty in a script
     is_colab: bool = False
     source: str | None = None  # of the notebook, from Colab. None until it has been asked for
 
 
-class Reply(Struct):
+class KitReply(Struct):
     text: str = ""  # for `attempted`, empty means yes
     html: str = ""
     wants_source: bool = False
@@ -54,21 +54,21 @@ class _SourceWanted(Exception):
     """Fetching a notebook from Colab takes a while, so it is sent only when it is needed."""
 
 
-def answer(grader: Grader, request: Request, beside: Path) -> Reply:
+def answer(grader: Grader, request: KitRequest, beside: Path) -> KitReply:
     try:
         call = _Call(grader, request, beside)
         if request.action == "attempted":
-            return Reply(_obstacle(call.check()))
+            return KitReply(_obstacle(call.check()))
         report = call.check() if request.action == "check" else call.check_saved()
     except _SourceWanted:
-        return Reply(wants_source=True)
+        return KitReply(wants_source=True)
     except (MlegradeError, OSError) as error:
-        return Reply(str(error))
-    return Reply(terminal.render(report, False), feedback.fragment(report))
+        return KitReply(str(error))
+    return KitReply(terminal.render(report, False), feedback.fragment(report))
 
 
 class _Call:
-    def __init__(self, grader: Grader, request: Request, beside: Path) -> None:
+    def __init__(self, grader: Grader, request: KitRequest, beside: Path) -> None:
         self._grader, self._request, self._beside = grader, request, beside
         self._folder = Path(request.folder)
         questions = _questions(request.questions, list(grader.assignment.settings.questions))
@@ -158,7 +158,7 @@ def _questions(asked: list[str], known: list[str]) -> list[str]:
     return chosen or known
 
 
-def _say_what_to_run(mark: Mark, runs: list[Run]) -> None:
+def _say_what_to_run(mark: Mark, runs: list[CellRun]) -> None:
     """An answer that the student can see on the screen may not be in the kernel."""
     name = Question(mark.question).root
     stopped = history.stopped_before(runs, name)

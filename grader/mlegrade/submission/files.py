@@ -32,7 +32,7 @@ _UNREADABLE = (
 )
 
 
-class Entry(NamedTuple):
+class ListedFile(NamedTuple):
     """A file that has been listed and not yet read."""
 
     path: str
@@ -59,11 +59,11 @@ def _is_otters_export(source: Path) -> bool:
         return False
 
 
-def list_file(path: Path) -> Entry:
-    return Entry(path.name, path.stat().st_size, path.read_bytes)
+def list_file(path: Path) -> ListedFile:
+    return ListedFile(path.name, path.stat().st_size, path.read_bytes)
 
 
-def list_folder(folder: Path) -> Iterator[Entry]:
+def list_folder(folder: Path) -> Iterator[ListedFile]:
     """Its files. A link is listed, and refused when it is read."""
     root = folder.resolve()
     for parent, folders, names in os.walk(root):
@@ -76,12 +76,12 @@ def list_folder(folder: Path) -> Iterator[Entry]:
             path = Path(parent, name)
             relative = path.relative_to(root).as_posix()
             if path.is_symlink():
-                yield Entry(relative, 0, partial(_refuse_link, relative))
+                yield ListedFile(relative, 0, partial(_refuse_link, relative))
             elif path.is_file() or name in links:
-                yield Entry(relative, path.stat().st_size, path.read_bytes)
+                yield ListedFile(relative, path.stat().st_size, path.read_bytes)
 
 
-def list_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
+def list_zip(archive: zipfile.ZipFile) -> Iterator[ListedFile]:
     members = archive.infolist()
     if len(members) > limits.ZIP_ENTRIES:
         raise SubmissionError(f"The zip has more than {limits.ZIP_ENTRIES:,} entries. Hand in only your work.")
@@ -93,19 +93,19 @@ def list_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
             continue
         is_link = member.external_attr >> 28 == 0o12
         reader = partial(_refuse_link, path) if is_link else partial(_read_member, archive, member)
-        yield Entry(path, member.file_size, reader)
+        yield ListedFile(path, member.file_size, reader)
 
 
 def is_clutter(path: str) -> bool:
     return any(part in _CLUTTER or part.startswith("._") for part in path.lower().split("/"))
 
 
-def gather(entries: Iterable[Entry]) -> Files:
+def gather(entries: Iterable[ListedFile]) -> Files:
     """Read the entries, and unpack the zips among them."""
     files: Files = {}
     size = count = zip_count = 0
 
-    def add(entries: Iterable[Entry], prefix: str, zips: int) -> None:
+    def add(entries: Iterable[ListedFile], prefix: str, zips: int) -> None:
         nonlocal size, count, zip_count
         for entry in entries:
             path = prefix + _inside(entry.path)

@@ -24,7 +24,7 @@ _BROKEN_METHODS = 10
 Parsed = ast.Module | SyntaxError
 
 
-class Part(NamedTuple):
+class ParsedLines(NamedTuple):
     """A run of a cell's lines, and what they parse to."""
 
     offset: int  # how many lines are above it
@@ -33,9 +33,9 @@ class Part(NamedTuple):
     method: str = ""  # for one that was cut out of its class, as `Model.step`
 
 
-def parts(text: str) -> list[Part]:
+def parts(text: str) -> list[ParsedLines]:
     whole = _parse(text)
-    return [Part(0, text, whole)] if isinstance(whole, ast.Module) else list(_recover(text))
+    return [ParsedLines(0, text, whole)] if isinstance(whole, ast.Module) else list(_recover(text))
 
 
 def parse_python(text: str) -> Parsed:
@@ -65,7 +65,7 @@ def _parse(text: str) -> Parsed:
     return tree
 
 
-def _recover(text: str) -> Iterator[Part]:
+def _recover(text: str) -> Iterator[ParsedLines]:
     """Parse each run of lines that starts at the margin on its own."""
     offsets, runs = _runs(text)
     closing = [index for index, run in enumerate(runs) if _may_close(run)]
@@ -83,7 +83,7 @@ def _recover(text: str) -> Iterator[Part]:
                     at, run, tree = last + 1, longer, joined
                     break
         errors += isinstance(tree, SyntaxError)
-        for part in _without_stray_lines(Part(offsets[first], run, tree)):
+        for part in _without_stray_lines(ParsedLines(offsets[first], run, tree)):
             yield from _without_broken_methods(part)
 
 
@@ -123,7 +123,7 @@ def _may_close(run: str) -> bool:
     return '"""' in run or "'''" in run or _open_brackets(run) < 0
 
 
-def _without_stray_lines(part: Part) -> Iterator[Part]:
+def _without_stray_lines(part: ParsedLines) -> Iterator[ParsedLines]:
     """A statement that is indented by mistake costs nothing of the one above it."""
     offset, text, tree, _ = part
     if isinstance(tree, IndentationError) and not _CLASS.match(text) and (cut := (tree.lineno or 1) - 1):
@@ -132,19 +132,19 @@ def _without_stray_lines(part: Part) -> Iterator[Part]:
         sound = parse_python(above)
         if isinstance(sound, ast.Module) and (_BLOCK.match(stray.lstrip()) or not _BLOCK.match(text)):
             tree.lineno = 1
-            yield Part(offset, above, sound)
-            part = Part(offset + cut, stray, tree)
+            yield ParsedLines(offset, above, sound)
+            part = ParsedLines(offset + cut, stray, tree)
     yield part
 
 
-def _without_broken_methods(part: Part) -> list[Part]:
+def _without_broken_methods(part: ParsedLines) -> list[ParsedLines]:
     """A method that cannot be read costs nothing of the rest of its class."""
     heading, tree = _CLASS.match(part.text), part.tree
     if not heading:
         return [part]
     lines = part.text.split("\n")
     methods = {at: found for at, line in enumerate(lines) if (found := _METHOD.match(line))}
-    broken: list[Part] = []
+    broken: list[ParsedLines] = []
     while isinstance(tree, SyntaxError) and len(broken) < _BROKEN_METHODS:
         start = max((at for at in methods if at < (tree.lineno or 0)), default=None)
         if start is None:
@@ -152,6 +152,6 @@ def _without_broken_methods(part: Part) -> list[Part]:
         indent, name = methods.pop(start).groups()
         end = min((at for at, other in methods.items() if at > start and other[1] == indent), default=len(lines))
         lines[start:end] = [f"{indent}pass"] + [""] * (end - start - 1)
-        broken.append(Part(part.offset, part.text, tree, f"{heading[1]}.{name}"))
+        broken.append(ParsedLines(part.offset, part.text, tree, f"{heading[1]}.{name}"))
         tree = parse_python("\n".join(lines))
-    return [Part(part.offset, part.text, tree), *broken] if isinstance(tree, ast.Module) else [part]
+    return [ParsedLines(part.offset, part.text, tree), *broken] if isinstance(tree, ast.Module) else [part]

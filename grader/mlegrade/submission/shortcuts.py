@@ -21,7 +21,7 @@ class Shortcut(NamedTuple):
     place: Place
 
 
-class _Part(NamedTuple):
+class _Reached(NamedTuple):
     """A statement, or one method of a class."""
 
     statement: Statement
@@ -51,23 +51,23 @@ def find(
     return None
 
 
-def _parts(statement: Statement, others: Collection[str]) -> Iterator[_Part]:
+def _parts(statement: Statement, others: Collection[str]) -> Iterator[_Reached]:
     node, names = statement.node, statement.names
     if not isinstance(node, ast.ClassDef):
-        yield _Part(statement, node.lineno, names)
+        yield _Reached(statement, node.lineno, names)
         return
     in_body = {path for path in names.paths if path.partition(".")[0] in names.reads_now}
-    yield _Part(statement, node.lineno, replace(names, paths=in_body, reads_later=set(), attributes=set()))
+    yield _Reached(statement, node.lineno, replace(names, paths=in_body, reads_later=set(), attributes=set()))
     for method, (function, own) in statement.methods.items():
         if f"{node.name}.{method}" not in others:
-            yield _Part(statement, function.lineno, own, method)
+            yield _Reached(statement, function.lineno, own, method)
 
 
-def _reached(parts: list[_Part], question: Question, defining: Statement) -> list[_Part]:
+def _reached(parts: list[_Reached], question: Question, defining: Statement) -> list[_Reached]:
     """A method is reached only if something names it, or Python calls it by itself."""
     wanted, reached = {question.root, question.own_name}, []
 
-    def is_wanted(part: _Part) -> bool:
+    def is_wanted(part: _Reached) -> bool:
         names = part.statement.names
         is_named = part.statement is defining or not wanted.isdisjoint(names.binds | names.changes)
         return is_named and (not part.method or part.method in wanted or part.method.startswith("__"))

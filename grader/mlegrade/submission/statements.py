@@ -126,7 +126,7 @@ def _pieces(cell: Cell, text: str, first_line: int, depth: int) -> Iterator[Piec
                 yield from _pieces(cell, magic.python, node.lineno + (magic.body is not None), depth + 1)
 
 
-def _broken(label: str, part: parsing.Part, shift: int, error: SyntaxError) -> Broken:
+def _broken(label: str, part: parsing.ParsedLines, shift: int, error: SyntaxError) -> Broken:
     line = shift + min(error.lineno or 1, part.text.rstrip().count("\n") + 1)
     cause = re.sub(r"(?<=line )\d{1,7}", lambda number: str(int(number[0]) + shift), error.msg)
     if not (error.text or "")[(error.offset or 1) - 1 :][:1].isascii() and not (error.text or "").isascii():

@@ -14,13 +14,13 @@ from ..results import Part, Written
 from . import blocks, landmarks
 from .by_cells import CellSearch
 from .parts import Parts
-from .search import Search
+from .search import AnswerSearch
 
 LINES = 100_000  # in a file, beyond which its answers are not looked for and so are lost
 ELSEWHERE = 20_000  # characters of prose from outside the answers that are kept for a marker
 OTHER_WORK = 10  # notebooks and modules that are searched besides the graded one
 
-_Searcher = Callable[[list[NotebookCell]], Search | CellSearch]
+_Searcher = Callable[[list[NotebookCell]], AnswerSearch | CellSearch]
 
 
 def find(assignment: Assignment, path: str, data: bytes, files: Mapping[str, bytes] | None = None) -> list[Written]:
@@ -65,7 +65,7 @@ def _searcher(assignment: Assignment) -> tuple[_Searcher, dict[str, str]]:
         added = [instructions(assignment, name, in_notebook=True) for name in assignment.outline]
         return partial(CellSearch, worksheet=worksheet, added=added), prompts
     handout = landmarks.of(assignment)
-    return partial(Search, forms=handout.forms), handout.prompts
+    return partial(AnswerSearch, forms=handout.forms), handout.prompts
 
 
 class _File:
@@ -114,7 +114,7 @@ class _File:
         return blocks.read(self._data)
 
     @cached_property
-    def _search(self) -> Search | CellSearch | None:
+    def _search(self) -> AnswerSearch | CellSearch | None:
         if not self._blocks or sum(block.source.count("\n") + 1 for block in self._blocks) > LINES:
             return None
         return self._new_search(self._blocks)

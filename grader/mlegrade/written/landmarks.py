@@ -60,7 +60,7 @@ def _landmarks(assignment: Assignment, pieces: list[source.Piece], in_notebook: 
         prompt = lines[index - 1] if index and isinstance(pieces[index - 1], source.Prose) else []
         after = range(index + 1, len(pieces))
         later = [lines[each] for each in after if isinstance(pieces[each], source.Prose)]
-        first_not_code = next(each for each in after if not isinstance(pieces[each], source.Code))
+        first_not_code = next(each for each in after if not isinstance(pieces[each], source.CodeBlock))
         given = [part for part in [prompt, *lines[index + 1 : first_not_code], *later] if part]
         around[piece.name] = Surroundings(numbers[piece.name], prompt, given, {key for part in later for key in part})
 
@@ -93,7 +93,7 @@ def _keys(piece: source.Piece, in_notebook: bool) -> list[str]:
     text = piece.text
     if not in_notebook and isinstance(piece, source.Prose):
         text = comment(text)
-    elif not in_notebook and isinstance(piece, source.Code) and piece.is_experiment:
+    elif not in_notebook and isinstance(piece, source.CodeBlock) and piece.is_experiment:
         text = f"{wording.ONLY_AS_A_SCRIPT}\n{text}"
     return list(filter(None, map(key, text.split("\n"))))
 

@@ -32,7 +32,7 @@ class _Zone(NamedTuple):
     prompt: set[int]  # its lines that are as the handout gave them
 
 
-class Search:
+class AnswerSearch:
     """Lines are told by their index among the file's lines that are not blank."""
 
     def __init__(self, blocks: list[NotebookCell], forms: list[Landmarks]) -> None:

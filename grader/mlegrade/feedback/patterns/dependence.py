@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ... import values
 from ...results import Diagnosis
 from ...values import Numbers
-from ..observed import Observed, Pair, as_pairs
+from ..observed import NumericPoint, Observed, as_pairs
 
 ORDER = 60
 
@@ -16,7 +16,7 @@ def find(observed: Observed) -> Diagnosis | None:
     if observed.is_ambiguous or not observed.is_numeric or len(pairs) < len(observed.points) or not probes:
         return None
 
-    def unmoved(measure: Callable[[Pair], Numbers], tolerance: float) -> list[str]:
+    def unmoved(measure: Callable[[NumericPoint], Numbers], tolerance: float) -> list[str]:
         """The parameters that change the right value and leave this measure alone."""
         found = []
         for name in parameters:
@@ -37,7 +37,7 @@ def find(observed: Observed) -> Diagnosis | None:
         return Diagnosis("ignored-argument", seen)
     if not observed.pairs:
         return None
-    measures: dict[str, Callable[[Pair], Numbers]] = {
+    measures: dict[str, Callable[[NumericPoint], Numbers]] = {
         "term": lambda pair: pair.got - pair.right,
         "factor": lambda pair: pair.got / pair.right if pair.got.all() else pair.right,
     }

@@ -10,7 +10,7 @@ import numpy as np
 from ...checks.calls import Call
 from ...results import Diagnosis
 from ...values import Numbers
-from ..observed import Observed, Pair
+from ..observed import NumericPoint, Observed
 
 ORDER = 40
 _Relation = Callable[[Numbers, Call], Any]
@@ -55,7 +55,7 @@ def find(observed: Observed) -> Diagnosis | None:
     return None
 
 
-def _fitted(pairs: list[Pair], parameters: list[str]) -> Iterator[tuple[str, _Relation, str]]:
+def _fitted(pairs: list[NumericPoint], parameters: list[str]) -> Iterator[tuple[str, _Relation, str]]:
     """Relations with a number in them, which a few values could meet by chance."""
     if any(pair.right.size > 1 or pair.right % 0.1 for pair in pairs):
         for places in range(1, 7):

@@ -72,7 +72,7 @@ def quoted(node: Node) -> str:
 
 def printed(node: Node, style: Style) -> str:
     def form(name: str, *parts: Node | str) -> str:
-        return style.forms[name].format(*(_Part(part, style) for part in parts))
+        return style.forms[name].format(*(_Slot(part, style) for part in parts))
 
     name = style.name
     match node.op, node.parts:
@@ -103,7 +103,7 @@ def printed(node: Node, style: Style) -> str:
     return form("call", SIGNS.get(node.op, node.op), style.bracketed(arguments))
 
 
-class _Part(NamedTuple):
+class _Slot(NamedTuple):
     """What fills one place in a form. A string has been printed already."""
 
     content: Node | str
