@@ -11,6 +11,7 @@ import os
 import signal
 import socket
 import struct
+import tempfile
 import threading
 from contextlib import suppress
 from functools import partial
@@ -92,7 +93,7 @@ def _compile() -> bytes:
     add(seccomp.ERRNO(errno.ENOSYS), "statx")  # libc then uses newfstatat
     add(seccomp.ERRNO(errno.EINVAL), "readlink")  # the broker follows links, so none is seen
     add(seccomp.ERRNO(errno.EINVAL), "readlinkat")
-    with open(os.memfd_create("filter"), "r+b") as file:
+    with tempfile.TemporaryFile(dir=os.getcwd()) as file:  # conda-forge's Python, as on Gradescope, has no memfd_create
         rules.export_bpf(file)
         file.seek(0)
         return file.read()
