@@ -7,6 +7,7 @@ import pytest
 
 from mlegrade.assignment import QuestionSettings
 from mlegrade.notations.formula import notation
+from mlegrade.notations.formula.tree import Node, number
 
 SYMBOLS = {
     "theta": (0.1, 0.9),
@@ -319,3 +320,9 @@ def test_a_wrong_formula_has_a_part_marked_or_its_mistake_named(wrong, found):
     advice = FORMULA.advice(wrong, "k/θ - (n-k)/(1-θ)")
     assert found == ([each.line[each.start : each.end] for each in advice.parts] or advice.diagnosis.id)
     assert advice.example.endswith(("too high.", "too low."))
+
+
+def test_formulas_that_repeat_a_number_do_not_share_a_key():
+    x = Node("symbol", text="x")
+    keys = {Node("add", (x, n, Node("neg", (n,)))).key for n in (number(str(each)) for each in range(100))}
+    assert len(keys) == 100

@@ -27,7 +27,7 @@ class Runner:
         self._stand_ins = stand_ins.for_script(script) if stand_ins else {}
         self._answers: dict[Call, Answer] = {}
         self._first_load: dict[Step, Answer] | None = None
-        self._is_too_slow = False  # to explore
+        self._too_slow: set[str] = set()  # the answers that have stopped the worker, and so are not explored
 
     @property
     def stepped_over(self) -> dict[Statement, wire.Raised]:
@@ -51,10 +51,11 @@ class Runner:
             checks = [calls for calls in checks if not any(map(self._was_stopped, calls))]
 
     def explore(self, calls: Sequence[Call]) -> list[Answer] | None:
-        if self._is_too_slow or any(map(self._was_stopped, calls)):
-            return None
-        self._is_too_slow = not self._ask(calls, for_marks=False)
-        return None if self._is_too_slow else [self._answers[call] for call in calls]
+        names = {call.name for call in calls}
+        if names.isdisjoint(self._too_slow) and self._ask(calls, for_marks=False):
+            return [self._answers[call] for call in calls]
+        self._too_slow |= names
+        return None
 
     def try_out(self, trials: Sequence[tuple[wire.Edited, Call]]) -> list[Answer]:
         """What each call gives with an edit in place. The list ends early at one that stops the worker."""
@@ -79,6 +80,7 @@ class Runner:
     def take_over(self, exchanges: Iterable[Exchange], stepped_over: dict[Statement, wire.Raised]) -> None:
         """Start from what the same script did in another worker, so that nothing is waited for twice."""
         self._answers.update(exchanges)
+        self._too_slow |= {call.name for call in self._answers if self._was_stopped(call)}
         for statement, error in stepped_over.items():
             if (answer := Answer(error=error)).stopped:
                 self._worker.left_out[self.script][statement] = answer

@@ -68,7 +68,7 @@ class Search:
         results: Results = {}
         found = LikeliestEdits(self._single(targets, names, failing, results))
         is_whole = self._tried < limits.EDITS
-        if is_whole and not (found.candidates or is_named):
+        if is_whole and not (found.candidates or is_named or is_endless):
             found = LikeliestEdits(self._one_of_two(targets[0], names, failing, results), is_enough=False)
         return found if is_whole and not self._tester.has_given_up else LikeliestEdits([])
 

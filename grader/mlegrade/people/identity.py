@@ -27,7 +27,9 @@ class Identity(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
     @classmethod
     def of(cls, student: Student) -> "Identity":
-        aliases = tuple(alias for alias in student.aliases if alias not in student.roster_ids)
+        aliases = (
+            tuple(alias for alias in student.aliases if alias not in student.roster_ids) or ()
+        )  # so that it is omitted
         content = student.contents[0] if student.contents else ""
         known = student.name, student.id, student.email, student.account, student.platform
         return cls(*known, tuple(student.roster_ids), aliases, content, student.folder)

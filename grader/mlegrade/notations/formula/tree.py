@@ -28,13 +28,13 @@ class Node:
         self.size: int = 1  # in nodes
         self.symbols: frozenset[str] = frozenset([text] if self.is_symbol else [])
         self.indices: frozenset[str] = frozenset([text] if op == "entry" and not text.isdigit() else [])
-        self.key: int = crc32(f"{op} {text}".encode(errors="replace"))  # unlike hash(), the same in every process
+        # Unlike hash(), it is the same in every process. Chaining the parts' CRCs would let equal parts cancel.
+        self.key: int = crc32(f"{op} {text} {[part.key for part in parts]}".encode(errors="replace"))
         for part in parts:
             self.depth = max(self.depth, part.depth + 1)
             self.size += part.size
             self.symbols |= part.symbols
             self.indices |= part.indices
-            self.key = crc32(part.key.to_bytes(4, "little"), self.key)
         if op in SERIES:
             self.indices -= {text}
 
