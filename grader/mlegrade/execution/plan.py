@@ -11,7 +11,7 @@ from ..submission.statements import Statement
 from ..submission.work import Work
 from .script import Reading, Script
 
-Step = Statement | Reading
+LoadStep = Statement | Reading
 
 
 class Plan:
@@ -27,7 +27,7 @@ class Plan:
         self.in_modules = [each for statements in self._modules.values() for each in statements]
         every = [*own.values(), *self.in_modules]
 
-        ordered: list[tuple[int, str, Step]] = [(at, "", each) for at, each in own.items()]
+        ordered: list[tuple[int, str, LoadStep]] = [(at, "", each) for at, each in own.items()]
         ordered += [(each.position, each.name, each) for each in script.readings]  # just after its statement
         self.steps = [step for *_, step in sorted(ordered, key=lambda each: each[:2])]
 
@@ -49,7 +49,9 @@ class Plan:
         is_in_modules = any(not each.names.is_inert for each in set(earlier.in_modules) - set(self.in_modules))
         return not is_in_modules and not any(selection.acts_outside(self._work.main, at, self._answers) for at in extra)
 
-    def requests(self, steps: list[Step], lent: dict[str, int | None], left_out: Mapping[Step, object]) -> list[bytes]:
+    def requests(
+        self, steps: list[LoadStep], lent: dict[str, int | None], left_out: Mapping[LoadStep, object]
+    ) -> list[bytes]:
         code = {
             path: [self._code(each) for each in statements if each not in left_out]
             for path, statements in self._modules.items()

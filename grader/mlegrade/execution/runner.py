@@ -11,7 +11,7 @@ from ..sandbox import wire
 from ..sandbox.connection import Serve
 from ..submission.statements import Statement
 from . import callbacks
-from .plan import Step
+from .plan import LoadStep
 from .script import Script
 from .standin import MethodStandIn, StandIns
 from .worker import Unanswered, Worker
@@ -26,7 +26,7 @@ class Runner:
         self.script, self._worker = script, worker
         self._stand_ins = stand_ins.for_script(script) if stand_ins else {}
         self._answers: dict[Call, Answer] = {}
-        self._first_load: dict[Step, Answer] | None = None
+        self._first_load: dict[LoadStep, Answer] | None = None
         self._too_slow: set[str] = set()  # the answers that have stopped the worker, and so are not explored
 
     @property
@@ -112,7 +112,7 @@ class Runner:
         return not answer.stopped
 
     @property
-    def _loaded(self) -> dict[Step, Answer]:
+    def _loaded(self) -> dict[LoadStep, Answer]:
         """What the steps gave the first time, so that a value is read once."""
         if self._first_load is None:
             self._load()

@@ -13,7 +13,7 @@ from ..sandbox.connection import Connection, Lost, Serve
 from ..sandbox.selftest import Sandbox
 from ..submission.statements import Statement
 from ..submission.work import Work
-from .plan import Plan, Step
+from .plan import LoadStep, Plan
 from .script import Reading, Script
 from .timer import Timer
 
@@ -30,7 +30,7 @@ class Worker:
         self._assignment, self._work, self._sandbox, self._warm = assignment, work, sandbox, warm
         self.deadline = deadline
         self.timer = Timer(work, assignment.settings.seconds_per_call)
-        self.left_out: dict[Script, dict[Step, Answer]] = defaultdict(dict)  # the steps that have stopped it
+        self.left_out: dict[Script, dict[LoadStep, Answer]] = defaultdict(dict)  # the steps that have stopped it
         self.script: Script | None = None  # that is loaded
         self._connection: Connection | None = None
         self._plan: Plan | None = None
@@ -38,7 +38,7 @@ class Worker:
         self._pending = 0
         self._may_hold = True
 
-    def load(self, script: Script, lent: dict[str, int | None], serve: Serve | None) -> dict[Step, Answer]:
+    def load(self, script: Script, lent: dict[str, int | None], serve: Serve | None) -> dict[LoadStep, Answer]:
         """Gives the value of each variable that is an answer, and the error of each statement that was stepped over."""
         plan, left_out = Plan(self._assignment, self._work, script), self.left_out[script]
         needed = self._needed(script)
@@ -52,7 +52,7 @@ class Worker:
             try:
                 if failure := self.receive(self.timer.long, serve).error:
                     raise SandboxError(f"the process that runs student code could not be set up ({failure.kind})")
-                found: dict[Step, Answer] = {}
+                found: dict[LoadStep, Answer] = {}
                 if all(self._take(step, script, plan, step in needed, serve, found) for step in steps):
                     self.script = script
                     return found | left_out
@@ -96,7 +96,13 @@ class Worker:
         self._plan, self.script, self.histories = plan, None, Histories()
 
     def _take(
-        self, step: Step, script: Script, plan: Plan, is_needed: bool, serve: Serve | None, found: dict[Step, Answer]
+        self,
+        step: LoadStep,
+        script: Script,
+        plan: Plan,
+        is_needed: bool,
+        serve: Serve | None,
+        found: dict[LoadStep, Answer],
     ) -> bool:
         """Wait for one step, and add what it gave to `found`. Gives whether the worker is still there."""
         if isinstance(step, Reading):

@@ -21,7 +21,7 @@ class Sweep:
     """A visible call, repeated while one argument varies."""
 
     def __init__(self, oracle: Oracle, base: Call, key: Key, parameters: list[str], plot: Plot) -> None:
-        self._name, inputs = str(base.name), base.inputs()
+        self._name, inputs = base.name, base.inputs()
         varied = inputs.pop(key)
         self._is_path = isinstance(varied, int)
         if self._is_path:

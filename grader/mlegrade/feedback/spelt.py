@@ -14,7 +14,7 @@ def advise(outcome: Outcome, wrong: Exchange, oracle: Oracle, source: Statement)
         return
     advice = call.notation.advice(answer.value, oracle.right(call).value)
     outcome.diagnosis = outcome.diagnosis or advice.diagnosis
-    outcome.suspects = [_suspect(part, str(call.name), source) for part in advice.parts]
+    outcome.suspects = [_suspect(part, call.name, source) for part in advice.parts]
     outcome.failure.message = f"{outcome.failure.message} {advice.example}".strip()
 
 

@@ -14,7 +14,7 @@ def response(index: AnswerIndex, judgements: list[Judgement]) -> Response:
     """From a question's judgements, stage by stage. Only `behaviour`, which is for staff, draws on a later stage."""
     work, question, version = index.work, judgements[0].question, judgements[0].counted.version
     settings = index.assignment.settings.questions[question]
-    found = Response(str(question), settings.kind, choices=settings.choices)
+    found = Response(question, settings.kind, choices=settings.choices)
     if version:
         source = work.source(question, version.definition)
         found.place = Place(source.cell.label, (source.part(question) or source.node).lineno)

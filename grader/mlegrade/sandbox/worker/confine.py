@@ -19,7 +19,7 @@ _PR_SET_PDEATHSIG = 1
 _OWN_DESCRIPTORS = 5  # the three standard ones, the channel and the broker
 _FIRST_WORKER_ID = 60_000  # inside the 65,536 ids that a container usually maps
 
-Step = Callable[[], None]
+Restriction = Callable[[], None]
 
 
 class Confinement:
@@ -29,7 +29,7 @@ class Confinement:
         self._libraries, self._private = libraries, private
         self._libc = ctypes.CDLL(None, use_errno=True)
         self._unavailable: dict[str, str] = {}
-        self._steps: dict[str, Step] = {"resource limits": self._limit_resources}
+        self._steps: dict[str, Restriction] = {"resource limits": self._limit_resources}
         if sys.platform == "darwin":
             self._steps["macOS sandbox"] = self._enter_macos_sandbox
         if sys.platform == "linux":
@@ -53,7 +53,7 @@ class Confinement:
                 outcome[name] = str(error)
         return outcome
 
-    def _prepare(self, name: str, prepare: Callable[[], Step]) -> None:
+    def _prepare(self, name: str, prepare: Callable[[], Restriction]) -> None:
         try:
             self._steps[name] = prepare()
         except Exception as error:  # each binding has its own ways to say "not here"
@@ -84,7 +84,7 @@ class Confinement:
     def _end_with_parent(self) -> None:
         self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
-    def _prepare_landlock(self) -> Step:
+    def _prepare_landlock(self) -> Restriction:
         import landlock
 
         nothing_allowed = landlock.Ruleset()  # the broker opens files on the worker's behalf
@@ -99,7 +99,7 @@ class Confinement:
 
         return restrict
 
-    def _prepare_seccomp(self) -> Step:
+    def _prepare_seccomp(self) -> Restriction:
         with _libraries_by_name():
             from .syscalls import Filter
 
